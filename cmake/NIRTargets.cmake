@@ -1,0 +1,53 @@
+# Compiler settings, and the functions that declare libraries, tools and tests.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+# Constant folding must round as the source says, so the host may not fuse.
+add_compile_options(-Wall -Wextra -fno-exceptions -fno-rtti -ffp-contract=off)
+add_link_options(LINKER:--as-needed LINKER:--gc-sections)
+if(NIR_ENABLE_ASSERTIONS)
+  add_compile_options(-UNDEBUG)
+endif()
+
+# Adds each directory below `parent` that has a CMakeLists.txt.
+function(nir_add_subdirectories parent)
+  file(GLOB lists CONFIGURE_DEPENDS "${parent}/*/CMakeLists.txt")
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH directory)
+    add_subdirectory("${directory}")
+  endforeach()
+endfunction()
+
+# The library NIR<name>: every source below this directory, and what it may use.
+function(nir_add_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(NIR${name} STATIC ${sources})
+  target_compile_features(NIR${name} PUBLIC cxx_std_20)
+  target_include_directories(NIR${name} PUBLIC
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+    "$<INSTALL_INTERFACE:include>")
+  target_link_libraries(NIR${name} PUBLIC NIRLLVMSupport ${ARGN})
+endfunction()
+
+# A program made of the sources in this directory and the given libraries.
+function(nir_add_tool name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
+endfunction()
+
+# The GoogleTest program <name>Tests, made of every source below this directory.
+function(nir_add_unittest name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}Tests ${sources})
+  set_target_properties(${name}Tests PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/unittests")
+  target_link_libraries(${name}Tests PRIVATE GTest::gmock_main ${ARGN})
+  add_test(NAME ${name}Tests COMMAND ${name}Tests --gtest_brief=1)
+endfunction()

@@ -1,0 +1,38 @@
+# ruff: noqa: F821 (lit provides `config` and `lit_config`)
+import os
+import sys
+from pathlib import Path
+
+import lit.formats
+
+source = Path(config.nir_source_dir)
+build = Path(config.nir_build_dir)
+
+config.name = "NIRKit"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".nir", ".mir", ".s", ".spvasm", ".test"]
+config.suffixes += [".vert", ".tesc", ".tese", ".geom", ".frag", ".comp"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(source / "test")
+config.test_exec_root = str(build / "test")
+
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
+)
+config.substitutions.append(("%python", sys.executable))
+config.substitutions.append(("%utils", str(source / "utils")))
+config.substitutions.append(("%source", str(source)))
+config.substitutions.append(("%build", str(build)))
+
+# The corpus and Mesa's figures are not part of the project; they lie beside it.
+shared = source.parent / "shared"
+if (shared / "corpus").is_dir():
+    config.available_features.add("shared")
+    config.substitutions.append(("%shared", str(shared)))
+
+# Debian 12's lavapipe lacks features that many tests need. NIR_LAVAPIPE names
+# the driver manifest of a current one.
+if manifest := os.environ.get("NIR_LAVAPIPE"):
+    config.available_features.add("lavapipe")
+    config.environment["VK_ICD_FILENAMES"] = manifest
+    config.environment["LP_NATIVE_VECTOR_WIDTH"] = "512"
