@@ -1,0 +1,51 @@
+// What runs a pipeline, and what a run leaves behind.
+
+#ifndef NIR_EXECUTION_ENGINE_H
+#define NIR_EXECUTION_ENGINE_H
+
+#include "nir/Execution/Scenario.h"
+
+namespace nir::exec {
+
+/// What the interpreter knows of one byte that a shader has stored.
+struct ByteBound {
+  /// As `Word::Bound`, for the whole float that this byte is part of.
+  float Bound = 0;
+  /// That float's size in bytes and this byte's place in it; 0 if not inexact.
+  uint8_t FloatBytes = 0;
+  uint8_t Place = 0;
+  bool Written = false;
+};
+
+/// A named count, such as the instructions executed on one unit.
+struct Counter {
+  std::string Name;
+  double Count = 0;
+};
+
+struct Outputs {
+  /// The final contents of the scenario's buffers. Those that are not writable
+  /// may be left empty.
+  std::vector<Bytes> Buffers;
+  /// The pixels of each of the draw's targets, row by row.
+  std::vector<std::vector<Word4>> Targets;
+  std::vector<Word> Depth;
+
+  /// From the interpreter: an entry per byte of each buffer that was written.
+  std::vector<std::vector<ByteBound>> BufferBounds;
+  /// From the software engines: the pixels that were, or may have been,
+  /// written.
+  std::vector<bool> Covered;
+  std::vector<Counter> Counters;
+};
+
+/// One pipeline, specialized and ready to run on any number of scenarios.
+class Engine {
+public:
+  virtual ~Engine() = default;
+  virtual Expected<Outputs> run(const Scenario &Inputs) = 0;
+};
+
+} // namespace nir::exec
+
+#endif // NIR_EXECUTION_ENGINE_H

@@ -1,0 +1,3 @@
+find_package(PNG REQUIRED)
+
+nir_add_library(Execution NIRIR PNG::PNG ${CMAKE_DL_LIBS})
