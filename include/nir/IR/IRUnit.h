@@ -1,0 +1,174 @@
+// What passes run on, the record of its changes, and the analyses cached on it.
+//
+// Passes see const IR and change it through an editor, which counts each change
+// by kind. An analysis declares the kinds that it reads, and a cached result
+// is valid while those counters stand still. Nobody claims to preserve
+// anything.
+
+#ifndef NIR_IR_IRUNIT_H
+#define NIR_IR_IRUNIT_H
+
+#include "nir/IR/Support.h"
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace nir {
+
+class IRUnit;
+
+/// A set of kinds of change.
+enum class Change : uint8_t {
+  ControlFlow = 1 << 0, ///< Blocks, edges or their nesting.
+  Insertion = 1 << 1,   ///< An instruction was added or moved.
+  Removal = 1 << 2,     ///< An instruction was removed.
+  Operand = 1 << 3,     ///< An instruction reads or writes something else.
+  Attribute = 1 << 4,   ///< Flags, attributes or names.
+  Interface = 1 << 5,   ///< Variables, functions, modes or constants around it.
+  Anything = (1 << 6) - 1,
+};
+
+constexpr Change operator|(Change A, Change B) {
+  return Change(uint8_t(A) | uint8_t(B));
+}
+
+/// One counter for each kind of change.
+class ChangeRecord {
+public:
+  void note(Change Kinds) {
+    for (unsigned Kind = 0; Kind != Counters.size(); ++Kind)
+      Counters[Kind] += uint8_t(Kinds) >> Kind & 1;
+  }
+
+  /// A number that grows whenever a change of one of those kinds is noted.
+  uint64_t stamp(Change Kinds = Change::Anything) const {
+    uint64_t Sum = 0;
+    for (unsigned Kind = 0; Kind != Counters.size(); ++Kind)
+      if (uint8_t(Kinds) >> Kind & 1)
+        Sum += Counters[Kind];
+    return Sum;
+  }
+
+private:
+  std::array<uint64_t, 6> Counters{};
+};
+
+/// An analysis with its type erased. An analysis is a class of this form:
+///
+///   using Unit = Function;
+///   static constexpr const char *Name = "dominance";
+///   static constexpr Change Reads = Change::ControlFlow; // | Other::Reads
+///   explicit Dominance(const Function &F);
+///   void print(raw_ostream &OS, const Function &F) const;
+///
+/// `print` must show the whole result: checking compares results by their text.
+struct AnalysisInfo {
+  const char *Name;
+  Change Reads;
+  std::shared_ptr<const void> (*Compute)(const IRUnit &);
+  void (*Print)(const void *Result, raw_ostream &, const IRUnit &);
+};
+
+template <typename Analysis>
+inline constexpr AnalysisInfo InfoOf = {
+    Analysis::Name, Analysis::Reads,
+    [](const IRUnit &U) -> std::shared_ptr<const void> {
+      return std::make_shared<const Analysis>(
+          static_cast<const typename Analysis::Unit &>(U));
+    },
+    [](const void *Result, raw_ostream &OS, const IRUnit &U) {
+      static_cast<const Analysis *>(Result)->print(
+          OS, static_cast<const typename Analysis::Unit &>(U));
+    }};
+
+/// Ends the program: a pass read an analysis that its own edits had spoiled.
+[[noreturn]] void reportStaleAnalysis(const AnalysisInfo &Info,
+                                      const IRUnit &Unit);
+
+template <typename Analysis> class AnalysisHandle;
+
+/// A pipeline, shader, function or machine function.
+class IRUnit {
+public:
+  IRUnit() = default;
+  IRUnit(const IRUnit &) = delete;
+  IRUnit &operator=(const IRUnit &) = delete;
+  virtual ~IRUnit();
+
+  /// How messages refer to it, such as "function 'main' of the vertex shader".
+  virtual std::string label() const = 0;
+  /// Prints text that parses back. It must not depend on ids or addresses.
+  virtual void print(raw_ostream &OS) const = 0;
+  /// Prints what is not part of any child.
+  virtual void printOwnPart(raw_ostream &OS) const { print(OS); }
+  /// Checks what is not part of any child.
+  virtual Error verifyOwnPart() const = 0;
+  virtual void forEachChild(function_ref<void(const IRUnit &)>) const {}
+
+  /// Checks this unit and everything in it.
+  Error verify() const;
+
+  const ChangeRecord &changes() const { return Changes; }
+
+  /// The current result of an analysis, computed if need be. The handle checks
+  /// on each access that the IR has not changed under it.
+  template <typename Analysis> AnalysisHandle<Analysis> get() const {
+    return {snapshot<Analysis>(), *this};
+  }
+
+  /// The result as it is now, for a pass that wants it while editing.
+  template <typename Analysis>
+  std::shared_ptr<const Analysis> snapshot() const {
+    return std::static_pointer_cast<const Analysis>(lookUp(InfoOf<Analysis>));
+  }
+
+  /// `snapshot` for an analysis that is chosen at run time.
+  std::shared_ptr<const void> lookUp(const AnalysisInfo &Info) const;
+
+protected:
+  /// For editors alone.
+  void note(Change Kinds) { Changes.note(Kinds); }
+
+private:
+  friend class PassInstruments;
+
+  struct CachedAnalysis {
+    const AnalysisInfo *Info = nullptr;
+    std::shared_ptr<const void> Result;
+    uint64_t Stamp = 0;
+    unsigned Computations = 0;
+    unsigned Reuses = 0;
+  };
+
+  bool isValid(const CachedAnalysis &Entry) const {
+    return Entry.Result && Entry.Stamp == Changes.stamp(Entry.Info->Reads);
+  }
+
+  ChangeRecord Changes;
+  mutable SmallVector<CachedAnalysis, 6> Cache;
+};
+
+/// Checked access to an analysis, in release builds too.
+template <typename Analysis> class AnalysisHandle {
+public:
+  AnalysisHandle(std::shared_ptr<const Analysis> Result, const IRUnit &Unit)
+      : Result(std::move(Result)), Unit(&Unit),
+        Stamp(Unit.changes().stamp(Analysis::Reads)) {}
+
+  const Analysis *operator->() const {
+    if (Unit->changes().stamp(Analysis::Reads) != Stamp) [[unlikely]]
+      reportStaleAnalysis(InfoOf<Analysis>, *Unit);
+    return Result.get();
+  }
+
+private:
+  std::shared_ptr<const Analysis> Result;
+  const IRUnit *Unit;
+  uint64_t Stamp;
+};
+
+} // namespace nir
+
+#endif // NIR_IR_IRUNIT_H

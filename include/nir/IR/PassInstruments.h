@@ -1,0 +1,96 @@
+// Checking, printing, timing and bisection around each pass.
+
+#ifndef NIR_IR_PASSINSTRUMENTS_H
+#define NIR_IR_PASSINSTRUMENTS_H
+
+#include "nir/IR/Pass.h"
+
+#include <functional>
+#include <map>
+#include <vector>
+
+namespace nir {
+
+struct InstrumentOptions {
+  /// After each pass: verify the IR, compare each analysis still held valid
+  /// with a fresh one, and compare a structural hash with the change record.
+  bool Verify = false;
+  /// Also fail a pass that edits a unit and leaves it as it was.
+  bool RejectIdleEdits = false;
+  /// Drop every cached analysis after each pass, to measure what caching saves.
+  bool DiscardAnalyses = false;
+  std::vector<std::string> PrintBefore;
+  std::vector<std::string> PrintAfter;
+  bool PrintAfterAll = false;
+  bool PrintChanged = false;
+  bool Remarks = false;
+  /// Optional passes after this many are skipped. Negative means no limit.
+  int BisectLimit = -1;
+  std::string StopAfter;
+  /// A further check of the IR after each pass that changed it.
+  std::function<Error()> CheckAfterChange;
+};
+
+/// Watches the passes of one thread. Everything it prints goes to `Log`.
+class PassInstruments {
+public:
+  struct PassTotals {
+    unsigned Runs = 0;
+    unsigned Changes = 0;
+    unsigned IdleEdits = 0;
+    /// Without the passes that it ran in turn, and without checking.
+    double Seconds = 0;
+  };
+
+  struct AnalysisTotals {
+    unsigned Computations = 0;
+    unsigned Reuses = 0;
+  };
+
+  PassInstruments(InstrumentOptions Options, raw_ostream &Log)
+      : Options(std::move(Options)), Log(Log) {}
+
+  const InstrumentOptions &options() const { return Options; }
+  raw_ostream &log() const { return Log; }
+
+  const std::map<std::string, PassTotals> &passTotals() const { return Passes; }
+  const std::map<std::string, AnalysisTotals> &analysisTotals() const {
+    return Analyses;
+  }
+  void printTimes(raw_ostream &OS) const;
+  void printStatistics(raw_ostream &OS) const;
+
+private:
+  friend class PassRunner;
+
+  /// A unit's own part, as it was before a pass.
+  struct Fingerprint {
+    const IRUnit *Unit;
+    uint64_t Stamp;
+    uint64_t Hash;
+  };
+
+  /// Runs `Body`, which returns false if it failed, and checks the result.
+  Error observe(const PassInfo &Info, const IRUnit &Unit,
+                function_ref<bool()> Body);
+  bool isBisectedAway(const PassInfo &Info, const IRUnit &Unit);
+  void dump(StringRef When, const PassInfo &Info, const IRUnit &Unit);
+  Error check(const IRUnit &Unit, ArrayRef<Fingerprint> Before,
+              PassTotals &Totals) const;
+  static Error checkAnalyses(const IRUnit &Unit);
+  void collectAnalysisTotals(const IRUnit &Unit);
+
+  InstrumentOptions Options;
+  raw_ostream &Log;
+  std::map<std::string, PassTotals> Passes;
+  std::map<std::string, AnalysisTotals> Analyses;
+  double NestedSeconds = 0;
+  int OptionalPassesSeen = 0;
+};
+
+/// A number that grows whenever the unit or anything in it is edited.
+uint64_t totalChanges(const IRUnit &Unit);
+
+} // namespace nir
+
+#endif // NIR_IR_PASSINSTRUMENTS_H
