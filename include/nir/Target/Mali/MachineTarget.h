@@ -1,0 +1,64 @@
+// All that the target-independent machine passes know about a Mali target.
+
+#ifndef NIR_TARGET_MALI_MACHINETARGET_H
+#define NIR_TARGET_MALI_MACHINETARGET_H
+
+#include "nir/Target/Mali/MachineIR.h"
+
+#include <optional>
+
+namespace nir::mali {
+
+class MachineBuilder;
+
+/// An opcode with its modifiers.
+struct MachineOperation {
+  MachineOpcode Opcode;
+  uint64_t Modifiers = 0;
+};
+
+class MachineTarget {
+public:
+  /// The `Trait`s of each of the target's opcodes.
+  ArrayRef<uint8_t> OpcodeTraits;
+  /// The registers of a program that runs with all its threads.
+  RegisterMask FullOccupancyRegisters = 0;
+  /// What an instruction with the `Clobbers` trait may overwrite.
+  RegisterMask CallClobbers = 0;
+  /// Spills and fills cannot reach this stack offset.
+  uint32_t StackReach = 0;
+
+  /// The registers that a limit of `Count` leaves.
+  virtual RegisterMask registersUpTo(unsigned Count) const = 0;
+
+  /// Whether two accesses of one space certainly touch different bytes, given
+  /// that values of the same name are equal.
+  virtual bool areDisjoint(const MachineInstr &A,
+                           const MachineInstr &B) const = 0;
+
+  /// Sets a register to another register or to any constant.
+  virtual void buildMove(MachineBuilder &Builder, Operand Dest,
+                         Operand Source) const = 0;
+  /// Exchanges two registers without the help of a third.
+  virtual void buildSwap(MachineBuilder &Builder, unsigned A,
+                         unsigned B) const = 0;
+
+  // The target's part of the text form.
+  virtual void printOperation(raw_ostream &OS,
+                              MachineOperation Operation) const = 0;
+  virtual Expected<MachineOperation> parseOperation(StringRef Text) const = 0;
+  /// The name of each swizzle, special word and flow, by its number. Numbers
+  /// that are not in use have empty names.
+  enum class NameKind : uint8_t { Swizzle, Special, Flow };
+  virtual std::string name(NameKind Kind, uint8_t Number) const = 0;
+
+  /// Checks an instruction with one of the target's opcodes.
+  virtual Error verify(const MachineInstr &I) const = 0;
+
+protected:
+  ~MachineTarget() = default;
+};
+
+} // namespace nir::mali
+
+#endif // NIR_TARGET_MALI_MACHINETARGET_H

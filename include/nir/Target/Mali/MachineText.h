@@ -1,0 +1,20 @@
+// Reads the text that `MachineFunction::print` writes.
+
+#ifndef NIR_TARGET_MALI_MACHINETEXT_H
+#define NIR_TARGET_MALI_MACHINETEXT_H
+
+#include "nir/Target/Mali/MachineIR.h"
+
+#include <memory>
+#include <vector>
+
+namespace nir::mali {
+
+/// Parses and verifies every function in `Text`.
+Expected<std::vector<std::unique_ptr<MachineFunction>>>
+parseMachineFunctions(const MachineTarget &Target, StringRef FileName,
+                      StringRef Text);
+
+} // namespace nir::mali
+
+#endif // NIR_TARGET_MALI_MACHINETEXT_H

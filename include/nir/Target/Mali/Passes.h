@@ -1,0 +1,43 @@
+// The target-independent machine passes, from SSA to physical registers.
+
+#ifndef NIR_TARGET_MALI_PASSES_H
+#define NIR_TARGET_MALI_PASSES_H
+
+#include "nir/Target/Mali/MachineEditor.h"
+
+namespace nir::mali {
+
+enum class Allocator : uint8_t {
+  /// The SSA spiller, tree-scan allocation, then out of SSA.
+  SSA,
+  /// Out of SSA, then colouring and spilling in a loop.
+  Baseline,
+  /// The same, behind the SSA spiller.
+  BaselineAfterSpiller,
+};
+
+/// Given to the passes with `PassRunner::provide`.
+struct AllocationOptions {
+  static constexpr unsigned MinRegisters = 16;
+
+  Allocator Kind = Allocator::SSA;
+  /// From `MinRegisters` to `NumRegisters`.
+  unsigned MaxRegisters = NumRegisters;
+};
+
+extern const MachinePass MachineDeadCodeElimination;
+extern const MachinePass PressureScheduling;
+extern const MachinePass RegisterFileChoice;
+extern const MachinePass LatencyScheduling;
+extern const MachinePass Spilling;
+extern const MachinePass TreeScanAllocation;
+extern const MachinePass BaselineAllocation;
+extern const MachinePass OutOfSSA;
+extern const MachinePass BranchSimplification;
+
+/// Takes a function from `Form::SSA` to `Form::Physical`.
+void allocateRegisters(MachineEditor &Editor, PassRunner &Runner);
+
+} // namespace nir::mali
+
+#endif // NIR_TARGET_MALI_PASSES_H

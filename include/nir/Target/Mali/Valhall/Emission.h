@@ -1,0 +1,45 @@
+// Valhall's part of the way from machine SSA to encoded words.
+//
+// An instruction's operands are in the order of its assembly: destinations or
+// written staging words, then read staging words, then sources, with a run for
+// each 64-bit source. Sources beyond those, such as tied ones, are allocated
+// but not encoded. Slots, flows, `.skip` and the two instructions that follow
+// each BLEND are added here.
+
+#ifndef NIR_TARGET_MALI_VALHALL_EMISSION_H
+#define NIR_TARGET_MALI_VALHALL_EMISSION_H
+
+#include "nir/Target/Mali/Passes.h"
+
+#include <vector>
+
+namespace nir::valhall {
+
+/// What to construct a `MachineFunction` with.
+const mali::MachineTarget &machineTarget();
+
+struct EmittedCode {
+  std::vector<uint64_t> Words;
+  /// The source line of each word.
+  std::vector<uint32_t> Lines;
+  /// Whether it needs the allocation of 64 registers, and so half the threads.
+  bool NeedsAllRegisters = false;
+  /// The preloaded registers that it reads.
+  mali::RegisterMask Preloads = 0;
+  uint32_t StackBytes = 0;
+  unsigned Spills = 0;
+  unsigned Fills = 0;
+  unsigned Loops = 0;
+};
+
+/// Runs every pass that follows selection and its peepholes, dead-code
+/// elimination first, and encodes the result. If the runner has halted by then,
+/// the code is empty. It takes `mali::AllocationOptions` from the runner.
+EmittedCode emitCode(mali::MachineEditor &Editor, PassRunner &Runner);
+
+/// The passes that `emitCode` may run, in its order.
+ArrayRef<const mali::MachinePass *> emissionPasses();
+
+} // namespace nir::valhall
+
+#endif // NIR_TARGET_MALI_VALHALL_EMISSION_H
