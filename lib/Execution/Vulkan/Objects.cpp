@@ -1,0 +1,145 @@
+// Creates buffers and images, with their memory.
+
+#include "Objects.h"
+
+namespace nir::exec::vulkan {
+
+VkImageSubresourceRange DeviceImage::wholeRange() const {
+  VkImageAspectFlags Aspect =
+      Layout.TexelFormat->VulkanFormat == VK_FORMAT_D32_SFLOAT
+          ? VK_IMAGE_ASPECT_DEPTH_BIT
+          : VK_IMAGE_ASPECT_COLOR_BIT;
+  return {Aspect, 0, Layout.Levels, 0, Layout.Layers};
+}
+
+ObjectPool::~ObjectPool() {
+  for (const auto &Destroy : llvm::reverse(Destructors))
+    Destroy();
+}
+
+Error ObjectPool::takeError() const {
+  return failed() ? makeError(FirstFailure) : Error::success();
+}
+
+bool ObjectPool::note(Error Failure) {
+  std::string Message = llvm::toString(std::move(Failure));
+  if (!failed())
+    FirstFailure = std::move(Message);
+  return !failed();
+}
+
+void ObjectPool::require(bool Present, const Twine &Feature) {
+  if (!Present)
+    note(GPU.lacks(Feature));
+}
+
+void ObjectPool::requireImageFeature(const Format &TexelFormat,
+                                     VkFormatFeatureFlags Bit, StringRef Use) {
+  require(GPU.formatProperties(VkFormat(TexelFormat.VulkanFormat))
+                  .optimalTilingFeatures &
+              Bit,
+          Use + " in the format " + TexelFormat.Name);
+}
+
+VkDeviceMemory ObjectPool::allocate(const VkMemoryRequirements &Needs,
+                                    VkMemoryPropertyFlags Flags) {
+  Expected<uint32_t> Type = GPU.findMemoryType(Needs.memoryTypeBits, Flags);
+  if (!note(Type.takeError()))
+    return VK_NULL_HANDLE;
+  auto Addressable = tagged<VkMemoryAllocateFlagsInfo>(
+      VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
+  if (GPU.features().V12.bufferDeviceAddress)
+    Addressable.flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
+  VkMemoryAllocateInfo Info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                            &Addressable, Needs.size, *Type};
+  return create(GPU.api().AllocateMemory, GPU.api().FreeMemory, Info, "memory");
+}
+
+HostBuffer ObjectPool::createBuffer(ArrayRef<uint8_t> Contents) {
+  const Api &Vk = GPU.api();
+  auto Info = tagged<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
+  Info.size = std::max<size_t>(Contents.size(), 1);
+  Info.usage =
+      VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+      VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
+      VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+      VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+      VK_BUFFER_USAGE_VERTEX_BUFFER_BIT;
+  if (GPU.features().V12.bufferDeviceAddress)
+    Info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  VkBuffer Handle = create(Vk.CreateBuffer, Vk.DestroyBuffer, Info, "a buffer");
+  if (failed())
+    return {};
+
+  VkMemoryRequirements Needs;
+  Vk.GetBufferMemoryRequirements(GPU.handle(), Handle, &Needs);
+  VkDeviceMemory Memory =
+      allocate(Needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                          VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
+  void *Mapped = nullptr;
+  if (failed() ||
+      !note(check(Vk.BindBufferMemory(GPU.handle(), Handle, Memory, 0),
+                  "bind memory")) ||
+      !note(check(
+          Vk.MapMemory(GPU.handle(), Memory, 0, VK_WHOLE_SIZE, 0, &Mapped),
+          "map memory")))
+    return {};
+  HostBuffer Result{Handle, {static_cast<uint8_t *>(Mapped), Contents.size()}};
+  llvm::copy(Contents, Result.Contents.begin());
+  return Result;
+}
+
+static VkImageViewType viewTypeOf(const Image &Layout) {
+  switch (Layout.Shape) {
+  case ImageShape::Line:
+    return Layout.Arrayed ? VK_IMAGE_VIEW_TYPE_1D_ARRAY : VK_IMAGE_VIEW_TYPE_1D;
+  case ImageShape::Volume:
+    return VK_IMAGE_VIEW_TYPE_3D;
+  case ImageShape::Cube:
+    return Layout.Arrayed ? VK_IMAGE_VIEW_TYPE_CUBE_ARRAY
+                          : VK_IMAGE_VIEW_TYPE_CUBE;
+  default:
+    return Layout.Arrayed ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D;
+  }
+}
+
+DeviceImage ObjectPool::createImage(const Image &Layout,
+                                    VkImageUsageFlags Usage) {
+  const Api &Vk = GPU.api();
+  require(Layout.Samples == 1, "a way to upload multisampled images");
+  auto Info = tagged<VkImageCreateInfo>(VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO);
+  if (Layout.Shape == ImageShape::Cube)
+    Info.flags = VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
+  Info.imageType = Layout.Shape == ImageShape::Line     ? VK_IMAGE_TYPE_1D
+                   : Layout.Shape == ImageShape::Volume ? VK_IMAGE_TYPE_3D
+                                                        : VK_IMAGE_TYPE_2D;
+  Info.format = VkFormat(Layout.TexelFormat->VulkanFormat);
+  Info.extent = {Layout.Extent[0], Layout.Extent[1], Layout.Extent[2]};
+  Info.mipLevels = Layout.Levels;
+  Info.arrayLayers = Layout.Layers;
+  Info.samples = VK_SAMPLE_COUNT_1_BIT;
+  Info.usage =
+      Usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+  DeviceImage Result{Layout,
+                     create(Vk.CreateImage, Vk.DestroyImage, Info, "an image")};
+  if (failed())
+    return Result;
+
+  VkMemoryRequirements Needs;
+  Vk.GetImageMemoryRequirements(GPU.handle(), Result.Handle, &Needs);
+  if (VkDeviceMemory Memory = allocate(Needs, 0))
+    note(check(Vk.BindImageMemory(GPU.handle(), Result.Handle, Memory, 0),
+               "bind memory"));
+
+  auto View =
+      tagged<VkImageViewCreateInfo>(VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO);
+  View.image = Result.Handle;
+  View.viewType = viewTypeOf(Layout);
+  View.format = Info.format;
+  View.subresourceRange = Result.wholeRange();
+  Result.View =
+      create(Vk.CreateImageView, Vk.DestroyImageView, View, "an image view");
+  return Result;
+}
+
+} // namespace nir::exec::vulkan

@@ -1,0 +1,145 @@
+// Reads from SPIR-V the little that creating a pipeline needs. It does not use
+// the importer, so that this engine shares no mistake with the compiler.
+
+#include "ShaderStages.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace nir::exec::vulkan {
+
+constexpr size_t ModuleHeaderWords = 5;
+
+/// Calls `Visit` with the operands of each instruction `Opcode` that has at
+/// least `MinOperands`.
+static void forEachInstruction(ArrayRef<uint32_t> Words, spv::Op Opcode,
+                               size_t MinOperands,
+                               function_ref<void(ArrayRef<uint32_t>)> Visit) {
+  Words = Words.drop_front(ModuleHeaderWords);
+  while (!Words.empty()) {
+    size_t Length = Words[0] >> spv::WordCountShift;
+    if (Length == 0 || Length > Words.size())
+      return;
+    if (spv::Op(Words[0] & spv::OpCodeMask) == Opcode && Length > MinOperands)
+      Visit(Words.slice(1, Length - 1));
+    Words = Words.drop_front(Length);
+  }
+}
+
+void ShaderStages::specialize(Module &M,
+                              ArrayRef<SpecializationBits> Specializations) {
+  // The size in bytes of each numeric type, and of each constant of one.
+  llvm::DenseMap<uint64_t, uint32_t> Sizes;
+  for (spv::Op Type : {spv::Op::OpTypeInt, spv::Op::OpTypeFloat})
+    forEachInstruction(M.Words, Type, 2, [&](ArrayRef<uint32_t> Operands) {
+      Sizes[Operands[0]] = Operands[1] / 8;
+    });
+  forEachInstruction(M.Words, spv::Op::OpSpecConstant, 2,
+                     [&](ArrayRef<uint32_t> Operands) {
+                       uint32_t Size = Sizes.lookup(Operands[0]);
+                       Sizes[Operands[1]] = Size;
+                     });
+
+  llvm::DenseMap<uint64_t, uint32_t> SizeOfId;
+  forEachInstruction(
+      M.Words, spv::Op::OpDecorate, 3, [&](ArrayRef<uint32_t> Operands) {
+        if (spv::Decoration(Operands[1]) == spv::Decoration::SpecId)
+          SizeOfId[Operands[2]] = Sizes.count(Operands[0])
+                                      ? Sizes.lookup(Operands[0])
+                                      : sizeof(VkBool32);
+      });
+
+  // Of two values for one constant, the later counts.
+  for (const SpecializationBits &Given : llvm::reverse(Specializations)) {
+    if (uint32_t Size = std::exchange(SizeOfId[Given.Id], 0)) {
+      M.Entries.push_back(
+          {Given.Id, uint32_t(M.Values.size() * sizeof(uint64_t)), Size});
+      M.Values.push_back(Given.Bits);
+    }
+  }
+  M.Specialization = {uint32_t(M.Entries.size()), M.Entries.data(),
+                      M.Values.size() * sizeof(uint64_t), M.Values.data()};
+}
+
+bool ShaderStages::checkCapabilities(const Module &M) {
+  const Features &Supported = Pool.device().features();
+  constexpr uint32_t SPIRV16 = 0x10600;
+  SmallVector<StringRef> Missing;
+  if (M.Words[1] >= SPIRV16 &&
+      Supported.Properties.properties.apiVersion < VK_API_VERSION_1_3)
+    Missing.push_back("Vulkan 1.3");
+  bool UsesSubgroups = false;
+  forEachInstruction(
+      M.Words, spv::Op::OpCapability, 1, [&](ArrayRef<uint32_t> Operands) {
+        auto Capability = spv::Capability(Operands[0]);
+        UsesSubgroups |= Capability >= spv::Capability::GroupNonUniform &&
+                         Capability < spv::Capability::GroupNonUniformQuad;
+        StringRef Name = Supported.missingFor(Capability);
+        if (!Name.empty() && !llvm::is_contained(Missing, Name))
+          Missing.push_back(Name);
+      });
+  Pool.require(Missing.empty(), llvm::join(Missing, ", "));
+  return UsesSubgroups;
+}
+
+void ShaderStages::fixSubgroupSize(Module &M,
+                                   VkPipelineShaderStageCreateInfo &Stage) {
+  const Features &Supported = Pool.device().features();
+  const VkPhysicalDeviceVulkan13Properties &Sizes = Supported.Properties13;
+  Pool.require(Supported.Properties11.subgroupSupportedStages & Stage.stage,
+               "subgroup operations in this stage");
+  if (Supported.V13.subgroupSizeControl &&
+      (Sizes.requiredSubgroupSizeStages & Stage.stage) &&
+      Sizes.minSubgroupSize <= NumLanes && NumLanes <= Sizes.maxSubgroupSize) {
+    M.SubgroupSize = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
+        nullptr, NumLanes};
+    Stage.pNext = &M.SubgroupSize;
+    return;
+  }
+  Pool.require(Supported.Properties11.subgroupSize == NumLanes,
+               "subgroups of 16 (lavapipe has them with "
+               "LP_NATIVE_VECTOR_WIDTH=512)");
+}
+
+Error ShaderStages::addModule(ArrayRef<uint32_t> Words,
+                              ArrayRef<SpecializationBits> Specializations) {
+  if (Words.size() < ModuleHeaderWords || Words[0] != spv::MagicNumber)
+    return makeError("the Vulkan engine needs little-endian SPIR-V");
+  Module &M = Modules.emplace_back();
+  M.Words = Words.vec();
+  bool UsesSubgroups = checkCapabilities(M);
+  specialize(M, Specializations);
+
+  const Api &Vk = Pool.device().api();
+  VkShaderModule Handle =
+      Pool.create(Vk.CreateShaderModule, Vk.DestroyShaderModule,
+                  {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
+                   Words.size() * sizeof(uint32_t), M.Words.data()},
+                  "a shader module");
+  forEachInstruction(
+      M.Words, spv::Op::OpEntryPoint, 3, [&](ArrayRef<uint32_t> Operands) {
+        if (spv::ExecutionModel(Operands[0]) > spv::ExecutionModel::GLCompute)
+          return;
+        // The classic stages' bits are in the order of their execution models.
+        auto Bit = VkShaderStageFlagBits(1U << Operands[0]);
+        if (!select(Bit).empty())
+          return;
+        Stages.push_back({VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                          nullptr, 0, Bit, Handle,
+                          reinterpret_cast<const char *>(&Operands[2]),
+                          &M.Specialization});
+        if (UsesSubgroups)
+          fixSubgroupSize(M, Stages.back());
+      });
+  return Pool.takeError();
+}
+
+SmallVector<VkPipelineShaderStageCreateInfo, 5>
+ShaderStages::select(VkShaderStageFlags Mask) const {
+  SmallVector<VkPipelineShaderStageCreateInfo, 5> Selected;
+  llvm::copy_if(Stages, std::back_inserter(Selected),
+                [&](const auto &Stage) { return Stage.stage & Mask; });
+  return Selected;
+}
+
+} // namespace nir::exec::vulkan

@@ -1,0 +1,105 @@
+// Runs a scenario on a Vulkan device, as one draw or one dispatch.
+
+#include "DrawPass.h"
+#include "nir/Execution/Vulkan.h"
+
+namespace nir::exec {
+namespace vulkan {
+namespace {
+
+class VulkanEngine final : public Engine {
+public:
+  explicit VulkanEngine(std::shared_ptr<Device> Shared)
+      : GPU(std::move(Shared)), Stages(*GPU) {}
+
+  ShaderStages &stages() { return Stages; }
+
+  Expected<Outputs> run(const Scenario &Inputs) override {
+    if (Error Failure = checkStages(Inputs))
+      return Failure;
+    ObjectPool Pool(*GPU);
+    DeviceResources Resources(Pool, Inputs);
+    std::optional<DrawPass> Pass;
+    VkPipeline Compute = VK_NULL_HANDLE;
+    if (Inputs.Graphics)
+      Pass.emplace(Pool, Inputs, Resources, Stages);
+    else
+      Compute = createComputePipeline(Pool, Resources);
+
+    Error Failure = submit(Pool, [&](const Commands &Cmd) {
+      Resources.uploadImages(Cmd);
+      Cmd.barrier();
+      if (Pass)
+        Pass->record(Cmd);
+      else
+        dispatch(Cmd, Compute, Resources, Inputs.Groups);
+      Cmd.barrier();
+      Resources.downloadImages(Cmd);
+      Cmd.barrier();
+    });
+    if (Failure)
+      return Failure;
+    Outputs Results;
+    Results.Buffers = Resources.readBuffers();
+    if (Pass)
+      Pass->readPixels(Results);
+    return Results;
+  }
+
+private:
+  /// Drivers trust their callers, so an incomplete pipeline stops here.
+  Error checkStages(const Scenario &Inputs) const {
+    auto Has = [&](VkShaderStageFlags Stage) {
+      return !Stages.select(Stage).empty();
+    };
+    if (!Inputs.Graphics && !Has(VK_SHADER_STAGE_COMPUTE_BIT))
+      return makeError("a dispatch needs a compute shader");
+    if (Inputs.Graphics && !Has(VK_SHADER_STAGE_VERTEX_BIT))
+      return makeError("a draw needs a vertex shader");
+    if (Has(VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT) !=
+        Has(VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT))
+      return makeError("Vulkan needs both tessellation stages or neither");
+    return Error::success();
+  }
+
+  VkPipeline createComputePipeline(ObjectPool &Pool,
+                                   const DeviceResources &Resources) const {
+    auto Info = tagged<VkComputePipelineCreateInfo>(
+        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
+    Info.stage = Stages.select(VK_SHADER_STAGE_COMPUTE_BIT).front();
+    Info.layout = Resources.layout();
+    return Pool.createPipeline(GPU->api().CreateComputePipelines, Info);
+  }
+
+  static void dispatch(const Commands &Cmd, VkPipeline Compute,
+                       const DeviceResources &Resources,
+                       std::array<uint32_t, 3> Groups) {
+    Cmd.Vk.CmdBindPipeline(Cmd.Handle, VK_PIPELINE_BIND_POINT_COMPUTE, Compute);
+    Resources.bind(Cmd, VK_PIPELINE_BIND_POINT_COMPUTE);
+    Cmd.Vk.CmdDispatch(Cmd.Handle, Groups[0], Groups[1], Groups[2]);
+  }
+
+  std::shared_ptr<Device> GPU;
+  ShaderStages Stages;
+};
+
+} // namespace
+} // namespace vulkan
+
+Expected<std::unique_ptr<Engine>>
+VulkanDriver::createEngine(ArrayRef<ArrayRef<uint32_t>> Modules,
+                           ArrayRef<SpecializationBits> Specializations) {
+  if (!Shared) {
+    Expected<std::unique_ptr<vulkan::Device>> Opened = vulkan::Device::open();
+    if (!Opened)
+      return Opened.takeError();
+    Shared = std::move(*Opened);
+  }
+  auto Created = std::make_unique<vulkan::VulkanEngine>(Shared);
+  for (ArrayRef<uint32_t> Words : Modules)
+    if (Error Failure = Created->stages().addModule(Words, Specializations))
+      return Failure;
+  return Created;
+}
+
+} // namespace nir::exec
