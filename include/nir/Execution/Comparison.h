@@ -1,0 +1,38 @@
+// Judging outputs by the bounds that the interpreter has worked out for them.
+
+#ifndef NIR_EXECUTION_COMPARISON_H
+#define NIR_EXECUTION_COMPARISON_H
+
+#include "nir/Execution/Engine.h"
+
+namespace nir::exec {
+
+/// How much a run has produced that can be checked.
+struct OutputTally {
+  /// Values that are exact or closely bounded.
+  uint64_t Checked = 0;
+  /// Values that are undefined, unstable, NaN, or only loosely bounded.
+  uint64_t LeftOut = 0;
+  /// How many of the checked values differ from one another.
+  uint64_t Distinct = 0;
+
+  /// Why agreement would prove too little; empty if it would not.
+  std::string weakness() const;
+};
+
+OutputTally tallyOutputs(const Scenario &Inputs, const Outputs &Interpreted);
+
+struct NamedOutputs {
+  StringRef Name;
+  const Outputs &Values;
+};
+
+/// Describes the first value on which `A` and `B` differ by more than the
+/// bounds of `Interpreted` allow; empty if there is none. Unless `A` is
+/// `Interpreted` itself, each of the two may use up the whole bound.
+std::string findDifference(const Scenario &Inputs, const Outputs &Interpreted,
+                           NamedOutputs A, NamedOutputs B);
+
+} // namespace nir::exec
+
+#endif // NIR_EXECUTION_COMPARISON_H

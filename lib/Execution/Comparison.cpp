@@ -1,0 +1,225 @@
+// Walks the outputs of a run value by value, to count or to compare them.
+
+#include "nir/Execution/Comparison.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/Format.h"
+
+#include <cmath>
+#include <cstring>
+
+namespace nir::exec {
+namespace {
+
+/// A bound above this share of the value, and of the usual size of its
+/// neighbours, is still enforced but does not count as a check.
+constexpr double LooseShare = 1.0 / 8;
+
+/// Where one value is in any engine's outputs, and what is known of it.
+struct OutputValue {
+  enum { InBuffer, InTarget, InDepth } Where;
+  uint32_t Resource;
+  /// A byte offset, or four times a pixel's index plus the channel.
+  size_t Position;
+  unsigned Size;
+  bool IsFloat;
+  bool Written;
+  float Bound;
+
+  uint32_t bitsIn(const Outputs &Values) const {
+    if (Where == InTarget)
+      return Values.Targets[Resource][Position / 4][Position % 4].Bits;
+    if (Where == InDepth)
+      return Values.Depth[Position / 4].Bits;
+    uint32_t Bits = 0;
+    std::memcpy(&Bits, &Values.Buffers[Resource][Position], Size);
+    return Bits;
+  }
+
+  float realIn(const Outputs &Values) const {
+    Word Value = {bitsIn(Values)};
+    if (Size == 2)
+      return Format::named("r16f")
+          ->decode(&Values.Buffers[Resource][Position])[0]
+          .asFloat();
+    return Value.asFloat();
+  }
+};
+
+using OutputVisitor = function_ref<void(const OutputValue &)>;
+
+/// The float, or else the run of like bytes within a word, at `Offset`.
+OutputValue valueInBuffer(uint32_t Buffer, ArrayRef<ByteBound> Bounds,
+                          size_t BufferSize, size_t Offset) {
+  auto At = [&](size_t I) {
+    return I < Bounds.size() ? Bounds[I] : ByteBound();
+  };
+  ByteBound First = At(Offset);
+  OutputValue Value = {OutputValue::InBuffer, Buffer,     Offset, 1, false,
+                       First.Written,         First.Bound};
+  auto Continues = [&] {
+    ByteBound Next = At(Offset + Value.Size);
+    return (Offset + Value.Size) % 4 != 0 && Offset + Value.Size < BufferSize &&
+           Next.Bound == First.Bound && Next.Written == First.Written &&
+           Next.FloatBytes == First.FloatBytes &&
+           (Next.FloatBytes == 0 || Next.Place == Value.Size);
+  };
+  while (Continues())
+    ++Value.Size;
+  Value.IsFloat = First.Place == 0 && First.FloatBytes == Value.Size;
+  // What is left of an inexact float that was partly overwritten.
+  if (!Value.IsFloat && Value.Bound > 0)
+    Value.Bound = Unbounded;
+  return Value;
+}
+
+void visitBuffer(uint32_t Buffer, const Outputs &Interpreted,
+                 OutputVisitor Visit) {
+  size_t Size = Interpreted.Buffers[Buffer].size();
+  for (size_t Offset = 0; Offset < Size;) {
+    OutputValue Value =
+        valueInBuffer(Buffer, Interpreted.BufferBounds[Buffer], Size, Offset);
+    Visit(Value);
+    Offset += Value.Size;
+  }
+}
+
+void visitTarget(uint32_t Index, const RenderTarget &Target,
+                 const Outputs &Interpreted, OutputVisitor Visit) {
+  bool IsFloat = Target.Kind == Numeric::Float;
+  for (size_t I = 0; I < 4 * Interpreted.Covered.size(); ++I) {
+    float Bound = Interpreted.Targets[Index][I / 4][I % 4].Bound;
+    Visit({OutputValue::InTarget, Index, I, 4, IsFloat,
+           Interpreted.Covered[I / 4] && (Target.WriteMask >> I % 4 & 1),
+           IsFloat || Bound == 0 ? Bound : Unbounded});
+  }
+}
+
+/// Calls `ForResource` with a function that walks one buffer or attachment.
+void visitResources(
+    const Scenario &Inputs, const Outputs &Interpreted,
+    function_ref<void(function_ref<void(OutputVisitor)>)> ForResource) {
+  for (uint32_t I = 0; I < Inputs.Buffers.size(); ++I)
+    if (Inputs.Buffers[I].Writable)
+      ForResource(
+          [&](OutputVisitor Visit) { visitBuffer(I, Interpreted, Visit); });
+  if (!Inputs.Graphics)
+    return;
+  for (uint32_t I = 0; I < Inputs.Graphics->Targets.size(); ++I)
+    ForResource([&](OutputVisitor Visit) {
+      visitTarget(I, Inputs.Graphics->Targets[I], Interpreted, Visit);
+    });
+  ForResource([&](OutputVisitor Visit) {
+    for (size_t I = 0; I < Interpreted.Depth.size(); ++I)
+      Visit({OutputValue::InDepth, 0, 4 * I, 4, true, Interpreted.Covered[I],
+             Interpreted.Depth[I].Bound});
+  });
+}
+
+bool agree(const OutputValue &Value, const Outputs &A, const Outputs &B,
+           double Allowed) {
+  if (Value.Bound == Unbounded || Value.bitsIn(A) == Value.bitsIn(B))
+    return true;
+  if (!Value.IsFloat)
+    return false;
+  double X = Value.realIn(A);
+  double Y = Value.realIn(B);
+  return std::abs(X - Y) <= Allowed || (std::isnan(X) && std::isnan(Y));
+}
+
+void printPlace(raw_ostream &OS, const OutputValue &Value,
+                const Scenario &Inputs) {
+  if (Value.Where == OutputValue::InBuffer) {
+    OS << Inputs.Buffers[Value.Resource].Name << " at byte " << Value.Position;
+    return;
+  }
+  const Draw &Call = *Inputs.Graphics;
+  if (Value.Where == OutputValue::InDepth)
+    OS << "depth";
+  else
+    OS << "target " << Call.Targets[Value.Resource].Location << '.'
+       << "rgba"[Value.Position % 4];
+  size_t Pixel = Value.Position / 4;
+  OS << " at pixel (" << Pixel % Call.Width << ", " << Pixel / Call.Width
+     << ')';
+}
+
+void printValue(raw_ostream &OS, const OutputValue &Value, NamedOutputs From) {
+  OS << From.Name << " gives ";
+  if (Value.IsFloat)
+    OS << llvm::format("%.9g", Value.realIn(From.Values));
+  else
+    OS << llvm::format_hex(Value.bitsIn(From.Values), 2 + 2 * Value.Size);
+}
+
+} // namespace
+
+std::string OutputTally::weakness() const {
+  if (Checked + LeftOut == 0)
+    return "nothing was written";
+  if (3 * LeftOut > Checked)
+    return "over a quarter of the values were left out";
+  return "";
+}
+
+OutputTally tallyOutputs(const Scenario &Inputs, const Outputs &Interpreted) {
+  OutputTally Tally;
+  llvm::DenseSet<uint64_t> Seen;
+  visitResources(
+      Inputs, Interpreted, [&](function_ref<void(OutputVisitor)> Walk) {
+        double Total = 0;
+        uint64_t Count = 0;
+        Walk([&](const OutputValue &V) {
+          if (V.Written && V.IsFloat &&
+              V.Bound < std::abs(V.realIn(Interpreted)) &&
+              std::isfinite(V.realIn(Interpreted))) {
+            Total += std::abs(V.realIn(Interpreted));
+            ++Count;
+          }
+        });
+        // Colours are judged against their usual range even if all are black.
+        constexpr double Negligible = 0x1p-14;
+        double Usual = std::max(Count ? Total / Count : 0, Negligible);
+        Walk([&](const OutputValue &V) {
+          if (!V.Written)
+            return;
+          double Real = V.IsFloat ? V.realIn(Interpreted) : 0;
+          if (std::isnan(Real) || V.Bound == Unbounded ||
+              V.Bound > LooseShare * std::max(std::abs(Real), Usual)) {
+            ++Tally.LeftOut;
+            return;
+          }
+          ++Tally.Checked;
+          Seen.insert(V.bitsIn(Interpreted));
+        });
+      });
+  Tally.Distinct = Seen.size();
+  return Tally;
+}
+
+std::string findDifference(const Scenario &Inputs, const Outputs &Interpreted,
+                           NamedOutputs A, NamedOutputs B) {
+  double Shares = &A.Values == &Interpreted ? 1 : 2;
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  uint64_t Count = 0;
+  visitResources(
+      Inputs, Interpreted, [&](function_ref<void(OutputVisitor)> Walk) {
+        Walk([&](const OutputValue &V) {
+          if (agree(V, A.Values, B.Values, Shares * V.Bound) || Count++ > 0)
+            return;
+          printPlace(OS, V, Inputs);
+          OS << ": ";
+          printValue(OS, V, A);
+          OS << ", ";
+          printValue(OS, V, B);
+          if (V.Bound > 0)
+            OS << llvm::format(", which may differ by %.3g", Shares * V.Bound);
+        });
+      });
+  if (Count > 1)
+    OS << "; " << Count << " values differ in all";
+  return OS.str();
+}
+
+} // namespace nir::exec

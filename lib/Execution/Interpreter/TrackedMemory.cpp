@@ -1,0 +1,138 @@
+// Loads, stores and atomics on shared memory, with bounds and race detection.
+
+#include "TrackedMemory.h"
+
+#include <cstring>
+
+namespace nir::exec {
+
+void TrackedMemory::track(size_t End) {
+  if (End <= Bounds.size())
+    return;
+  size_t Size = std::min(std::max(End, 2 * Bounds.size()), Data.size());
+  Bounds.resize(Size);
+  Histories.resize(Size);
+}
+
+Scalar TrackedMemory::peek(size_t Offset, unsigned Size) const {
+  Scalar Value;
+  std::memcpy(&Value.Bits, &Data[Offset], Size);
+  if (!Writable)
+    return Value;
+  const ByteBound *B = &Bounds[Offset];
+  Value.Bound = Clobbered ? Unbounded : B[0].Bound;
+  for (unsigned I = 0; I < Size; ++I) {
+    bool SameFloat = B[I].FloatBytes == Size && B[I].Place == I;
+    if (B[I].Bound != Value.Bound || (B[I].Bound > 0 && !SameFloat))
+      Value.Bound = Unbounded;
+  }
+  return Value;
+}
+
+void TrackedMemory::poke(size_t Offset, unsigned Size, Scalar Value,
+                         bool IsFloat) {
+  std::memcpy(&Data[Offset], &Value.Bits, Size);
+  uint8_t FloatBytes = IsFloat || Value.Bound > 0 ? Size : 0;
+  if (Clobbered)
+    Value.Bound = Unbounded;
+  for (unsigned I = 0; I < Size; ++I)
+    Bounds[Offset + I] = {Value.Bound, FloatBytes, static_cast<uint8_t>(I),
+                          true};
+}
+
+bool TrackedMemory::racesWithWriter(const History &H, Stamp Who) const {
+  return !Order->happensBefore(H.Writer, Who) ||
+         (H.ManyWriters && H.Writer == Who);
+}
+
+bool TrackedMemory::isContested(size_t Offset, uint8_t Reader) const {
+  return Offset < Contested->Readers.size() &&
+         (Contested->Readers[Offset] & Reader);
+}
+
+void TrackedMemory::contest(size_t Offset, uint8_t Reader) {
+  if (isContested(Offset, Reader))
+    return;
+  Contested->Readers.resize(Data.size());
+  Contested->Readers[Offset] |= Reader;
+  Contested->Grew = true;
+}
+
+/// Returns whether the write races with an earlier one.
+bool TrackedMemory::recordWrite(size_t Offset, uint8_t Family, Stamp Who,
+                                bool Changes) {
+  History &H = Histories[Offset];
+  for (Stamp Reader : H.Readers)
+    if (Changes && !Order->happensBefore(Reader, Who))
+      contest(Offset, ContestedBytes::ByLoad);
+  bool Races = racesWithWriter(H, Who);
+  if (Races && H.Family != Plain)
+    contest(Offset, ContestedBytes::ByAtomic);
+  H.ManyWriters = Races;
+  H.Writer = Who;
+  H.Family = Family;
+  return Races;
+}
+
+Scalar TrackedMemory::load(size_t Offset, unsigned Size, Stamp Who) {
+  if (!Writable)
+    return peek(Offset, Size);
+  track(Offset + Size);
+  Scalar Value = peek(Offset, Size);
+  for (size_t At = Offset; At < Offset + Size; ++At) {
+    History &H = Histories[At];
+    if (racesWithWriter(H, Who) || isContested(At, ContestedBytes::ByLoad))
+      Value.Bound = Unbounded;
+    H.Readers[!Order->happensBefore(H.Readers[0], Who)] = Who;
+  }
+  return Value;
+}
+
+void TrackedMemory::store(size_t Offset, unsigned Size, Scalar Value,
+                          bool IsFloat, Stamp Who) {
+  track(Offset + Size);
+  Scalar Old = peek(Offset, Size);
+  bool Changes = Old.Bits != Value.Bits || Old.Bound > 0 || Value.Bound > 0;
+  bool Races = false;
+  for (size_t At = Offset; At < Offset + Size; ++At)
+    Races |= recordWrite(At, Plain, Who, Changes);
+  // It does not matter who wins a race between stores of one value.
+  if (Races)
+    Value.Bound =
+        Old.Bits == Value.Bits ? std::max(Old.Bound, Value.Bound) : Unbounded;
+  poke(Offset, Size, Value, IsFloat);
+}
+
+Scalar TrackedMemory::update(size_t Offset, unsigned Size, uint8_t Family,
+                             Stamp Who, function_ref<Scalar(Scalar)> Update) {
+  track(Offset + Size);
+  Scalar Old = peek(Offset, Size);
+  Scalar New = Update(Old);
+  for (size_t At = Offset; At < Offset + Size; ++At) {
+    bool Commutes = Family != 0 && Histories[At].Family == Family;
+    bool Races = recordWrite(At, Family, Who, true);
+    if (Races && !Commutes)
+      New.Bound = Unbounded;
+    if (Races || isContested(At, ContestedBytes::ByAtomic))
+      Old.Bound = Unbounded;
+  }
+  poke(Offset, Size, New, false);
+  return Old;
+}
+
+void TrackedMemory::clobber() {
+  if (Clobbered || !Writable)
+    return;
+  Clobbered = true;
+  track(Data.size());
+  for (ByteBound &B : Bounds)
+    B.Bound = Unbounded;
+}
+
+void TrackedMemory::reset() {
+  Clobbered = false;
+  Bounds.assign(Data.size(), {Unbounded});
+  Histories.assign(Data.size(), {});
+}
+
+} // namespace nir::exec

@@ -1,0 +1,121 @@
+// Memory that invocations share. Beside its bytes it keeps their bounds, and
+// who touched them last, so that whatever depends on a race becomes unknown.
+
+#ifndef NIR_LIB_EXECUTION_INTERPRETER_TRACKEDMEMORY_H
+#define NIR_LIB_EXECUTION_INTERPRETER_TRACKEDMEMORY_H
+
+#include "nir/Execution/Engine.h"
+
+namespace nir::exec {
+
+/// A value of up to 64 bits, with a bound as in `Word`.
+struct Scalar {
+  uint64_t Bits = 0;
+  float Bound = 0;
+};
+
+/// Names one invocation for the time between two of its barriers: a number for
+/// the subgroup's stretch, times `NumLanes`, plus the lane. Zero is nobody.
+using Stamp = uint32_t;
+
+/// Which accesses happen before which.
+class AccessOrder {
+public:
+  /// Starts a group of subgroups that is not ordered with any earlier one.
+  void beginGroup() { GroupStart = GroupFence = next(); }
+  /// Orders all that the group has done before the stretches that follow.
+  void fenceGroup() { GroupFence = next(); }
+  /// The stamp of lane 0 for a new subgroup.
+  Stamp beginSubgroup() { return beginStretch(next()); }
+  /// The same for the next stretch of the subgroup that is now at `Current`.
+  Stamp fenceSubgroup(Stamp Current) {
+    return beginStretch(SubgroupOf[Current / NumLanes]);
+  }
+
+  bool happensBefore(Stamp Earlier, Stamp Now) const {
+    if (Earlier == 0 || Earlier == Now ||
+        (Earlier >= GroupStart && Earlier < GroupFence))
+      return true;
+    return Earlier / NumLanes != Now / NumLanes &&
+           SubgroupOf[Earlier / NumLanes] == SubgroupOf[Now / NumLanes];
+  }
+
+private:
+  Stamp next() const { return SubgroupOf.size() * NumLanes; }
+  Stamp beginStretch(Stamp Subgroup) {
+    SubgroupOf.push_back(Subgroup);
+    return next() - NumLanes;
+  }
+
+  /// For each stretch, the first stamp of its subgroup.
+  std::vector<Stamp> SubgroupOf = {0};
+  Stamp GroupStart = 0;
+  Stamp GroupFence = 0;
+};
+
+/// The bytes that were overwritten in a race after somebody had read them. The
+/// value was in use by then, so it takes a second run to mark it unknown.
+struct ContestedBytes {
+  enum : uint8_t { ByLoad = 1, ByAtomic = 2 };
+  std::vector<uint8_t> Readers;
+  bool Grew = false;
+};
+
+/// Offsets must be in range.
+class TrackedMemory {
+public:
+  TrackedMemory(MutableArrayRef<uint8_t> Data, bool Writable,
+                const AccessOrder &Order, ContestedBytes &Contested)
+      : Data(Data), Writable(Writable), Order(&Order), Contested(&Contested) {}
+
+  size_t size() const { return Data.size(); }
+  bool isWritable() const { return Writable; }
+  ArrayRef<uint8_t> bytes() const { return Data; }
+
+  Scalar load(size_t Offset, unsigned Size, Stamp Who);
+  void store(size_t Offset, unsigned Size, Scalar Value, bool IsFloat,
+             Stamp Who);
+  /// Replaces a value by what `Update` makes of it, and returns the old one.
+  /// Updates with the same `Family`, if not zero, give one result in any order.
+  Scalar update(size_t Offset, unsigned Size, uint8_t Family, Stamp Who,
+                function_ref<Scalar(Scalar)> Update);
+
+  /// Marks every byte unknown, for a store that may have gone anywhere.
+  void clobber();
+  /// Makes the memory as new, with undefined contents.
+  void reset();
+  std::vector<ByteBound> takeBounds() { return std::move(Bounds); }
+
+private:
+  struct History {
+    Stamp Writer = 0;
+    /// Two, so that one of them is not the next writer.
+    std::array<Stamp, 2> Readers = {};
+    /// That of the atomic that wrote last; `Plain` for a store.
+    uint8_t Family = Plain;
+    /// Whether other writers than the last are unordered with its successors.
+    bool ManyWriters = false;
+  };
+  static constexpr uint8_t Plain = 0xFF;
+
+  void track(size_t End);
+  Scalar peek(size_t Offset, unsigned Size) const;
+  void poke(size_t Offset, unsigned Size, Scalar Value, bool IsFloat);
+  bool racesWithWriter(const History &H, Stamp Who) const;
+  bool isContested(size_t Offset, uint8_t Reader) const;
+  void contest(size_t Offset, uint8_t Reader);
+  bool recordWrite(size_t Offset, uint8_t Family, Stamp Who, bool Changes);
+
+  MutableArrayRef<uint8_t> Data;
+  bool Writable;
+  bool Clobbered = false;
+  const AccessOrder *Order;
+  ContestedBytes *Contested;
+  /// These reach only as far as the accesses have.
+  std::vector<ByteBound> Bounds;
+  std::vector<History> Histories;
+};
+
+} // namespace nir::exec
+
+#endif // NIR_LIB_EXECUTION_INTERPRETER_TRACKEDMEMORY_H
