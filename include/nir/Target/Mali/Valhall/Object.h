@@ -1,0 +1,182 @@
+// A compiled pipeline: machine code, and the tables that tell a driver how to
+// run it. Assembly text and ELF objects hold exactly this.
+
+#ifndef NIR_TARGET_MALI_VALHALL_OBJECT_H
+#define NIR_TARGET_MALI_VALHALL_OBJECT_H
+
+#include "nir/Target/Mali/Valhall/Modifiers.h"
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace nir::valhall {
+
+enum class ShaderStage : uint8_t { Vertex, Fragment, Compute };
+enum class ProgramKind : uint8_t {
+  Position,
+  Varying,
+  Fragment,
+  Compute,
+  Pilot
+};
+enum class DenormalMode : uint8_t { Keep, Flush32, FlushAll };
+
+/// Where an instruction came from. Line 0 is unknown.
+struct SourceLine {
+  uint32_t File = 0; ///< In `Object::Files`.
+  uint32_t Line = 0;
+  bool operator==(const SourceLine &) const = default;
+};
+
+struct Program {
+  ProgramKind Kind = ProgramKind::Compute;
+  std::vector<uint64_t> Code;    ///< Without padding; may be empty.
+  std::vector<SourceLine> Lines; ///< One per instruction, or none at all.
+  uint32_t Registers = 64;       ///< The allocation: 32 or 64.
+  uint32_t Preload = 0;          ///< Bit n preloads r(48 + n).
+  DenormalMode Denormals = DenormalMode::Keep;
+  uint32_t ThreadLocalBytes = 0; ///< Private arrays, then spills.
+  uint32_t PrivateBytes = 0;     ///< How many of those are private arrays.
+  uint32_t Loops = 0;
+  uint32_t Spills = 0;
+  uint32_t Fills = 0;
+};
+
+/// What the driver knows. Each is one or more words; addresses are two.
+enum class SystemValue : uint8_t {
+  BlendConstants,     ///< Four floats.
+  BlendDescriptors,   ///< Two words for each of eight render targets.
+  InputAttachmentMap, ///< Target and conversion word for each attachment.
+  ViewportScale,      ///< Three floats.
+  ViewportOffset,     ///< Three floats.
+  FirstVertex,
+  BaseInstance,
+  NoPerspectiveMask, ///< A bit per varying location.
+  ViewIndex,
+  BaseWorkgroup,       ///< Three integers.
+  NumWorkgroups,       ///< Three integers.
+  WorkgroupSize,       ///< Three integers.
+  UniformsAddress,     ///< A copy in memory of the words of this same table.
+  ConstantDataAddress, ///< `Shader::ConstantData`, aligned to 16 bytes.
+  /// Where a pilot stores: byte 4n is uniform word n of the other programs.
+  PilotOutputAddress,
+};
+
+/// What one uniform word holds.
+struct UniformWord {
+  enum class Origin : uint8_t { Unused, System, PushConstant, Constant, Pilot };
+
+  Origin From = Origin::Unused;
+  SystemValue System = {};
+  /// The word of a system value, the byte offset of a push constant, or the
+  /// bits of a constant.
+  uint32_t Value = 0;
+
+  static UniformWord system(SystemValue Which, uint32_t Word = 0) {
+    return {Origin::System, Which, Word};
+  }
+  static UniformWord pushConstant(uint32_t ByteOffset) {
+    return {Origin::PushConstant, {}, ByteOffset};
+  }
+  static UniformWord constant(uint32_t Bits) {
+    return {Origin::Constant, {}, Bits};
+  }
+  static UniformWord pilotResult() { return {Origin::Pilot, {}, 0}; }
+  bool operator==(const UniformWord &) const = default;
+};
+
+enum class ResourceKind : uint8_t {
+  UniformBuffer,
+  StorageBuffer,
+  Texture,
+  Sampler,
+  CombinedTexture, ///< Two descriptors per element: texture, then sampler.
+  StorageImage,
+  UniformTexelBuffer,
+  StorageTexelBuffer,
+  InputAttachment,
+  DummySampler, ///< The driver's, for texel fetches; has no set or binding.
+};
+
+/// Where the driver puts the descriptors of one binding.
+struct Resource {
+  ResourceKind Kind = ResourceKind::UniformBuffer;
+  uint32_t Set = 0;
+  uint32_t Binding = 0;
+  uint32_t Table = 0;
+  uint32_t Index = 0; ///< Of the first descriptor.
+  uint32_t Count = 1; ///< Array elements.
+};
+
+/// A vertex attribute, and its descriptor in table 0.
+struct Attribute {
+  uint32_t Location = 0;
+  uint32_t Index = 0;
+};
+
+/// Consecutive components of one location, and their place in the varying
+/// buffer. `LD_VAR` with descriptor n of table 0 reads a shader's nth entry.
+struct Varying {
+  uint32_t Location = 0;
+  uint32_t Component = 0;
+  uint32_t Count = 4;
+  uint32_t Offset = 0; ///< In bytes.
+  VaryingFormat Format = VaryingFormat::F32;
+  bool NoPerspective = false; ///< Stored multiplied by the position's w.
+};
+
+struct Shader {
+  ShaderStage Stage = ShaderStage::Compute;
+  std::string Name; ///< Of the entry point.
+  std::vector<Program> Programs;
+
+  std::vector<UniformWord> Uniforms;      ///< Of all programs but the pilot.
+  std::vector<UniformWord> PilotUniforms; ///< Of the pilot.
+  std::vector<uint32_t> ConstantData;
+  std::vector<Resource> Resources;
+  std::vector<Attribute> Attributes;
+  std::vector<Varying> Varyings; ///< Vertex outputs or fragment inputs.
+  uint32_t VaryingBytes = 0;     ///< Per vertex.
+
+  std::array<uint32_t, 3> WorkgroupSize = {1, 1, 1};
+  uint32_t SharedBytes = 0;
+
+  bool WritesPointSize = false;
+  bool WritesLayer = false;
+  bool EarlyFragmentTests = false;
+  bool PerSample = false;
+  bool Discards = false;
+  bool WritesDepth = false;
+  bool WritesStencil = false;
+  bool WritesCoverage = false;
+  bool ReadsTile = false;
+  bool WritesMemory = false;
+
+  const Program *find(ProgramKind Kind) const {
+    for (const Program &P : Programs)
+      if (P.Kind == Kind)
+        return &P;
+    return nullptr;
+  }
+  const std::vector<UniformWord> &uniformsOf(const Program &P) const {
+    return P.Kind == ProgramKind::Pilot ? PilotUniforms : Uniforms;
+  }
+};
+
+struct Object {
+  std::vector<Shader> Shaders;
+  std::vector<std::string> Files; ///< The source files that lines refer to.
+
+  const Shader *find(ShaderStage Stage) const {
+    for (const Shader &S : Shaders)
+      if (S.Stage == Stage)
+        return &S;
+    return nullptr;
+  }
+};
+
+} // namespace nir::valhall
+
+#endif // NIR_TARGET_MALI_VALHALL_OBJECT_H
