@@ -1,0 +1,65 @@
+// Edits to structured control flow. They keep predecessors and phis in step: a
+// new edge gives each phi an undefined operand, and a lost edge takes its own.
+
+#ifndef NIR_IR_CONTROLFLOWEDITOR_H
+#define NIR_IR_CONTROLFLOWEDITOR_H
+
+#include "nir/IR/Editor.h"
+
+namespace nir {
+
+class ControlFlowEditor {
+public:
+  explicit ControlFlowEditor(FunctionEditor Editor) : Editor(Editor) {}
+
+  /// Puts an empty if, loop or scope before an instruction that is not a phi.
+  /// The block keeps what came earlier; the rest moves to `after()`, in time
+  /// proportional to its length. So go backwards to split one block many times.
+  const Construct &insertConstruct(Op Kind, const Inst &Before,
+                                   Value Condition = {}, SourceLoc Loc = {});
+
+  /// Gives the last block of a list another terminator. `Target` is for break
+  /// and continue, and `Results` for return. The old successor may be left
+  /// without predecessors: see `removeIfUnreachable`.
+  void setJump(const Block &B, Op Jump, const Construct *Target = nullptr,
+               ArrayRef<Value> Results = {}, SourceLoc Loc = {});
+
+  /// If the block has no predecessors, erases its list from there on, and
+  /// whatever that makes unreachable in turn.
+  void removeIfUnreachable(const Block &B);
+  /// Erases an instruction that is not a phi and the rest of its list, ends the
+  /// block in `unreachable`, and erases whatever that makes unreachable.
+  void truncate(const Inst &From);
+
+  /// Replaces an if by one of its branches. `before()` lives on.
+  void foldIf(const Construct &If, bool TakeThen);
+  /// Replaces a scope by its body. Only the last block may lead to `after()`.
+  void dissolveScope(const Construct &Scope);
+  /// Turns a loop without back edges into a scope.
+  void turnIntoScope(const Construct &Loop);
+
+private:
+  using BlockWorklist = SmallVector<const Block *, 8>;
+
+  static Inst &writable(const Inst &I) { return FunctionEditor::writable(I); }
+  static Block &writable(const Block &B) { return FunctionEditor::writable(B); }
+
+  Block &appendBlock(Construct &Parent, Inst &Before);
+  void addEdge(Block &From, Block &To);
+  void removeEdge(Block &From, Block &To);
+  void takeOverEdges(Block &From);
+  void replaceTerminator(Block &B, const InstDesc &Desc,
+                         ArrayRef<Value> Operands, SourceLoc Loc);
+  void eraseRestOfList(const Inst &From, BlockWorklist &Orphans);
+  void eraseOrphans(BlockWorklist &Orphans);
+  void eraseBlock(const Block &B);
+  void resolvePhisOfOnlyEdge(const Block &B);
+  void mergeWithNext(Block &B);
+  void splice(const Construct &C, const Block &First);
+
+  FunctionEditor Editor;
+};
+
+} // namespace nir
+
+#endif // NIR_IR_CONTROLFLOWEDITOR_H

@@ -1,0 +1,263 @@
+// Ops, their properties, and the attributes that instructions carry.
+
+#ifndef NIR_IR_OP_H
+#define NIR_IR_OP_H
+
+#include "nir/IR/Support.h"
+
+#include <cstdint>
+#include <optional>
+
+namespace nir {
+
+enum class Op : uint8_t {
+#define NIR_ALU(Id, ...) Id,
+#define NIR_OP(Id, ...) Id,
+#include "nir/IR/Ops.def"
+};
+
+/// Arithmetic comes first in the table.
+constexpr unsigned NumALUOps = unsigned(Op::Const);
+constexpr bool isALU(Op O) { return unsigned(O) < NumALUOps; }
+
+namespace op {
+
+enum Property : uint32_t {
+  Commutative = 1 << 0, ///< In its first two operands.
+  Associative = 1 << 1, ///< For floats, only where reassociation is allowed.
+  Conversion = 1 << 2,
+  Approximate =
+      1 << 3,       ///< Vulkan does not ask for the correctly rounded value.
+  Logical = 1 << 4, ///< Its own size may be 1 bit.
+  Vector = 1 << 5,  ///< It may have up to four components.
+  OptionalResult = 1 << 6,
+  Intrinsic = 1 << 7, ///< Written as `@name (operands)`.
+  Terminator = 1 << 8,
+  Deref = 1 << 9,
+  Image = 1 << 10,
+  Reads = 1 << 11,      ///< It reads state that a shader may change.
+  Writes = 1 << 12,     ///< It has an effect besides its result.
+  CrossLane = 1 << 13,  ///< It depends on which lanes run it.
+  Derivative = 1 << 14, ///< It needs the whole quad to run it.
+};
+
+/// Which attributes an op has.
+enum AttributeSet : uint32_t {
+  HasVariable = 1 << 0,
+  HasType = 1 << 1,
+  HasCallee = 1 << 2,
+  HasSpec = 1 << 3,
+  HasIndex = 1 << 4,
+  HasBase = 1 << 5,
+  HasAccess = 1 << 6,
+  HasAlign = 1 << 7,
+  HasScope = 1 << 8,
+  HasAtomicOp = 1 << 9,
+  HasSynchronization = 1 << 10,
+  HasReduction = 1 << 11,
+  HasClusterSize = 1 << 12,
+  HasShadowAndClamp = 1 << 13,
+  HasTexelOffset = 1 << 14,
+  HasComponent = 1 << 15,
+
+  HasAddressing = HasBase | HasAccess | HasAlign | HasScope,
+  HasAtomic = HasAtomicOp | HasAccess | HasScope,
+  HasBarrier = HasSynchronization | HasScope,
+  HasSampling = HasShadowAndClamp | HasTexelOffset,
+};
+
+struct Info {
+  const char *Name;
+  /// See Ops.def.
+  const char *Signature;
+  uint32_t Properties;
+  uint32_t Attributes;
+
+  constexpr char resultKind() const { return Signature[0]; }
+  /// The letters of the operands, without any `*`.
+  StringRef operandKinds() const { return StringRef(Signature + 2).rtrim('*'); }
+  bool isVariadic() const { return StringRef(Signature).back() == '*'; }
+};
+
+inline constexpr Info Table[] = {
+#define NIR_ALU(Id, Name, Signature, Properties, Value)                        \
+  {Name, Signature, Properties, 0},
+#define NIR_OP(Id, Name, Signature, Properties, Attributes, Summary)           \
+  {Name, Signature, Properties, Attributes},
+#include "nir/IR/Ops.def"
+};
+
+/// The size that a letter of a signature fixes, or 0.
+constexpr unsigned fixedSize(char Kind) {
+  switch (Kind) {
+  case 'b':
+    return 1;
+  case 'y':
+    return 8;
+  case 'h':
+    return 16;
+  case 'w':
+  case 'g':
+  case 'd':
+    return 32;
+  case 'q':
+    return 64;
+  default:
+    return 0;
+  }
+}
+
+constexpr bool hasOwnSize(char Kind) {
+  return Kind == 'f' || Kind == 'i' || Kind == 'x';
+}
+constexpr bool isFloat(char Kind) {
+  return Kind == 'f' || Kind == 'F' || Kind == 'g';
+}
+
+} // namespace op
+
+constexpr unsigned NumOps = std::size(op::Table);
+constexpr const op::Info &infoOf(Op O) { return op::Table[unsigned(O)]; }
+/// Whether the op has any of the properties.
+constexpr bool has(Op O, uint32_t Properties) {
+  return infoOf(O).Properties & Properties;
+}
+std::optional<Op> findOp(StringRef Name);
+
+/// Flags that any instruction may have.
+namespace flag {
+enum : uint8_t {
+  /// NoContraction, or part of an Invariant output: only rewrites that give the
+  /// same bits apply.
+  Exact = 1 << 0,
+  /// Signed zeros, infinities and NaNs must be kept.
+  PreserveSpecial = 1 << 1,
+  /// RelaxedPrecision: 16 bits would do.
+  Relaxed = 1 << 2,
+  /// The descriptor that it names or uses may differ between invocations.
+  NonUniform = 1 << 3,
+  NoSignedWrap = 1 << 4,
+  NoUnsignedWrap = 1 << 5,
+};
+} // namespace flag
+
+/// Qualifiers of a memory access. Import copies them from the variable and
+/// members to each access.
+namespace access {
+enum : uint8_t {
+  Coherent = 1 << 0,
+  Volatile = 1 << 1,
+  Restrict = 1 << 2,
+  ReadOnly = 1 << 3,
+  WriteOnly = 1 << 4,
+  /// Nothing writes those bytes while the shader runs.
+  CanReorder = 1 << 5,
+  /// An atomic load or store.
+  Atomic = 1 << 6,
+  /// It takes part in the Vulkan memory model's ordering between invocations.
+  NonPrivate = 1 << 7,
+};
+} // namespace access
+
+namespace semantics {
+enum : uint8_t {
+  Acquire = 1 << 0,
+  Release = 1 << 1,
+  MakeAvailable = 1 << 2,
+  MakeVisible = 1 << 3,
+};
+} // namespace semantics
+
+/// The kinds of memory that a barrier orders.
+namespace storage {
+enum : uint8_t {
+  Buffer = 1 << 0,
+  Shared = 1 << 1,
+  Image = 1 << 2,
+  Output = 1 << 3,
+};
+} // namespace storage
+
+enum class SyncScope : uint8_t {
+  None,
+  Invocation,
+  Subgroup,
+  Workgroup,
+  QueueFamily,
+  Device
+};
+
+enum class AtomicOp : uint8_t {
+  IAdd,
+  IMin,
+  UMin,
+  IMax,
+  UMax,
+  IAnd,
+  IOr,
+  IXor,
+  Exchange,
+};
+
+/// Where a variable lives, or a deref points.
+enum class Mode : uint8_t {
+  Local,    ///< Belongs to one function.
+  Private,  ///< Belongs to the invocation.
+  Constant, ///< A table with an initializer, never written.
+  Input,
+  Output,
+  Ubo,
+  Ssbo,
+  PushConstant,
+  Resource, ///< Images and samplers.
+  Shared,
+  Global, ///< Reached by device address; no variable has this mode.
+};
+
+constexpr bool isReadOnly(Mode M) {
+  return M == Mode::Constant || M == Mode::Input || M == Mode::Ubo ||
+         M == Mode::PushConstant || M == Mode::Resource;
+}
+
+/// A typed field of an instruction's attribute word. No op has two that
+/// overlap.
+template <typename T> struct Attribute {
+  uint8_t Shift;
+  uint8_t Width;
+
+  constexpr uint64_t mask() const { return (uint64_t(1) << Width) - 1; }
+  constexpr T from(uint64_t Word) const { return T(Word >> Shift & mask()); }
+  constexpr uint64_t into(uint64_t Word, T Value) const {
+    return (Word & ~(mask() << Shift)) | (uint64_t(Value) & mask()) << Shift;
+  }
+};
+
+namespace attr {
+constexpr Attribute<uint32_t> Index{0, 32};
+constexpr Attribute<int32_t> Base{0, 32};
+constexpr Attribute<uint8_t> Access{32, 8};
+/// The whole address is AlignOffset plus a multiple of 2^AlignLog2 (at most
+/// 256).
+constexpr Attribute<uint8_t> AlignLog2{40, 4};
+constexpr Attribute<uint8_t> AlignOffset{44, 8};
+constexpr Attribute<AtomicOp> Atomic{52, 4};
+constexpr Attribute<SyncScope> MemoryScope{56, 3};
+/// Of every deref. It follows from the operands, so the text leaves it out.
+constexpr Attribute<Mode> DerefMode{60, 4};
+
+constexpr Attribute<SyncScope> ExecutionScope{0, 3};
+constexpr Attribute<uint8_t> Semantics{4, 4};
+constexpr Attribute<uint8_t> Storage{8, 4};
+
+constexpr Attribute<Op> Reduction{0, 8};
+constexpr Attribute<uint8_t> ClusterSize{8, 8};
+
+constexpr Attribute<bool> Shadow{0, 1};
+constexpr Attribute<bool> MinLod{1, 1};
+constexpr Attribute<bool> TexelOffset{2, 1};
+constexpr Attribute<uint8_t> Component{4, 2};
+} // namespace attr
+
+} // namespace nir
+
+#endif // NIR_IR_OP_H
