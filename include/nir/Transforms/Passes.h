@@ -1,0 +1,16 @@
+// The tables by which tools find passes by name. The passes themselves are
+// declared by subject, in the headers beside this one.
+
+#ifndef NIR_TRANSFORMS_PASSES_H
+#define NIR_TRANSFORMS_PASSES_H
+
+#include "nir/IR/Editor.h"
+
+namespace nir {
+
+ArrayRef<const FunctionPass *> functionPasses();
+ArrayRef<const ShaderPass *> shaderPasses();
+
+} // namespace nir
+
+#endif // NIR_TRANSFORMS_PASSES_H

@@ -1,0 +1,29 @@
+// The tables of passes.
+
+#include "nir/Transforms/Passes.h"
+
+using namespace nir;
+
+// clang-format off
+ArrayRef<const FunctionPass *> nir::functionPasses() {
+  static constexpr std::initializer_list<const FunctionPass *> Passes = {
+      // Scalar and control flow.
+
+      // Memory and uniforms.
+
+      // Lowering.
+  };
+  return Passes;
+}
+
+ArrayRef<const ShaderPass *> nir::shaderPasses() {
+  static constexpr std::initializer_list<const ShaderPass *> Passes = {
+      // Scalar and control flow.
+
+      // Memory and uniforms.
+
+      // Lowering.
+  };
+  return Passes;
+}
+// clang-format on
