@@ -2,12 +2,24 @@
 
 #include "nir/Analysis/Analyses.h"
 
+#include "nir/Analysis/Dominance.h"
+#include "nir/Analysis/Liveness.h"
+#include "nir/Analysis/Loops.h"
+#include "nir/Analysis/Numbering.h"
+#include "nir/Analysis/Users.h"
+
 using namespace nir;
 
 // clang-format off
 ArrayRef<const AnalysisInfo *> nir::functionAnalyses() {
   static constexpr std::initializer_list<const AnalysisInfo *> Analyses = {
       // Of the structure of a function.
+      &InfoOf<BlockNumbering>,
+      &InfoOf<InstNumbering>,
+      &InfoOf<Dominance>,
+      &InfoOf<Users>,
+      &InfoOf<Loops>,
+      &InfoOf<Liveness>,
 
       // Of its values.
 

@@ -1,0 +1,73 @@
+// Loops: their exits, induction variables and trip counts.
+
+#ifndef NIR_ANALYSIS_LOOPS_H
+#define NIR_ANALYSIS_LOOPS_H
+
+#include "nir/IR/Function.h"
+
+#include <optional>
+#include <vector>
+
+namespace nir {
+
+/// The block that ends the body, if it alone repeats the loop; otherwise null.
+const Block *latchOf(const Construct &Loop);
+
+/// An if that every trip passes, and whose one branch ends by leaving the loop.
+struct ExitTest {
+  const Construct *If;
+  bool LeavesIfTrue;
+
+  /// The last block of the branch that leaves.
+  const Block &exit() const {
+    return LeavesIfTrue ? If->lastOfThen() : If->last();
+  }
+};
+
+/// In program order. A loop without a latch has none.
+SmallVector<ExitTest, 2> exitTestsOf(const Construct &Loop);
+
+/// How often the loop repeats at most, if an exit test that depends on
+/// constants alone shows that to be no more than `Limit`. The last, partial
+/// trip does not count.
+std::optional<uint32_t> boundTrips(const Construct &Loop,
+                                   const FloatControls &Floats, uint32_t Limit);
+
+/// A phi that each trip adds the same integer to.
+struct InductionVariable {
+  const Inst *Phi;
+  Value Start;
+  /// Defined outside the loop.
+  Value Step;
+};
+
+struct LoopFacts {
+  const Construct *Loop = nullptr;
+  bool IsInnermost = true;
+  SmallVector<InductionVariable, 2> Inductions = {};
+  std::optional<uint32_t> MaxTrips = std::nullopt;
+};
+
+class Loops {
+public:
+  using Unit = Function;
+  static constexpr const char *Name = "loops";
+  static constexpr Change Reads = Change::Anything;
+
+  explicit Loops(const Function &F);
+  void print(raw_ostream &OS, const Function &F) const;
+
+  /// In the order of their headers.
+  ArrayRef<LoopFacts> all() const { return Facts; }
+  const LoopFacts &of(const Construct &Loop) const {
+    return Facts[Indices[Loop]];
+  }
+
+private:
+  std::vector<LoopFacts> Facts;
+  IdMap<uint32_t> Indices;
+};
+
+} // namespace nir
+
+#endif // NIR_ANALYSIS_LOOPS_H

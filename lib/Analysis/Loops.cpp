@@ -1,0 +1,216 @@
+// Finds exits and induction variables, and counts trips by running the little
+// arithmetic that an exit test depends on. That covers counters that are
+// shifted, multiplied or floats as well as those that are added to.
+
+#include "nir/Analysis/Loops.h"
+
+#include "nir/Analysis/Numbering.h"
+#include "nir/IR/Printer.h"
+#include "nir/IR/Shader.h"
+
+using namespace nir;
+
+const Block *nir::latchOf(const Construct &Loop) {
+  ArrayRef<const Block *> Predecessors = Loop.first().predecessors();
+  bool HasLatch = Predecessors.size() == 2 && Predecessors[1] == &Loop.last();
+  return HasLatch ? Predecessors[1] : nullptr;
+}
+
+SmallVector<ExitTest, 2> nir::exitTestsOf(const Construct &Loop) {
+  SmallVector<ExitTest, 2> Tests;
+  if (!latchOf(Loop))
+    return Tests;
+  // Nothing continues, so from here any jump leaves the loop.
+  auto Jumps = [](const Block &B) {
+    return !B.terminator().is(Op::Fallthrough);
+  };
+  for (const Construct *C = Loop.first().opens(); C; C = C->after().opens()) {
+    if (!C->isIf())
+      continue;
+    if (Jumps(C->lastOfThen()))
+      Tests.push_back({C, true});
+    else if (Jumps(C->last()))
+      Tests.push_back({C, false});
+  }
+  return Tests;
+}
+
+namespace {
+
+/// The instructions that a condition depends on, run from trip to trip.
+class TripSimulator {
+public:
+  TripSimulator(const Construct &Loop, const FloatControls &Floats)
+      : Header(Loop.first()), Floats(Floats) {}
+
+  /// The first trip, from 0, on which the condition has that value.
+  std::optional<uint32_t> firstTrip(Value Condition, bool Wanted,
+                                    uint32_t Limit) {
+    std::optional<unsigned> Test = add(Condition, 0);
+    if (!Test || !addUpdates())
+      return std::nullopt;
+    for (uint32_t Trip = 0; Trip <= Limit; ++Trip) {
+      evaluateAll();
+      if (bool(Nodes[*Test].Now.Bits) == Wanted)
+        return Trip;
+      advancePhis();
+    }
+    return std::nullopt;
+  }
+
+private:
+  static constexpr unsigned MaxNodes = 24;
+
+  /// A constant, an ALU instruction, or a phi whose operand is its next value.
+  struct Node {
+    const Inst *Def;
+    Scalar Now;
+    std::array<uint8_t, 4> Operands;
+  };
+
+  std::optional<unsigned> add(Value V, unsigned Depth) {
+    for (unsigned Index = 0; Index != Nodes.size(); ++Index)
+      if (Nodes[Index].Def == &V.def())
+        return Index;
+    if (Nodes.size() + Depth >= MaxNodes)
+      return std::nullopt;
+
+    Node New = {&V.def(), {0, V.bitSize()}, {}};
+    if (V->isALU()) {
+      for (unsigned Index = 0; Index != V->numOperands(); ++Index) {
+        std::optional<unsigned> Operand = add(V->operand(Index), Depth + 1);
+        if (!Operand)
+          return std::nullopt;
+        New.Operands[Index] = *Operand;
+      }
+    } else {
+      Value Start = V->isPhi() && &V->block() == &Header ? V->operand(0) : V;
+      if (!Start.isConstant())
+        return std::nullopt;
+      New.Now.Bits = Start.asUInt();
+    }
+    Nodes.push_back(New);
+    return Nodes.size() - 1;
+  }
+
+  bool addUpdates() {
+    for (unsigned Index = 0; Index != Nodes.size(); ++Index) {
+      if (!Nodes[Index].Def->isPhi())
+        continue;
+      std::optional<unsigned> Next = add(Nodes[Index].Def->operand(1), 0);
+      if (!Next)
+        return false;
+      Nodes[Index].Operands[0] = *Next;
+    }
+    return true;
+  }
+
+  void evaluateAll() {
+    for (Node &N : Nodes) {
+      if (!N.Def->isALU())
+        continue;
+      Scalar Operands[4];
+      for (unsigned Index = 0; Index != N.Def->numOperands(); ++Index)
+        Operands[Index] = Nodes[N.Operands[Index]].Now;
+      N.Now.Bits = evaluate(N.Def->op(), N.Now.Size, Operands, Floats);
+    }
+  }
+
+  void advancePhis() {
+    SmallVector<uint64_t, MaxNodes> Next;
+    for (const Node &N : Nodes)
+      Next.push_back((N.Def->isPhi() ? Nodes[N.Operands[0]] : N).Now.Bits);
+    for (unsigned Index = 0; Index != Nodes.size(); ++Index)
+      Nodes[Index].Now.Bits = Next[Index];
+  }
+
+  const Block &Header;
+  const FloatControls &Floats;
+  SmallVector<Node, MaxNodes> Nodes;
+};
+
+} // namespace
+
+/// Adds the conditions that each suffice to leave: both halves of `a || b`.
+static void splitExitCondition(Value Condition, bool LeavesIf,
+                               SmallVectorImpl<Value> &Parts) {
+  constexpr unsigned MaxParts = 4;
+  Op Either = LeavesIf ? Op::IOr : Op::IAnd;
+  Parts.push_back(Condition);
+  for (unsigned Index = 0; Index != Parts.size() && Parts.size() < MaxParts;) {
+    Value Part = Parts[Index];
+    if (Part.op() != Either) {
+      ++Index;
+      continue;
+    }
+    Parts[Index] = Part->operand(0);
+    Parts.push_back(Part->operand(1));
+  }
+}
+
+std::optional<uint32_t> nir::boundTrips(const Construct &Loop,
+                                        const FloatControls &Floats,
+                                        uint32_t Limit) {
+  std::optional<uint32_t> Bound;
+  for (const ExitTest &Test : exitTestsOf(Loop)) {
+    SmallVector<Value, 4> Parts;
+    splitExitCondition(Test.If->condition(), Test.LeavesIfTrue, Parts);
+    for (Value Part : Parts)
+      if (std::optional<uint32_t> Trip =
+              TripSimulator(Loop, Floats)
+                  .firstTrip(Part, Test.LeavesIfTrue, Bound.value_or(Limit)))
+        Bound = Trip;
+  }
+  return Bound;
+}
+
+static void findInductions(LoopFacts &Facts, const BlockNumbering &Numbers) {
+  const Construct &Loop = *Facts.Loop;
+  if (!latchOf(Loop))
+    return;
+  for (const Inst &Phi : Loop.first().phis()) {
+    Value Next = Phi.operand(1);
+    if (Next.op() != Op::IAdd)
+      continue;
+    for (unsigned Side = 0; Side != 2; ++Side) {
+      Value Step = Next->operand(1 - Side);
+      if (Next->operand(Side) == Phi.result() && !Numbers.contains(Loop, Step))
+        Facts.Inductions.push_back({&Phi, Phi.operand(0), Step});
+    }
+  }
+}
+
+Loops::Loops(const Function &F) {
+  constexpr uint32_t MaxCountedTrips = 256;
+  if (!F.count(Op::Loop))
+    return;
+  std::shared_ptr<const BlockNumbering> Numbers = F.snapshot<BlockNumbering>();
+  for (const Block *B : Numbers->blocks()) {
+    if (!B->terminator().is(Op::Loop))
+      continue;
+    const Construct &Loop = *B->opens();
+    if (const Construct *Outer = Numbers->loopOf(*B))
+      Facts[Indices[*Outer]].IsInnermost = false;
+    Indices[Loop] = Facts.size();
+    LoopFacts &New = Facts.emplace_back();
+    New.Loop = &Loop;
+    New.MaxTrips = boundTrips(Loop, F.shader().info().Floats, MaxCountedTrips);
+    findInductions(New, *Numbers);
+  }
+}
+
+void Loops::print(raw_ostream &OS, const Function &F) const {
+  FunctionPrinter Names(F);
+  for (const LoopFacts &Loop : Facts) {
+    OS << "loop " << Names.name(Loop.Loop->first()) << ": ";
+    if (Loop.MaxTrips)
+      OS << "at most " << *Loop.MaxTrips << " trips";
+    else
+      OS << "unknown trips";
+    OS << (Loop.IsInnermost ? ", innermost\n" : "\n");
+    for (const InductionVariable &Induction : Loop.Inductions)
+      OS << "  " << Names.name(Induction.Phi->result()) << " from "
+         << Names.name(Induction.Start) << " by " << Names.name(Induction.Step)
+         << '\n';
+  }
+}
