@@ -39,11 +39,13 @@ private:
   const Node *At;
 };
 
+template <typename Node, const Node *(Node::*Step)() const>
+using ChainRange = llvm::iterator_range<ChainIterator<Node, Step>>;
+
 /// The instruction being visited may be erased or replaced, but not moved. See
 /// Walk.h for walks that allow any edit.
-using InstRange = llvm::iterator_range<ChainIterator<Inst, &Inst::next>>;
-using ReverseInstRange =
-    llvm::iterator_range<ChainIterator<Inst, &Inst::previous>>;
+using InstRange = ChainRange<Inst, &Inst::next>;
+using ReverseInstRange = ChainRange<Inst, &Inst::previous>;
 
 class Block {
 public:
@@ -67,8 +69,12 @@ public:
   }
   /// Whether it holds nothing but its terminator.
   bool empty() const { return First == Last; }
-  InstRange instructions() const { return {First, Last->next()}; }
-  InstRange phis() const { return {First, &firstNonPhi()}; }
+  ChainRange<Inst, &Inst::nextInBlock> instructions() const {
+    return {First, nullptr};
+  }
+  ChainRange<Inst, &Inst::nextPhi> phis() const {
+    return {First->isPhi() ? First : nullptr, nullptr};
+  }
   /// Without the phis and the terminator.
   InstRange body() const { return {&firstNonPhi(), Last}; }
 
@@ -115,9 +121,8 @@ private:
   uint32_t Id;
 };
 
-using BlockRange = llvm::iterator_range<ChainIterator<Block, &Block::next>>;
-using ReverseBlockRange =
-    llvm::iterator_range<ChainIterator<Block, &Block::previous>>;
+using BlockRange = ChainRange<Block, &Block::next>;
+using ReverseBlockRange = ChainRange<Block, &Block::previous>;
 
 /// An if, a loop, or a scope. A scope runs once; breaking out of it expresses
 /// switch, early return and continue constructs without flag variables.

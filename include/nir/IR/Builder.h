@@ -98,7 +98,7 @@ public:
   /// Moves to what follows the construct, and erases that if nothing leads
   /// there.
   void end(const Construct &C);
-  /// Ends the block, whose end the cursor must be at. See `setJump`.
+  /// Ends the list at the cursor; anything after it is erased. See `setJump`.
   void jump(Op Jump, const Construct *Target = nullptr,
             ArrayRef<Value> Results = {});
   /// False after a jump, and after a construct that nothing leaves normally.

@@ -28,8 +28,10 @@ public:
   /// whatever that makes unreachable in turn.
   void removeIfUnreachable(const Block &B);
   /// Erases an instruction that is not a phi and the rest of its list, ends the
-  /// block in `unreachable`, and erases whatever that makes unreachable.
-  void truncate(const Inst &From);
+  /// block with a jump, and erases whatever that leaves unreachable.
+  void truncate(const Inst &From, Op Jump = Op::Unreachable,
+                const Construct *Target = nullptr,
+                ArrayRef<Value> Results = {});
 
   /// Replaces an if by one of its branches. `before()` lives on.
   void foldIf(const Construct &If, bool TakeThen);
@@ -48,8 +50,6 @@ private:
   void addEdge(Block &From, Block &To);
   void removeEdge(Block &From, Block &To);
   void takeOverEdges(Block &From);
-  void replaceTerminator(Block &B, const InstDesc &Desc,
-                         ArrayRef<Value> Operands, SourceLoc Loc);
   void eraseRestOfList(const Inst &From, BlockWorklist &Orphans);
   void eraseOrphans(BlockWorklist &Orphans);
   void eraseBlock(const Block &B);

@@ -170,19 +170,7 @@ public:
     return has(op::Writes | op::Terminator) ||
            (has(op::Reads) && (get(attr::Access) & access::Volatile));
   }
-  /// Whether its result depends on its operands alone, so that an equal
-  /// instruction that dominates it can stand for it. It may still be unsafe to
-  /// run where the program would not, and may need whole quads.
-  bool isPure() const {
-    if (has(op::Writes | op::Terminator | op::CrossLane) || isPhi())
-      return false;
-    if (!has(op::Reads))
-      return true;
-    uint8_t Access = get(attr::Access);
-    return !(Access & access::Volatile) &&
-           ((Access & access::CanReorder) ||
-            (is(Op::LoadDeref) && isReadOnly(operand(0)->mode())));
-  }
+  inline bool isPure() const;
 
   /// Constants and undefined values stand in no block.
   bool isFloating() const { return Life == State::Floating; }
@@ -196,6 +184,8 @@ public:
   /// erased instruction still leads back into the list.
   const Inst *next() const { return skipErased<&Inst::Next>(); }
   const Inst *previous() const { return skipErased<&Inst::Previous>(); }
+  const Inst *nextInBlock() const { return isTerminator() ? nullptr : next(); }
+  const Inst *nextPhi() const { return next()->isPhi() ? next() : nullptr; }
 
 private:
   friend class ControlFlowEditor;
@@ -231,6 +221,25 @@ private:
 };
 
 static_assert(sizeof(Inst) <= 88, "instructions are the bulk of the IR");
+
+/// Whether the result depends on the operands alone, so that an equal
+/// instruction that dominates it can stand for it. It may still be unsafe to
+/// run where the program would not, and may need whole quads.
+inline bool isPure(const InstDesc &Desc, ArrayRef<Value> Operands) {
+  Op O = Desc.Opcode;
+  if (has(O, op::Writes | op::Terminator | op::CrossLane) || O == Op::Phi)
+    return false;
+  if (!has(O, op::Reads))
+    return true;
+  uint8_t Access = Desc.get(attr::Access);
+  return !(Access & access::Volatile) &&
+         ((Access & access::CanReorder) ||
+          (O == Op::LoadDeref && isReadOnly(Operands[0]->mode())));
+}
+
+bool Inst::isPure() const {
+  return nir::isPure(*this, {Operands, NumOperands});
+}
 
 uint32_t Value::id() const { return def().Id + component(); }
 Op Value::op() const { return def().op(); }

@@ -22,6 +22,9 @@ public:
   void enter(const Block &B);
   /// Whether the block is known to dominate the current one, or is it.
   bool isOpen(const Block &B) const { return Blocks.lookup(B).Depth != Closed; }
+  bool wasEntered(const Block &B) const {
+    return Blocks.lookup(B).Dominator || isOpen(B);
+  }
 
   /// An equal instruction that is available here; if there is none, the one
   /// that `Make` returns, which is remembered. `Make` must not use the table.

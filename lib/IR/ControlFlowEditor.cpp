@@ -1,0 +1,226 @@
+#include "nir/IR/ControlFlowEditor.h"
+
+using namespace nir;
+
+static const Block &lastOfList(const Block &Member) {
+  const Block *B = &Member;
+  while (const Construct *Inner = B->opens())
+    B = &Inner->after();
+  return *B;
+}
+
+void ControlFlowEditor::addEdge(Block &From, Block &To) {
+  if (To.NumPredecessors == To.PredecessorCapacity) {
+    To.PredecessorCapacity = std::max(2U, To.PredecessorCapacity * 2);
+    auto *Larger = Editor.function().context().allocate<const Block *>(
+        To.PredecessorCapacity);
+    std::copy_n(To.Predecessors, To.NumPredecessors, Larger);
+    To.Predecessors = Larger;
+  }
+  From.IndexInSuccessor = To.NumPredecessors;
+  To.Predecessors[To.NumPredecessors++] = &From;
+  for (const Inst &I : To.phis()) {
+    Inst &Phi = writable(I);
+    Editor.reserveOperands(Phi, Phi.NumOperands + 1);
+    FunctionEditor::addUse(Phi.Operands[Phi.NumOperands++] =
+                               Editor.undef(Phi.bitSize()));
+  }
+}
+
+/// The last edge takes its place.
+void ControlFlowEditor::removeEdge(Block &From, Block &To) {
+  unsigned Index = From.IndexInSuccessor;
+  assert(To.Predecessors[Index] == &From && "no such edge");
+  To.Predecessors[Index] = To.Predecessors[--To.NumPredecessors];
+  writable(*To.Predecessors[Index]).IndexInSuccessor = Index;
+  for (const Inst &I : To.phis()) {
+    Inst &Phi = writable(I);
+    FunctionEditor::dropUse(Phi.operand(Index));
+    Phi.Operands[Index] = Phi.Operands[--Phi.NumOperands];
+  }
+}
+
+/// `From` has received another block's terminator and index.
+void ControlFlowEditor::takeOverEdges(Block &From) {
+  for (const Block *To : From.successors())
+    To->Predecessors[From.IndexInSuccessor] = &From;
+}
+
+Block &ControlFlowEditor::appendBlock(Construct &Parent, Inst &Before) {
+  Block &New = Editor.allocateBlock(&Parent);
+  Editor.link(Editor.allocate(InstDesc(Op::Fallthrough), {}), &Before, New);
+  return New;
+}
+
+const Construct &ControlFlowEditor::insertConstruct(Op Kind, const Inst &Before,
+                                                    Value Condition,
+                                                    SourceLoc Loc) {
+  assert(!Before.isPhi() && (Kind == Op::If) == bool(Condition));
+  Function &F = *Editor.F;
+  Inst &Tail = writable(Before);
+  Block &Head = *Tail.Parent;
+  auto &C = *new (F.Ctx.allocate<Construct>()) Construct(F.NumConstructIds++);
+
+  Block &After = Editor.allocateBlock(Head.Parent);
+  After.First = &Tail;
+  After.Last = Head.Last;
+  After.IndexInSuccessor = Head.IndexInSuccessor;
+  for (const Inst &I : After.instructions())
+    writable(I).Parent = &After;
+  C.After = &After;
+  C.Opener = &Editor.allocate(InstDesc(Kind).referTo(C),
+                              ArrayRef<Value>(&Condition, Condition ? 1 : 0));
+  C.Opener->Loc = Loc;
+  Editor.link(*C.Opener, &Tail, Head);
+  takeOverEdges(After);
+
+  Block &First = appendBlock(C, Tail);
+  addEdge(Head, First);
+  addEdge(First, Kind == Op::Loop ? First : After);
+  if (Kind == Op::If) {
+    C.FirstOfElse = &appendBlock(C, Tail);
+    addEdge(Head, *C.FirstOfElse);
+    addEdge(*C.FirstOfElse, After);
+  }
+  F.note(Change::ControlFlow | Change::Insertion);
+  return C;
+}
+
+void ControlFlowEditor::setJump(const Block &B, Op Jump,
+                                const Construct *Target,
+                                ArrayRef<Value> Results, SourceLoc Loc) {
+  assert(!B.opens() && "only the last block of a list jumps");
+  InstDesc Desc(Jump);
+  Desc.Ref = Target;
+  Inst &Old = *B.Last;
+  if (Old.desc() == Desc && Old.operands() == Results)
+    return;
+
+  const Block *OldSuccessor = B.successor();
+  Inst &New = Editor.allocate(Desc, Results);
+  New.Loc = Loc;
+  Editor.link(New, &Old, writable(B));
+  Editor.erase(Old);
+  // With the same successor, the phis keep their operands.
+  if (const Block *Successor = B.successor(); Successor != OldSuccessor) {
+    if (OldSuccessor)
+      removeEdge(writable(B), writable(*OldSuccessor));
+    if (Successor)
+      addEdge(writable(B), writable(*Successor));
+  }
+  Editor.F->note(Change::ControlFlow | Change::Insertion | Change::Operand);
+}
+
+void ControlFlowEditor::eraseRestOfList(const Inst &From,
+                                        BlockWorklist &Orphans) {
+  Block &Kept = *From.Parent;
+  const Block &Last = lastOfList(Kept);
+  for (const Block &B : BlockRange(&Kept, Last.next())) {
+    const Block *Successor = B.opens() ? nullptr : B.successor();
+    if (!Successor)
+      continue;
+    removeEdge(writable(B), writable(*Successor));
+    Orphans.push_back(Successor);
+  }
+
+  InstRange Doomed(&From, Last.terminator().next());
+  Editor.link(Editor.allocate(InstDesc(Op::Unreachable), {}), &writable(From),
+              Kept);
+  for (const Inst &I : Doomed)
+    Editor.erase(I);
+  Editor.F->note(Change::ControlFlow | Change::Insertion | Change::Operand);
+}
+
+void ControlFlowEditor::eraseOrphans(BlockWorklist &Orphans) {
+  while (!Orphans.empty()) {
+    const Block &B = *Orphans.pop_back_val();
+    if (!B.isErased() && B.predecessors().empty() && B.previous() &&
+        !B.front().is(Op::Unreachable))
+      eraseRestOfList(B.front(), Orphans);
+  }
+}
+
+void ControlFlowEditor::removeIfUnreachable(const Block &B) {
+  BlockWorklist Orphans = {&B};
+  eraseOrphans(Orphans);
+}
+
+void ControlFlowEditor::truncate(const Inst &From, Op Jump,
+                                 const Construct *Target,
+                                 ArrayRef<Value> Results) {
+  const Block &B = From.block();
+  BlockWorklist Orphans;
+  if (!From.is(Op::Unreachable))
+    eraseRestOfList(From, Orphans);
+  setJump(B, Jump, Target, Results, From.loc());
+  eraseOrphans(Orphans);
+}
+
+/// It must be empty, and without successors.
+void ControlFlowEditor::eraseBlock(const Block &B) {
+  assert(B.front().is(Op::Unreachable) && "still in use");
+  Editor.erase(B.terminator());
+}
+
+void ControlFlowEditor::resolvePhisOfOnlyEdge(const Block &B) {
+  assert(B.predecessors().size() == 1 && "not the only edge");
+  for (const Inst &Phi : B.phis())
+    Editor.replace(Phi, Phi.operand(0));
+}
+
+void ControlFlowEditor::mergeWithNext(Block &B) {
+  Block &Next = writable(*B.next());
+  resolvePhisOfOnlyEdge(Next);
+  Editor.erase(B.terminator());
+  for (const Inst &I : Next.instructions())
+    writable(I).Parent = &B;
+  if (!B.First)
+    B.First = Next.First;
+  B.Last = Next.Last;
+  B.IndexInSuccessor = Next.IndexInSuccessor;
+  Next.First = nullptr;
+  takeOverEdges(B);
+}
+
+/// Puts the list that starts at `First`, all that is left in `C`, in its place.
+void ControlFlowEditor::splice(const Construct &C, const Block &First) {
+  Block &Before = writable(C.before());
+  Block *Last = &writable(First);
+  for (; Last->opens(); Last = Last->opens()->After)
+    Last->Parent = Before.Parent;
+  Last->Parent = Before.Parent;
+
+  if (C.after().predecessors().empty())
+    eraseBlock(C.after());
+  else
+    mergeWithNext(*Last);
+  mergeWithNext(Before);
+  Editor.F->note(Change::ControlFlow | Change::Insertion);
+}
+
+void ControlFlowEditor::foldIf(const Construct &If, bool TakeThen) {
+  const Block &Taken = TakeThen ? If.first() : If.firstOfElse();
+  const Block &Dropped = TakeThen ? If.firstOfElse() : If.first();
+  truncate(Dropped.front());
+  removeIfUnreachable(If.after());
+  eraseBlock(Dropped);
+  splice(If, Taken);
+}
+
+void ControlFlowEditor::dissolveScope(const Construct &Scope) {
+  assert(Scope.isScope() &&
+         llvm::all_of(Scope.after().predecessors(),
+                      [&](const Block *B) { return B == &Scope.last(); }) &&
+         "something breaks out of it");
+  removeIfUnreachable(Scope.after());
+  splice(Scope, Scope.first());
+}
+
+void ControlFlowEditor::turnIntoScope(const Construct &Loop) {
+  resolvePhisOfOnlyEdge(Loop.first());
+  Function &F = *Editor.F;
+  --F.Counts[unsigned(Op::Loop)];
+  ++F.Counts[unsigned(Op::Scope)];
+  Loop.Opener->Opcode = Op::Scope;
+  F.note(Change::ControlFlow | Change::Attribute);
+}
