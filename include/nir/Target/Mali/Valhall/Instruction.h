@@ -133,6 +133,11 @@ struct Instruction {
   unsigned writtenBytes() const;
 };
 
+/// How many staging registers the opcode and its modifiers call for; nothing
+/// where only the instruction's own run can tell.
+std::optional<unsigned> expectedInputs(const Instruction &I);
+std::optional<unsigned> expectedOutputs(const Instruction &I);
+
 /// The instruction word. `I` must be well formed: see `findMalformation`.
 uint64_t encode(const Instruction &I);
 

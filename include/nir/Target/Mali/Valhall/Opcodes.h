@@ -111,7 +111,8 @@ struct OpInfo {
   Unit RunsOn = Unit::None;
   OpClass Class = OpClass::Arithmetic;
   DataForm Form = DataForm::None;
-  uint8_t AccessBytes = 0; ///< Of a load, store or atomic of fixed size.
+  uint8_t AccessBytes = 0;  ///< Of a load, store or atomic of fixed size.
+  uint8_t ElementBits = 32; ///< Of each value that arithmetic works on.
   bool HasSlot = false;
   uint8_t NumSources = 0;
   uint8_t NumFields = 0;
@@ -152,6 +153,7 @@ struct FieldInfo {
   bool IsSigned;
   /// A modifier's spellings as Fields.def lists them, or an immediate's label.
   llvm::StringLiteral Text;
+  uint16_t LegalValues = 0; ///< Of a modifier, a bit each.
 };
 
 const FieldInfo &fieldInfo(FieldId Id);

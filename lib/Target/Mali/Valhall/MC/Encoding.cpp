@@ -137,6 +137,19 @@ void decodeData(uint64_t Word, Instruction &I) {
   }
 }
 
+bool hasReservedValue(const Instruction &I, uint64_t Word) {
+  for (FieldId Id : I.info().fields()) {
+    const FieldInfo &F = fieldInfo(Id);
+    if (!F.IsImmediate &&
+        !(F.LegalValues >> takeBits(Word, F.Raw.Position, F.Raw.Width) & 1))
+      return true;
+  }
+  constexpr unsigned ReservedFlows = 1 << 11 | 1 << 14;
+  bool BadMask = I.info().Form == DataForm::Result64 ? I.Mask != WriteMask::All
+                                                     : I.Mask == WriteMask{};
+  return BadMask || (ReservedFlows >> unsigned(I.After) & 1);
+}
+
 } // namespace
 
 uint64_t encode(const Instruction &I) {
@@ -166,7 +179,12 @@ std::optional<Instruction> decode(uint64_t Word) {
     if (I.Sources[S].Swz == Swizzle::Reserved)
       return std::nullopt;
   }
-  if (encode(I) != Word)
+  // An atomic that returns nothing may call its empty staging run a read.
+  uint64_t Unexplained = encode(I) ^ Word;
+  if (Info.has(field::AtomicWithOne) && I.Dest.Count == 0 &&
+      Unexplained == placeBits(3, bit::Mask))
+    Unexplained = 0;
+  if (Unexplained || hasReservedValue(I, Word))
     return std::nullopt;
   return I;
 }

@@ -2,7 +2,10 @@
 
 #include "nir/Target/Mali/Valhall/Instruction.h"
 
+#include "Syntax.h"
 #include "nir/Target/Mali/Valhall/Fau.h"
+
+#include <bit>
 
 namespace nir::valhall {
 
@@ -40,6 +43,82 @@ unsigned Instruction::writtenBytes() const {
   return 0xF;
 }
 
+static unsigned packedWords(unsigned Components, bool Are16Bit) {
+  return Are16Bit ? (Components + 1) / 2 : Components;
+}
+
+/// The size of the data of a load, a store or a conversion.
+static std::optional<unsigned> dataWords(const Instruction &I) {
+  const OpInfo &Info = I.info();
+  if (Info.AccessBytes)
+    return (Info.AccessBytes + 3) / 4;
+  unsigned Components = numComponents(I.get(field::Vector));
+  if (Info.has(field::Format))
+    return packedWords(Components, is16Bit(I.get(field::Format)));
+  if (Info.has(field::Stored))
+    return packedWords(Components, Info.ElementBits == 16);
+  return std::nullopt;
+}
+
+static unsigned textureInputs(const Instruction &I) {
+  TextureDimension Dimension = I.get(field::Dimension);
+  unsigned Words =
+      Dimension == TextureDimension::Cube ? 2 : unsigned(Dimension) + 1;
+  Words +=
+      I.get(field::Array) + I.get(field::TexelOffset) + I.get(field::Shadow);
+  if (I.Op != Opcode::TEX_SINGLE)
+    return Words;
+  LodMode Lod = I.get(field::Lod);
+  return Words + (Lod == LodMode::Gradient ? 2 : Lod >= LodMode::Explicit);
+}
+
+std::optional<unsigned> expectedInputs(const Instruction &I) {
+  const OpInfo &Info = I.info();
+  if (!Info.readsStaging())
+    return 0;
+  if (I.Op == Opcode::TEX_GRADIENT || I.Op == Opcode::TEX_DUAL)
+    return std::nullopt;
+  if (Info.Class == OpClass::Texture)
+    return textureInputs(I);
+  if (Info.has(field::CompareExchange) && I.get(field::CompareExchange))
+    return Info.AccessBytes / 2;
+  return dataWords(I);
+}
+
+static bool loadsIntoPair(const Instruction &I) {
+  const OpInfo &Info = I.info();
+  return (Info.has(field::ByteLane) &&
+          I.get(field::ByteLane) == ByteLoadLane::D0) ||
+         (Info.has(field::HalfLane) &&
+          I.get(field::HalfLane) == HalfLoadLane::D0) ||
+         (Info.has(field::WordLane) &&
+          I.get(field::WordLane) == WordLoadLane::D0);
+}
+
+std::optional<unsigned> expectedOutputs(const Instruction &I) {
+  const OpInfo &Info = I.info();
+  if (!Info.writesRegisters())
+    return 0;
+  if (!Info.isMessage())
+    return Info.Form == DataForm::Result64 ? 2 : 1;
+  if (Info.has(field::AtomicWithOne) && I.Dest.Count == 0)
+    return 0;
+  switch (Info.Class) {
+  case OpClass::Coverage:
+    return 1;
+  case OpClass::Address:
+    // Attributes and images also give a conversion descriptor.
+    return Info.has(field::AttrTable) || Info.has(field::Vector) ? 3 : 2;
+  case OpClass::Texture:
+    if (I.Op == Opcode::TEX_DUAL || !Info.has(field::Channels))
+      return std::nullopt;
+    return packedWords(std::popcount(I.get(field::Channels)),
+                       !I.get(field::Texel32));
+  default:
+    return loadsIntoPair(I) ? 2 : dataWords(I);
+  }
+}
+
 static const char *findRangeMalformation(RegisterRange Range) {
   if (Range.First + Range.Count > NumRegisters)
     return "registers end at r63";
@@ -55,6 +134,8 @@ static const char *findSourceMalformation(Source S, const SourceInfo &Info) {
     return "a source has a modifier that it cannot take";
   if (S.isRegister())
     return findRangeMalformation({S.Index, Info.Words});
+  if (S.Kind == SourceKind::Special && spelling(S.specialValue()).empty())
+    return "the special value is reserved";
   if (S.LastUse)
     return "only a register has a last use";
   if (Info.Words == 2 && S.Kind != SourceKind::Immediate && S.Index % 2)

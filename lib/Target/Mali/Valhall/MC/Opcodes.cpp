@@ -10,9 +10,24 @@
 namespace nir::valhall {
 namespace {
 
+constexpr uint16_t legalValues(std::string_view Spellings) {
+  unsigned Legal = 1, Value = 0;
+  for (char C : Spellings) {
+    if (C == '|')
+      Legal |= 1u << ++Value;
+    else if (C == '-')
+      Legal &= ~(1u << Value);
+  }
+  return Legal;
+}
+
 constexpr FieldInfo FieldTable[] = {
 #define VALHALL_MODIFIER(Name, Type, Position, Width, Default, Spellings)      \
-  {{FieldId::Name, Position, Width, Default}, false, false, Spellings},
+  {{FieldId::Name, Position, Width, Default},                                  \
+   false,                                                                      \
+   false,                                                                      \
+   Spellings,                                                                  \
+   legalValues(Spellings)},
 #define VALHALL_IMMEDIATE(Name, Type, Position, Width, Label)                  \
   {{FieldId::Name, Position, Width, 0}, true, std::is_signed_v<Type>, Label},
 #include "nir/Target/Mali/Valhall/Fields.def"
@@ -158,10 +173,20 @@ constexpr uint64_t stagingUse(const OpInfo &Info) {
   }
 }
 
+constexpr uint8_t elementBits(std::string_view Mnemonic) {
+  auto Has = [&](std::string_view Part) {
+    return Mnemonic.find(Part) != std::string_view::npos;
+  };
+  if (Has(".v2") || Has("TO_V2") || Has(".f16"))
+    return 16;
+  return Has(".v4") ? 8 : Mnemonic.ends_with("64") ? 64 : 32;
+}
+
 template <typename... Ts>
-constexpr OpInfo describe(Unit RunsOn, Encoding Code, OpInfo Info,
-                          Ts... Fields) {
+constexpr OpInfo describe(std::string_view Mnemonic, Unit RunsOn, Encoding Code,
+                          OpInfo Info, Ts... Fields) {
   Info.RunsOn = RunsOn;
+  Info.ElementBits = elementBits(Mnemonic);
   Info.Bits = Code.Bits | stagingUse(Info) << 46;
   Info.Mask = Code.Mask;
   Info.AccessBytes = Code.AccessBytes;
@@ -178,7 +203,7 @@ constexpr OpInfo describe(Unit RunsOn, Encoding Code, OpInfo Info,
 }
 
 #define VALHALL_OP(Name, Mnemonic, RunsOn, ...)                                \
-  constexpr OpInfo Name = describe(Unit::RunsOn, __VA_ARGS__);
+  constexpr OpInfo Name = describe(Mnemonic, Unit::RunsOn, __VA_ARGS__);
 #include "nir/Target/Mali/Valhall/Opcodes.def"
 
 } // namespace row

@@ -1,0 +1,35 @@
+// Valhall code as text. Instructions are spelled as in Mesa 26.2's listings;
+// directives carry the rest of an object.
+
+#ifndef NIR_TARGET_MALI_VALHALL_ASSEMBLY_H
+#define NIR_TARGET_MALI_VALHALL_ASSEMBLY_H
+
+#include "nir/IR/Support.h"
+#include "nir/Target/Mali/Valhall/Instruction.h"
+#include "nir/Target/Mali/Valhall/Object.h"
+
+#include <string>
+
+namespace nir::valhall {
+
+/// One instruction, without indentation or a line end.
+void printInstruction(raw_ostream &OS, const Instruction &I);
+std::string toText(const Instruction &I);
+
+/// Prints the instruction line of `Word`; a `.word` directive if it is invalid.
+void printCodeLine(raw_ostream &OS, uint64_t Word);
+
+/// Prints the line of one instruction of a program, and any comments with it.
+/// Comments start with `//`.
+using LinePrinter =
+    function_ref<void(raw_ostream &OS, const Program &P, unsigned Index)>;
+
+void printObject(raw_ostream &OS, const Object &Obj, LinePrinter Print = {});
+
+/// Parses an object. A listing without directives gives one program, whose
+/// kind, allocation, loops, spills and fills are inferred.
+Expected<Object> parseAssembly(StringRef Text, StringRef FileName);
+
+} // namespace nir::valhall
+
+#endif // NIR_TARGET_MALI_VALHALL_ASSEMBLY_H

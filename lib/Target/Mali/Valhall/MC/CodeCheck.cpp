@@ -1,0 +1,295 @@
+// A forward analysis of what may be pending or undefined before each
+// instruction, and the rules that are checked against it.
+
+#include "nir/Target/Mali/Valhall/CodeCheck.h"
+
+#include "nir/Target/Mali/Valhall/Listing.h"
+#include "nir/Target/Mali/Valhall/Statistics.h"
+
+#include <bit>
+
+namespace nir::valhall {
+
+const char *findLocalViolation(const Instruction &I, const Program &P) {
+  const OpInfo &Info = I.info();
+  RegisterMask Touched =
+      I.readRegisters() | I.killedRegisters() | I.Dest.mask();
+  if (P.Registers <= 32 && (Touched & ~HalfAllocation))
+    return "a 32-register allocation has only r0-r15 and r48-r63";
+  if (I.Staging.Count != expectedInputs(I).value_or(I.Staging.Count))
+    return "it has the wrong number of staging inputs";
+  if (I.Dest.Count != expectedOutputs(I).value_or(I.Dest.Count))
+    return "it has the wrong number of staging outputs";
+  if (I.Op == Opcode::BARRIER)
+    return I.Slot == BarrierSlot && I.After == Flow::Wait
+               ? nullptr
+               : "a barrier must use slot 7 and carry .wait";
+  if (Info.HasSlot && I.Slot >= NumGeneralSlots)
+    return "a message must use slot 0, 1 or 2";
+  if (I.Op == Opcode::ZS_EMIT && I.Slot != 0)
+    return "ZS_EMIT must use slot 0";
+  if (I.Op == Opcode::ATEST && !(waitedSlots(I.After) & 1) &&
+      I.After != Flow::End)
+    return "ATEST must wait for slot 0";
+  if ((Info.Class == OpClass::Coverage || Info.Class == OpClass::Tile ||
+       Info.Class == OpClass::Varying || Info.Class == OpClass::Discard) &&
+      P.Kind != ProgramKind::Fragment)
+    return "only a fragment program can do this";
+  return nullptr;
+}
+
+std::optional<unsigned> findUnfilledUniform(const Instruction &I,
+                                            ArrayRef<UniformWord> Table) {
+  for (unsigned S = 0; S < I.info().NumSources; ++S) {
+    Source Src = I.Sources[S];
+    if (Src.Kind != SourceKind::Uniform)
+      continue;
+    unsigned Words = Src.Swz == Swizzle::None ? I.info().Sources[S].Words : 1;
+    for (unsigned Word = Src.Index; Word < Src.Index + Words; ++Word)
+      if (Word >= Table.size() ||
+          Table[Word].From == UniformWord::Origin::Unused)
+        return Word;
+  }
+  return std::nullopt;
+}
+
+unsigned orderingSlots(const Instruction &I) {
+  OpClass Class = I.info().Class;
+  return Class == OpClass::Coverage ? 0x40 : Class == OpClass::Tile ? 0xC0 : 0;
+}
+
+bool overwritesPosition(const Instruction &I) {
+  return I.info().has(field::Update) &&
+         I.get(field::Update) != UpdateMode::Retrieve;
+}
+
+bool interpolates(const Instruction &I) {
+  return I.info().has(field::Update) &&
+         !(I.info().has(field::Stored) && isFlat(I.get(field::Stored)));
+}
+
+namespace {
+
+/// What may be so, on some path. A join is a union of every word.
+struct MachineState {
+  struct Slot {
+    RegisterMask Writes = 0;
+    RegisterMask Reads = 0;
+    bool Busy = false;
+    bool LoadsVarying = false;
+    bool operator==(const Slot &) const = default;
+  };
+  Slot Slots[NumGeneralSlots];
+  RegisterMask Unwritten = 0;
+  RegisterMask Killed = 0;
+  uint8_t Unordered = 0xC0; ///< Slots 6 and 7, until they are waited for.
+  /// What the hidden register may hold: a bit per sample mode, or `NoPosition`.
+  uint8_t Positions = NoPosition;
+  static constexpr uint8_t NoPosition = 0x10;
+
+  bool operator==(const MachineState &) const = default;
+
+  bool join(const MachineState &Other) {
+    MachineState Old = *this;
+    for (unsigned S = 0; S < NumGeneralSlots; ++S)
+      merge(Slots[S], Other.Slots[S]);
+    Unwritten |= Other.Unwritten;
+    Killed |= Other.Killed;
+    Unordered |= Other.Unordered;
+    Positions |= Other.Positions;
+    return !(Old == *this);
+  }
+
+  static void merge(Slot &Into, const Slot &From) {
+    Into.Writes |= From.Writes;
+    Into.Reads |= From.Reads;
+    Into.Busy |= From.Busy;
+    Into.LoadsVarying |= From.LoadsVarying;
+  }
+
+  void step(const Instruction &I) {
+    const OpInfo &Info = I.info();
+    Killed = (Killed | I.killedRegisters()) & ~I.Dest.mask();
+    Unwritten &= ~I.Dest.mask();
+    if (Info.isMessage() && I.Slot < NumGeneralSlots)
+      merge(Slots[I.Slot], {I.Dest.mask(), I.Staging.mask(), true,
+                            Info.Class == OpClass::Varying});
+    if (I.Op == Opcode::BLEND)
+      Unwritten |= BlendClobbers;
+    if (overwritesPosition(I))
+      Positions = interpolates(I) && I.get(field::Update) == UpdateMode::Store
+                      ? 1 << unsigned(I.get(field::Sample))
+                      : NoPosition;
+    unsigned Waited = waitedSlots(I.After);
+    for (unsigned S = 0; S < NumGeneralSlots; ++S)
+      if (Waited >> S & 1)
+        Slots[S] = {};
+    Unordered &= I.After == Flow::WaitResource ? 0 : ~Waited;
+  }
+};
+
+Error makeRegisterError(const char *Action, RegisterMask Registers,
+                        const Twine &Problem) {
+  return makeError(Twine(Action) + " r" + Twine(std::countr_zero(Registers)) +
+                   Problem);
+}
+
+Error checkAgainstSlot(const Instruction &I, const MachineState::Slot &Slot,
+                       unsigned Number) {
+  auto Early = [&](const char *Action, RegisterMask Registers) {
+    return makeRegisterError(Action, Registers,
+                             " without a wait for slot " + Twine(Number));
+  };
+  if (RegisterMask Clash = I.readRegisters() & Slot.Writes)
+    return Early("reads", Clash);
+  if (RegisterMask Clash = I.Dest.mask() & Slot.Writes)
+    return Early("writes", Clash);
+  if (RegisterMask Clash = I.killedRegisters() & ~I.Dest.mask() & Slot.Reads)
+    return Early("marks the last use of staging register", Clash);
+  if ((overwritesPosition(I) && Slot.LoadsVarying) ||
+      (I.Op == Opcode::BARRIER && Slot.Busy))
+    return makeError("needs a wait for slot " + Twine(Number) + " before it");
+  return Error::success();
+}
+
+Error checkAgainstState(const Instruction &I, const MachineState &State) {
+  if (RegisterMask Dead = I.readRegisters() & State.Killed)
+    return makeRegisterError("reads", Dead, " after its last use");
+  if (RegisterMask Undefined = I.readRegisters() & State.Unwritten)
+    return makeRegisterError("reads", Undefined, ", which is undefined");
+  for (unsigned S = 0; S < NumGeneralSlots; ++S)
+    if (Error E = checkAgainstSlot(I, State.Slots[S], S))
+      return E;
+  if (unsigned Missing = orderingSlots(I) & State.Unordered)
+    return makeError(Missing & 0x80 ? "needs a .wait before it"
+                                    : "needs a .wait0126 before it");
+  if (interpolates(I) && !overwritesPosition(I) &&
+      State.Positions != 1 << unsigned(I.get(field::Sample)))
+    return makeError("retrieves an interpolation position that is not stored");
+  return Error::success();
+}
+
+/// Finds pending accesses to the same bytes within a block, where they have the
+/// same address source. Only the simulator can see the other cases.
+class OverlapChecker {
+public:
+  Error step(const Instruction &I) {
+    if (I.info().has(field::Offset)) {
+      for (const Instruction *Earlier : Pending)
+        if (conflict(*Earlier, I))
+          return makeError("accesses the same memory as a message in slot " +
+                           Twine(Earlier->Slot) + " without a wait");
+      if (Pending.size() == Window)
+        Pending.erase(Pending.begin());
+      Pending.push_back(&I);
+    }
+    llvm::erase_if(Pending, [&](const Instruction *Access) {
+      return (waitedSlots(I.After) >> Access->Slot & 1) ||
+             (Access->sourceRegisters(0) & I.Dest.mask());
+    });
+    return Error::success();
+  }
+
+private:
+  static bool conflict(const Instruction &A, const Instruction &B) {
+    int Distance = B.get(field::Offset) - A.get(field::Offset);
+    return (A.info().readsStaging() || B.info().readsStaging()) &&
+           A.Sources[0].Kind == B.Sources[0].Kind &&
+           A.Sources[0].Index == B.Sources[0].Index &&
+           Distance < A.info().AccessBytes && -Distance < B.info().AccessBytes;
+  }
+
+  static constexpr unsigned Window = 32;
+  SmallVector<const Instruction *, Window> Pending;
+};
+
+Error checkBlockEnd(const Listing &Code, const ListingBlock &Block) {
+  const Instruction &Last = Code.instructions()[Block.Last];
+  if (Block.LeavesProgram)
+    return makeError("control leaves the program without .end");
+  if (Last.Op == Opcode::BRANCHZI)
+    return makeError("an indirect branch must be a blend shader's call");
+  if (Last.After == Flow::Reconverge)
+    return Error::success();
+  if (Block.Successors.size() > 1 && Last.Sources[0].isRegister())
+    return makeError("a branch that may diverge needs .reconverge");
+  for (unsigned Next : Block.Successors)
+    if (Code.blocks()[Next].NumPredecessors > 1)
+      return makeError("needs .reconverge, as paths join at instruction " +
+                       Twine(Code.blocks()[Next].Begin));
+  return Error::success();
+}
+
+/// Visits the instructions of a block, without blend calls, until one fails.
+template <typename VisitFn>
+Error visitBlock(const Listing &Code, const ListingBlock &Block,
+                 VisitFn Visit) {
+  for (unsigned Index = Block.Begin; Index < Block.End;
+       Index = Code.nextAfter(Index)) {
+    const Instruction &I = Code.instructions()[Index];
+    if (Error E = Visit(I, Index))
+      return makeInstructionError(Index, I, llvm::toString(std::move(E)));
+  }
+  return Error::success();
+}
+
+Error checkBlock(const Listing &Code, const ListingBlock &Block,
+                 MachineState State) {
+  OverlapChecker Overlaps;
+  return visitBlock(Code, Block, [&](const Instruction &I, unsigned Index) {
+    if (Error E = checkAgainstState(I, State))
+      return E;
+    if (Error E = Overlaps.step(I))
+      return E;
+    State.step(I);
+    unsigned Skipped = Code.nextAfter(Index) - Index - 1;
+    if (I.Op == Opcode::BLEND &&
+        (!Skipped ||
+         (I.After != Flow::End && I.get(field::BlendTarget) != Skipped)))
+      return makeError("BLEND must be followed by a call that it skips");
+    return Index == Block.Last ? checkBlockEnd(Code, Block) : Error::success();
+  });
+}
+
+Error checkProgram(const Program &P, const std::vector<UniformWord> *Table) {
+  Expected<std::vector<Instruction>> Decoded = decodeAll(P.Code);
+  if (!Decoded)
+    return Decoded.takeError();
+  Listing Code(std::move(*Decoded));
+  for (unsigned Index = 0; Index < P.Code.size(); ++Index) {
+    const Instruction &I = Code.instructions()[Index];
+    if (const char *Problem = findLocalViolation(I, P))
+      return makeInstructionError(Index, I, Problem);
+    if (auto Word = Table ? findUnfilledUniform(I, *Table) : std::nullopt)
+      return makeInstructionError(
+          Index, I, "the uniform table has no word " + Twine(*Word));
+  }
+
+  MachineState Entry;
+  Entry.Unwritten = ~(RegisterMask(P.Preload) << 48);
+  auto States = Code.solveForward(
+      Entry, [&](const ListingBlock &Block, MachineState &State) {
+        for (unsigned I = Block.Begin; I < Block.End; I = Code.nextAfter(I))
+          State.step(Code.instructions()[I]);
+      });
+  for (unsigned B = 0; B < States.size(); ++B)
+    if (States[B])
+      if (Error E = checkBlock(Code, Code.blocks()[B], *States[B]))
+        return E;
+  return Error::success();
+}
+
+} // namespace
+
+Error checkCode(const Program &P) { return checkProgram(P, nullptr); }
+
+Error checkCode(const Object &Obj) {
+  for (const Shader &S : Obj.Shaders)
+    for (const Program &P : S.Programs)
+      if (Error E = checkProgram(P, &S.uniformsOf(P)))
+        return within(executableName(S.Stage, P.Kind) + " program",
+                      std::move(E));
+  return Error::success();
+}
+
+} // namespace nir::valhall

@@ -1,0 +1,116 @@
+// Recognises the ways in which an instruction can be a register copy.
+
+#include "nir/Target/Mali/Valhall/Fau.h"
+#include "nir/Target/Mali/Valhall/Statistics.h"
+#include "nir/Target/Mali/Valhall/Swizzles.h"
+
+namespace nir::valhall {
+namespace {
+
+/// Questions about the sources of one instruction.
+class CopyMatcher {
+public:
+  explicit CopyMatcher(const Instruction &I) : I(I) {}
+
+  /// A register whose bits are read as they are, or with its halves permuted.
+  bool isValue(unsigned S) const {
+    Source Src = I.Sources[S];
+    bool Permutes = Src.Swz >= Swizzle::H00 && Src.Swz <= Swizzle::H11;
+    return Src.isRegister() && !Src.Neg && !Src.Abs && !Src.Not &&
+           (Src.Swz == Swizzle::None || Permutes);
+  }
+  bool isSameValue(unsigned A, unsigned B) const {
+    return isValue(A) && isValue(B) &&
+           I.Sources[A].Index == I.Sources[B].Index &&
+           I.Sources[A].Swz == I.Sources[B].Swz;
+  }
+  bool is(unsigned S, uint32_t Value) const {
+    Source Src = I.Sources[S];
+    return Src.Kind == SourceKind::Immediate &&
+           applyModifiers(ImmediateTable[Src.Index], Src,
+                          I.info().Sources[S]) == Value;
+  }
+  /// One of the two sources is a value and the other that constant.
+  bool isValueWith(uint32_t Identity, unsigned A = 0, unsigned B = 1) const {
+    return (isValue(A) && is(B, Identity)) || (isValue(B) && is(A, Identity));
+  }
+
+private:
+  const Instruction &I;
+};
+
+bool isBitwiseCopy(const Instruction &I) {
+  CopyMatcher M(I);
+  // These three have the same encoding apart from the logic operation.
+  uint64_t Logic = I.info().Bits >> 24 & 3;
+  bool IsAnd = Logic == 0, IsXor = Logic == 2;
+  if (I.get(field::NotResult))
+    return false;
+  if (!IsAnd && M.is(0, 0) && M.isValue(2))
+    return true;
+  return M.is(1, 0) && (M.isValueWith(IsAnd ? ~0u : 0, 0, 2) ||
+                        (!IsXor && M.isSameValue(0, 2)));
+}
+
+bool isFloatCopy(const Instruction &I) {
+  CopyMatcher M(I);
+  bool Packed = I.info().ElementBits == 16;
+  uint32_t NegativeZero = Packed ? 0x80008000 : 0x80000000;
+  uint32_t One = Packed ? 0x3C003C00 : 0x3F800000;
+  if (I.get(field::Clamp) != ClampMode::None ||
+      (!Packed && I.Mask != WriteMask::All))
+    return false;
+  switch (I.Op) {
+  case Opcode::FADD_F32:
+  case Opcode::FADD_V2F16:
+    return M.isValueWith(NegativeZero);
+  case Opcode::FMA_F32:
+  case Opcode::FMA_V2F16:
+    return M.isValueWith(One) && M.is(2, NegativeZero);
+  case Opcode::FMIN_F32:
+  case Opcode::FMIN_V2F16:
+  case Opcode::FMAX_F32:
+  case Opcode::FMAX_V2F16:
+    return M.isSameValue(0, 1);
+  default:
+    return false;
+  }
+}
+
+bool isAmong(Opcode Op, Opcode First, Opcode Last) {
+  return Op >= First && Op <= Last;
+}
+
+} // namespace
+
+bool isCopy(const Instruction &I) {
+  using enum Opcode;
+  CopyMatcher M(I);
+  const Source *Src = I.Sources;
+  if (I.Op == MOV_I32)
+    return M.isValue(0);
+  if (I.Op == MKVEC_V2I16)
+    return Src[0].isRegister() && Src[1].isRegister() &&
+           Src[0].Index == Src[1].Index;
+  if (isAmong(I.Op, IADD_IMM_I32, IADD_IMM_V4I8))
+    return M.isValue(0) && I.get(field::Constant) == 0;
+  if (isAmong(I.Op, FADD_IMM_F32, FADD_IMM_V2F16))
+    return M.isValue(0) && I.get(field::Constant) ==
+                               (I.Op == FADD_IMM_F32 ? 0x80000000 : 0x80008000);
+  if (isAmong(I.Op, IADD_U32, IADD_S64))
+    return M.isValueWith(0);
+  if (isAmong(I.Op, ISUB_U32, ISUB_S64) ||
+      isAmong(I.Op, SHADDX_U64, SHADDX_S64))
+    return M.isValue(0) && M.is(1, 0);
+  if (I.Op == IMUL_I32 || I.Op == IMUL_S32)
+    return M.isValueWith(1);
+  if (isAmong(I.Op, CSEL_U32, CSEL_V2S16))
+    return M.isSameValue(2, 3);
+  if (isAmong(I.Op, MUX_I32, MUX_V4I8))
+    return M.isSameValue(0, 1);
+  if (I.info().has(field::NotResult))
+    return isBitwiseCopy(I);
+  return I.info().has(field::Clamp) && isFloatCopy(I);
+}
+
+} // namespace nir::valhall

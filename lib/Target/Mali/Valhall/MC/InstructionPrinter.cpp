@@ -1,0 +1,178 @@
+// Spells instructions.
+
+#include "Syntax.h"
+#include "nir/Target/Mali/Valhall/Fau.h"
+#include "nir/Target/Mali/Valhall/Swizzles.h"
+#include "llvm/Support/NativeFormatting.h"
+
+#include <utility>
+
+namespace nir::valhall {
+
+StringRef spellingAt(StringRef Spellings, unsigned Value) {
+  while (Value-- > 0)
+    Spellings = Spellings.split('|').second;
+  return Spellings.split('|').first;
+}
+
+StringRef spelling(SpecialValue Value) {
+  switch (Value) {
+  case SpecialValue::WarpId:
+    return "warp_id";
+  case SpecialValue::FramebufferSize:
+    return "framebuffer_size";
+  case SpecialValue::AtestDatum:
+    return "atest_datum";
+  case SpecialValue::Sample:
+    return "sample";
+  case SpecialValue::ThreadLocalPointer:
+    return "thread_local_pointer";
+  case SpecialValue::WorkgroupLocalPointer:
+    return "workgroup_local_pointer";
+  case SpecialValue::ResourceTablePointer:
+    return "resource_table_pointer";
+  case SpecialValue::LaneId:
+    return "lane_id";
+  case SpecialValue::CoreId:
+    return "core_id";
+  case SpecialValue::ShaderOutput:
+    return "shader_output";
+  case SpecialValue::ProgramCounter:
+    return "program_counter";
+  default:
+    unsigned Target =
+        unsigned(Value) - unsigned(SpecialValue::BlendDescriptor0);
+    return Target >= 8 ? ""
+                       : spellingAt("blend_descriptor_0|blend_descriptor_1|"
+                                    "blend_descriptor_2|blend_descriptor_3|"
+                                    "blend_descriptor_4|blend_descriptor_5|"
+                                    "blend_descriptor_6|blend_descriptor_7",
+                                    Target);
+  }
+}
+
+namespace {
+
+class InstructionPrinter {
+public:
+  InstructionPrinter(raw_ostream &OS, const Instruction &I)
+      : OS(OS), I(I), Info(I.info()) {}
+
+  void print() {
+    OS << mnemonic(I.Op);
+    for (FieldId Id : Info.fields())
+      if (const FieldInfo &F = fieldInfo(Id); !F.IsImmediate)
+        printSuffix(
+            spellingAt(F.Text, Id == FieldId::Slot ? I.Slot : I.get(F.Raw)));
+    printSuffix(spellingAt(FlowSpellings, unsigned(I.After)));
+    printData();
+    for (unsigned S = 0; S < Info.NumSources; ++S)
+      printSource(I.Sources[S], Info.Sources[S]);
+    for (FieldId Id : Info.fields())
+      if (const FieldInfo &F = fieldInfo(Id); F.IsImmediate)
+        printImmediate(F);
+  }
+
+private:
+  raw_ostream &startOperand() { return OS << std::exchange(Separator, ", "); }
+
+  void printSuffix(StringRef Suffix) {
+    if (!Suffix.empty())
+      OS << '.' << Suffix;
+  }
+
+  void printHex(uint32_t Value) {
+    llvm::write_hex(OS, Value, llvm::HexPrintStyle::PrefixUpper);
+  }
+
+  void printRegisters(unsigned First, unsigned Words, StringRef Mark = "") {
+    if (Words == 1)
+      OS << 'r' << First << Mark;
+    else
+      OS << "[r" << First << Mark << ":r" << First + 1 << Mark << ']';
+  }
+
+  void printStaging(RegisterRange Range) {
+    startOperand() << '@';
+    for (unsigned R = 0; R < Range.Count; ++R)
+      OS << (R ? ":r" : "r") << Range.First + R;
+  }
+
+  void printData() {
+    if (Info.writesRegisters() && !Info.isMessage()) {
+      startOperand();
+      printRegisters(I.Dest.First, I.Dest.Count);
+      if (I.Mask != WriteMask::All)
+        OS << (I.Mask == WriteMask::Low ? ".h0" : ".h1");
+    } else if (Info.writesRegisters()) {
+      printStaging(I.Dest);
+    }
+    if (Info.readsStaging())
+      printStaging(I.Staging);
+  }
+
+  void printSource(Source S, const SourceInfo &Shape) {
+    startOperand();
+    switch (S.Kind) {
+    case SourceKind::Register:
+      printRegisters(S.Index, Shape.Words, S.LastUse ? "^" : "");
+      break;
+    case SourceKind::Uniform:
+      OS << 'u' << S.Index / 2;
+      if (Shape.Words == 1)
+        OS << ".w" << S.Index % 2;
+      break;
+    case SourceKind::Immediate:
+      printHex(ImmediateTable[S.Index]);
+      break;
+    case SourceKind::Special:
+      OS << spelling(S.specialValue()) << ".w" << S.Index % 2;
+      break;
+    }
+    printSuffix(S.Neg ? "neg" : "");
+    printSuffix(S.Abs ? "abs" : "");
+    // A source that must name a part names the lowest for `None`.
+    std::optional<unsigned> Code = Shape.encode(S.Swz);
+    printSuffix(spelling(Code ? Shape.decode(*Code) : S.Swz));
+    printSuffix(S.Not ? "not" : "");
+  }
+
+  void printImmediate(const FieldInfo &F) {
+    startOperand() << F.Text;
+    if (F.IsSigned)
+      OS << I.get(Field<int32_t>{F.Raw.Id, F.Raw.Position, F.Raw.Width, 0});
+    else
+      printHex(I.get(F.Raw));
+  }
+
+  raw_ostream &OS;
+  const Instruction &I;
+  const OpInfo &Info;
+  StringRef Separator = " ";
+};
+
+} // namespace
+
+void printInstruction(raw_ostream &OS, const Instruction &I) {
+  InstructionPrinter(OS, I).print();
+}
+
+std::string toText(const Instruction &I) {
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  printInstruction(OS, I);
+  return Text;
+}
+
+void printCodeLine(raw_ostream &OS, uint64_t Word) {
+  std::optional<Instruction> I = decode(Word);
+  if (I && !findMalformation(*I)) {
+    printInstruction(OS << "   ", *I);
+  } else {
+    OS << ".word ";
+    llvm::write_hex(OS, Word, llvm::HexPrintStyle::PrefixUpper, 18);
+  }
+  OS << '\n';
+}
+
+} // namespace nir::valhall

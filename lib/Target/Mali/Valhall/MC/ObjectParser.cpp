@@ -1,0 +1,240 @@
+// Builds an object from directives and instructions.
+
+#include "DirectiveReader.h"
+#include "Directives.h"
+#include "nir/Target/Mali/Valhall/Listing.h"
+#include "llvm/ADT/DenseSet.h"
+
+#include <tuple>
+
+namespace nir::valhall {
+namespace {
+
+ShaderStage stageOf(ProgramKind Kind) {
+  return Kind == ProgramKind::Compute    ? ShaderStage::Compute
+         : Kind == ProgramKind::Fragment ? ShaderStage::Fragment
+                                         : ShaderStage::Vertex;
+}
+
+/// Works out, from the code alone, what directives might have said. The uniform
+/// words are taken to be the push constants.
+Shader describeBareProgram(Program P) {
+  Shader S;
+  RegisterMask Used = 0;
+  size_t UniformWords = 0;
+  llvm::DenseSet<int64_t> LoopHeaders;
+  for (unsigned Index = 0; Index < P.Code.size(); ++Index) {
+    Instruction I = decode(P.Code[Index]).value_or(Instruction());
+    const OpInfo &Info = I.info();
+    Used |= I.readRegisters() | I.Dest.mask();
+    if (I.Op == Opcode::BRANCHZ && branchTarget(I, Index) <= Index)
+      LoopHeaders.insert(branchTarget(I, Index));
+    if (Info.Class == OpClass::Coverage || Info.Class == OpClass::Tile ||
+        Info.Class == OpClass::Varying || Info.Class == OpClass::Discard)
+      P.Kind = ProgramKind::Fragment;
+    for (unsigned N = 0; N < Info.NumSources; ++N)
+      if (Source Src = I.Sources[N]; Src.Kind == SourceKind::Uniform)
+        UniformWords = std::max<size_t>(UniformWords, (Src.Index | 1) + 1);
+    if (!Info.has(field::Offset))
+      continue;
+    if (I.Sources[0] == Source::special(SpecialValue::ThreadLocalPointer))
+      ++(Info.readsStaging() ? P.Spills : P.Fills);
+    if (I.get(field::Access) == MemoryAccess::IStream)
+      P.Kind = ProgramKind::Position;
+    if (I.get(field::Access) == MemoryAccess::EStream &&
+        P.Kind == ProgramKind::Compute)
+      P.Kind = ProgramKind::Varying;
+  }
+  P.Registers = Used & ~HalfAllocation ? 64 : 32;
+  P.Preload = 0xFFFF;
+  P.Loops = LoopHeaders.size();
+  S.Stage = stageOf(P.Kind);
+  S.Programs.push_back(std::move(P));
+  for (unsigned Word = 0;
+       Word < std::min<size_t>(UniformWords, MaxUniformWords); ++Word)
+    S.Uniforms.push_back(UniformWord::pushConstant(4 * Word));
+  return S;
+}
+
+/// The line without its comment. Strings may hold slashes.
+StringRef stripComment(StringRef Line) {
+  bool InString = false;
+  for (size_t I = 0; I + 1 < Line.size(); ++I) {
+    InString ^= Line[I] == '"';
+    if (!InString && Line[I] == '/' && Line[I + 1] == '/')
+      return Line.take_front(I);
+  }
+  return Line;
+}
+
+class ObjectParser {
+public:
+  ObjectParser(const AssemblyFile &File,
+               ArrayRef<std::vector<uint64_t>> ProgramCode)
+      : File(File), ProgramCode(ProgramCode) {}
+
+  Expected<Object> parse() {
+    StringRef Rest = File.Text;
+    Rest.consume_front("\xEF\xBB\xBF");
+    while (!Rest.empty()) {
+      StringRef Line;
+      std::tie(Line, Rest) = Rest.split('\n');
+      if (Error E = parseLine(stripComment(Line).trim()))
+        return E;
+    }
+    if (Obj.Shaders.empty() && !Bare.Code.empty())
+      Obj.Shaders.push_back(describeBareProgram(std::move(Bare)));
+    return std::move(Obj);
+  }
+
+private:
+  Error parseLine(StringRef Line) {
+    if (Line.empty() || Line.front() == '#')
+      return Error::success();
+    if (Line.front() == '.') {
+      DirectiveReader Reader(Line);
+      parseDirective(Reader);
+      return Reader.finish(File);
+    }
+    if (!Current)
+      return File.error(Line, "an instruction must follow a .program");
+    Expected<Instruction> I = parseInstruction(Line, File);
+    if (!I)
+      return I.takeError();
+    append(encode(*I));
+    return Error::success();
+  }
+
+  void append(ArrayRef<uint64_t> Words) {
+    if (Location) {
+      Current->Lines.resize(Current->Code.size());
+      Current->Lines.insert(Current->Lines.end(), Words.size(), *Location);
+    }
+    Current->Code.insert(Current->Code.end(), Words.begin(), Words.end());
+  }
+
+  void parseDirective(DirectiveReader &Reader) {
+    StringRef Name = Reader.name();
+    if (Name == ".version") {
+      uint32_t Version;
+      Reader.number("", Version);
+      Reader.require(Version == FormatVersion,
+                     "this is version " + Twine(Version) +
+                         " of the format; only version " +
+                         Twine(FormatVersion) + " can be read");
+    } else if (Name == ".file") {
+      Reader.text(Obj.Files.emplace_back());
+    } else if (Name == ".shader") {
+      startShader(Reader);
+    } else if (Name == ".loc" || Name == ".word" || Name == ".code") {
+      if (Reader.require(Current, Name + " must follow a .program"))
+        parseCodeDirective(Reader);
+    } else if (Obj.Shaders.empty()) {
+      Reader.require(false, "expected .shader before '" + Name + "'");
+    } else {
+      parseShaderDirective(Reader, Obj.Shaders.back());
+    }
+  }
+
+  void startShader(DirectiveReader &Reader) {
+    Shader S;
+    mapShader(Reader, S);
+    Reader.require(Bare.Code.empty(), "instructions precede the first .shader");
+    Reader.require(!Obj.find(S.Stage), "this stage already has a shader");
+    Obj.Shaders.push_back(std::move(S));
+    Current = nullptr;
+  }
+
+  void parseShaderDirective(DirectiveReader &Reader, Shader &S) {
+    StringRef Name = Reader.name();
+    if (Name == ".program")
+      startProgram(Reader, S);
+    else if (Name == ".uniform")
+      parseUniform(Reader, S.Uniforms);
+    else if (Name == ".pilot_uniform")
+      parseUniform(Reader, S.PilotUniforms);
+    else if (Name == ".resource")
+      mapResource(Reader, S.Resources.emplace_back());
+    else if (Name == ".attribute")
+      mapAttribute(Reader, S.Attributes.emplace_back());
+    else if (Name == ".varying")
+      mapVarying(Reader, S.Varyings.emplace_back());
+    else if (Reader.require(Name == ".data",
+                            "unknown directive '" + Name + "'"))
+      while (!Reader.empty())
+        Reader.hex(S.ConstantData.emplace_back());
+  }
+
+  void startProgram(DirectiveReader &Reader, Shader &S) {
+    Program P;
+    mapProgram(Reader, P);
+    Reader.require(P.Registers == 32 || P.Registers == 64,
+                   "a program has 32 or 64 registers");
+    Reader.require(P.Kind == ProgramKind::Pilot || stageOf(P.Kind) == S.Stage,
+                   "this kind of program belongs to another stage");
+    Reader.require(!S.find(P.Kind), "the shader already has such a program");
+    Current = &S.Programs.emplace_back(std::move(P));
+    Location.reset();
+    Unclaimed = {};
+    if (!ProgramCode.empty()) {
+      Unclaimed = ProgramCode.front();
+      ProgramCode = ProgramCode.drop_front();
+    }
+  }
+
+  static void parseUniform(DirectiveReader &Reader,
+                           std::vector<UniformWord> &Table) {
+    uint32_t Word;
+    Reader.number("", Word);
+    if (!Reader.require(Word < MaxUniformWords, "there are 128 uniform words"))
+      return;
+    if (Word >= Table.size())
+      Table.resize(Word + 1);
+    if (Reader.require(Table[Word].From == UniformWord::Origin::Unused,
+                       "this uniform word is already filled"))
+      mapUniform(Reader, Table[Word]);
+  }
+
+  void parseCodeDirective(DirectiveReader &Reader) {
+    if (Reader.name() == ".loc") {
+      Location.emplace();
+      Reader.number("", Location->File);
+      Reader.number("", Location->Line);
+      Reader.require(Location->Line == 0 || Location->File < Obj.Files.size(),
+                     "no .file has this number");
+    } else if (Reader.name() == ".word") {
+      uint64_t Word = 0;
+      Reader.doubleWord(Word);
+      append(Word);
+    } else {
+      uint32_t Count;
+      Reader.number("", Count);
+      if (!Reader.require(Count <= Unclaimed.size(),
+                          "the object file has no more code for this program"))
+        return;
+      append(Unclaimed.take_front(Count));
+      Unclaimed = Unclaimed.drop_front(Count);
+    }
+  }
+
+  const AssemblyFile &File;
+  ArrayRef<std::vector<uint64_t>> ProgramCode; ///< Of programs still to come.
+  ArrayRef<uint64_t> Unclaimed;                ///< Of the current program.
+  Object Obj;
+  Program Bare; ///< Takes the instructions of a listing without directives.
+  Program *Current = &Bare;
+  std::optional<SourceLine> Location;
+};
+
+} // namespace
+
+Expected<Object> parseTables(const AssemblyFile &File,
+                             ArrayRef<std::vector<uint64_t>> ProgramCode) {
+  return ObjectParser(File, ProgramCode).parse();
+}
+
+Expected<Object> parseAssembly(StringRef Text, StringRef FileName) {
+  return parseTables({FileName, Text}, {});
+}
+
+} // namespace nir::valhall

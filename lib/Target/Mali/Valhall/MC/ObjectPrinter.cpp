@@ -1,0 +1,143 @@
+// Prints an object as directives and instructions.
+
+#include "Directives.h"
+#include "Syntax.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/NativeFormatting.h"
+
+#include <utility>
+
+namespace nir::valhall {
+namespace {
+
+/// Prints one directive, and ends its line when it goes out of scope.
+class DirectivePrinter {
+public:
+  DirectivePrinter(raw_ostream &OS, StringRef Name) : OS(OS) { OS << Name; }
+  DirectivePrinter(const DirectivePrinter &) = delete;
+  ~DirectivePrinter() { OS << '\n'; }
+
+  void number(StringRef Key, uint32_t Value,
+              std::optional<uint32_t> Default = std::nullopt) {
+    if (Default != Value)
+      start(Key) << Value;
+  }
+  void hex(uint32_t Value) {
+    llvm::write_hex(start(""), Value, llvm::HexPrintStyle::PrefixUpper);
+  }
+  void choice(StringRef Key, auto Value, StringRef Spellings) {
+    if (StringRef Word = spellingAt(Spellings, unsigned(Value)); !Word.empty())
+      start(Key) << Word;
+  }
+  void flag(StringRef Key, bool Value) {
+    if (Value)
+      start("") << Key;
+  }
+  void text(StringRef Value) {
+    llvm::printEscapedString(Value, start("") << '"');
+    OS << '"';
+  }
+  void preloads(StringRef Key, uint32_t Mask) {
+    StringRef Separator = "r";
+    if (Mask)
+      start(Key);
+    for (unsigned Bit = 0; Bit < 16; ++Bit)
+      if (Mask >> Bit & 1)
+        OS << std::exchange(Separator, ",r") << 48 + Bit;
+  }
+
+private:
+  raw_ostream &start(StringRef Key) {
+    return OS << ' ' << Key << (Key.empty() ? "" : "=");
+  }
+
+  raw_ostream &OS;
+};
+
+/// Prints the instructions from `Begin` to `End`, which share a source line.
+using RunPrinter =
+    function_ref<void(const Program &P, unsigned Begin, unsigned End)>;
+
+void printUniforms(raw_ostream &OS, StringRef Directive,
+                   ArrayRef<UniformWord> Table) {
+  for (unsigned Word = 0; Word < Table.size(); ++Word) {
+    if (Table[Word].From == UniformWord::Origin::Unused &&
+        Word + 1 < Table.size())
+      continue;
+    DirectivePrinter Line(OS, Directive);
+    Line.number("", Word);
+    mapUniform(Line, Table[Word]);
+  }
+}
+
+void printShaderTables(raw_ostream &OS, const Shader &S) {
+  {
+    DirectivePrinter Line(OS, "\n.shader");
+    mapShader(Line, S);
+  }
+  for (const Resource &R : S.Resources) {
+    DirectivePrinter Line(OS, ".resource");
+    mapResource(Line, R);
+  }
+  for (const Attribute &A : S.Attributes) {
+    DirectivePrinter Line(OS, ".attribute");
+    mapAttribute(Line, A);
+  }
+  for (const Varying &V : S.Varyings) {
+    DirectivePrinter Line(OS, ".varying");
+    mapVarying(Line, V);
+  }
+  printUniforms(OS, ".uniform", S.Uniforms);
+  printUniforms(OS, ".pilot_uniform", S.PilotUniforms);
+  for (ArrayRef<uint32_t> Data = S.ConstantData; !Data.empty();) {
+    DirectivePrinter Line(OS, ".data");
+    ArrayRef<uint32_t> Row = Data.take_front(4);
+    for (uint32_t Word : Row)
+      Line.hex(Word);
+    Data = Data.drop_front(Row.size());
+  }
+}
+
+void printProgram(raw_ostream &OS, const Program &P, RunPrinter PrintRun) {
+  {
+    DirectivePrinter Line(OS, "\n.program");
+    mapProgram(Line, P);
+  }
+  for (unsigned Begin = 0, End; Begin < P.Code.size(); Begin = End) {
+    End = P.Lines.empty() ? P.Code.size() : Begin + 1;
+    while (End < P.Code.size() && P.Lines[End] == P.Lines[Begin])
+      ++End;
+    if (!P.Lines.empty())
+      OS << ".loc " << P.Lines[Begin].File << ' ' << P.Lines[Begin].Line
+         << '\n';
+    PrintRun(P, Begin, End);
+  }
+}
+
+void printWith(raw_ostream &OS, const Object &Obj, RunPrinter PrintRun) {
+  OS << ".version " << FormatVersion << '\n';
+  for (const std::string &File : Obj.Files)
+    DirectivePrinter(OS, ".file").text(File);
+  for (const Shader &S : Obj.Shaders) {
+    printShaderTables(OS, S);
+    for (const Program &P : S.Programs)
+      printProgram(OS, P, PrintRun);
+  }
+}
+
+} // namespace
+
+void printObject(raw_ostream &OS, const Object &Obj, LinePrinter Print) {
+  printWith(OS, Obj, [&](const Program &P, unsigned Begin, unsigned End) {
+    for (unsigned Index = Begin; Index < End; ++Index)
+      Print ? Print(OS, P, Index) : printCodeLine(OS, P.Code[Index]);
+  });
+}
+
+void printTables(raw_ostream &OS, const Object &Obj) {
+  printWith(OS, Obj, [&](const Program &, unsigned Begin, unsigned End) {
+    OS << ".code " << End - Begin << '\n';
+  });
+}
+
+} // namespace nir::valhall
