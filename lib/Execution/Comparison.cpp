@@ -25,25 +25,24 @@ struct OutputValue {
   bool IsFloat;
   bool Written;
   float Bound;
+  /// For a float among the narrow channels of a texel, whose bits are all here.
+  const Format *Texel = nullptr;
+  unsigned Channel = 0;
 
-  uint32_t bitsIn(const Outputs &Values) const {
+  Word wordIn(const Outputs &Values) const {
     if (Where == InTarget)
-      return Values.Targets[Resource][Position / 4][Position % 4].Bits;
+      return Values.Targets[Resource][Position / 4][Position % 4];
     if (Where == InDepth)
-      return Values.Depth[Position / 4].Bits;
-    uint32_t Bits = 0;
-    std::memcpy(&Bits, &Values.Buffers[Resource][Position], Size);
-    return Bits;
+      return Values.Depth[Position / 4];
+    const uint8_t *Data = &Values.Buffers[Resource][Position];
+    if (Texel)
+      return Texel->decode(Data)[Channel];
+    Word Value;
+    std::memcpy(&Value.Bits, Data, Size);
+    return Value;
   }
-
-  float realIn(const Outputs &Values) const {
-    Word Value = {bitsIn(Values)};
-    if (Size == 2)
-      return Format::named("r16f")
-          ->decode(&Values.Buffers[Resource][Position])[0]
-          .asFloat();
-    return Value.asFloat();
-  }
+  uint32_t bitsIn(const Outputs &Values) const { return wordIn(Values).Bits; }
+  float realIn(const Outputs &Values) const { return wordIn(Values).asFloat(); }
 };
 
 using OutputVisitor = function_ref<void(const OutputValue &)>;
@@ -67,6 +66,9 @@ OutputValue valueInBuffer(uint32_t Buffer, ArrayRef<ByteBound> Bounds,
   while (Continues())
     ++Value.Size;
   Value.IsFloat = First.Place == 0 && First.FloatBytes == Value.Size;
+  static const Format &Half = *Format::named("r16f");
+  if (Value.IsFloat && Value.Size == 2)
+    Value.Texel = &Half;
   // What is left of an inexact float that was partly overwritten.
   if (!Value.IsFloat && Value.Bound > 0)
     Value.Bound = Unbounded;
@@ -81,6 +83,19 @@ void visitBuffer(uint32_t Buffer, const Outputs &Interpreted,
         valueInBuffer(Buffer, Interpreted.BufferBounds[Buffer], Size, Offset);
     Visit(Value);
     Offset += Value.Size;
+  }
+}
+
+void visitNarrowTexels(const Image &View, const Outputs &Interpreted,
+                       OutputVisitor Visit) {
+  const Format &F = *View.TexelFormat;
+  ArrayRef<ByteBound> Bounds = Interpreted.BufferBounds[View.Storage];
+  for (size_t Offset = 0; Offset < Interpreted.Buffers[View.Storage].size();
+       Offset += F.bytes()) {
+    ByteBound B = Offset < Bounds.size() ? Bounds[Offset] : ByteBound();
+    for (unsigned C = 0; C < F.numChannels(); ++C)
+      Visit({OutputValue::InBuffer, View.Storage, Offset, 4, !F.isInteger(),
+             B.Written, B.Bound, &F, C});
   }
 }
 
@@ -99,10 +114,18 @@ void visitTarget(uint32_t Index, const RenderTarget &Target,
 void visitResources(
     const Scenario &Inputs, const Outputs &Interpreted,
     function_ref<void(function_ref<void(OutputVisitor)>)> ForResource) {
-  for (uint32_t I = 0; I < Inputs.Buffers.size(); ++I)
-    if (Inputs.Buffers[I].Writable)
-      ForResource(
-          [&](OutputVisitor Visit) { visitBuffer(I, Interpreted, Visit); });
+  for (uint32_t I = 0; I < Inputs.Buffers.size(); ++I) {
+    if (!Inputs.Buffers[I].Writable)
+      continue;
+    auto View = llvm::find_if(Inputs.Images,
+                              [&](const Image &V) { return V.Storage == I; });
+    bool IsNarrow =
+        View != Inputs.Images.end() && View->TexelFormat->ChannelBits[0] < 32;
+    ForResource([&](OutputVisitor Visit) {
+      IsNarrow ? visitNarrowTexels(*View, Interpreted, Visit)
+               : visitBuffer(I, Interpreted, Visit);
+    });
+  }
   if (!Inputs.Graphics)
     return;
   for (uint32_t I = 0; I < Inputs.Graphics->Targets.size(); ++I)

@@ -9,12 +9,6 @@ namespace {
 
 constexpr unsigned LanesPerQuad = 4;
 
-unsigned verticesPerPrimitive(const Draw &Call) {
-  if (Call.Primitives == Topology::Patches)
-    return Call.PatchSize;
-  return static_cast<unsigned>(Call.Primitives) + 1;
-}
-
 Error shadeInstance(const Draw &Call, uint32_t Instance, GraphicsStages &Stages,
                     Geometry &Shaded) {
   uint32_t Base = Shaded.Vertices.size();
@@ -27,7 +21,7 @@ Error shadeInstance(const Draw &Call, uint32_t Instance, GraphicsStages &Stages,
     if (Error E = Stages.shadeVertices(Wave))
       return E;
   }
-  unsigned Size = verticesPerPrimitive(Call);
+  unsigned Size = Call.verticesPerPrimitive();
   for (uint32_t Id = 0; Id < Call.NumVertices / Size; ++Id) {
     Primitive &P = Shaded.Primitives.emplace_back();
     P.Id = Id;
@@ -51,14 +45,28 @@ Word blendDualSource(Word First, Word Second, Word Destination) {
                        std::isfinite(Bound) ? Bound : Unbounded);
 }
 
+void forgetPixel(Outputs &Results, size_t Pixel) {
+  Results.Covered[Pixel] = true;
+  for (std::vector<Word4> &Target : Results.Targets)
+    for (Word &Channel : Target[Pixel])
+      Channel.Bound = Unbounded;
+  if (!Results.Depth.empty())
+    Results.Depth[Pixel].Bound = Unbounded;
+}
+
+void forgetPicture(Outputs &Results) {
+  for (size_t Pixel = 0; Pixel < Results.Covered.size(); ++Pixel)
+    forgetPixel(Results, Pixel);
+}
+
 /// Draws one primitive.
 class PrimitiveRasteriser {
 public:
   PrimitiveRasteriser(const Draw &Call, const Geometry &Shaded,
                       const Primitive &P, GraphicsStages &Stages,
                       Outputs &Results)
-      : Call(Call), Stages(Stages), Results(Results), Doubtful(P.Doubtful),
-        NumVertices(P.Vertices.size()) {
+      : Call(Call), Stages(Stages), Results(Results),
+        NumVertices(std::min<size_t>(P.Vertices.size(), 3)) {
     for (unsigned I = 0; I < 3; ++I) {
       Wave.Vertices[I] = P.Vertices[std::min(I, NumVertices - 1)];
       Vertices[I] = &Shaded.Vertices[Wave.Vertices[I]];
@@ -78,17 +86,16 @@ private:
   void setUp(Fragment &F, uint32_t X, uint32_t Y) const;
   Error flush();
   void write(const Fragment &F);
-  void forgetPixel(size_t Pixel);
 
   const Draw &Call;
   GraphicsStages &Stages;
   Outputs &Results;
-  bool Doubtful;
   unsigned NumVertices;
   std::array<const ShadedVertex *, 3> Vertices;
   std::unique_ptr<Shape> Outline;
   FragmentWave Wave;
   unsigned NumQueued = 0;
+  bool Doubtful = false;
 };
 
 bool PrimitiveRasteriser::isCulled() {
@@ -178,15 +185,6 @@ void PrimitiveRasteriser::write(const Fragment &F) {
         Word::ofFloat(std::clamp(F.Depth.asFloat(), 0.F, 1.F), F.Depth.Bound);
 }
 
-void PrimitiveRasteriser::forgetPixel(size_t Pixel) {
-  Results.Covered[Pixel] = true;
-  for (std::vector<Word4> &Target : Results.Targets)
-    for (Word &Channel : Target[Pixel])
-      Channel.Bound = Unbounded;
-  if (Call.HasDepth)
-    Results.Depth[Pixel].Bound = Unbounded;
-}
-
 Error PrimitiveRasteriser::flush() {
   if (NumQueued == 0)
     return Error::success();
@@ -198,7 +196,7 @@ Error PrimitiveRasteriser::flush() {
     if ((Wave.Covered & Candidates) >> Lane & 1)
       write(F);
     if ((Wave.Doubtful & Candidates) >> Lane & 1)
-      forgetPixel(size_t{F.Y} * Call.Width + F.X);
+      forgetPixel(Results, size_t{F.Y} * Call.Width + F.X);
   }
   Wave.Active = Wave.Covered = Wave.Doubtful = 0;
   NumQueued = 0;
@@ -235,8 +233,7 @@ Error PrimitiveRasteriser::run() {
   if (Error E = flush())
     return E;
   if (!Finite || !Trusted)
-    for (size_t Pixel = 0; Pixel < Results.Covered.size(); ++Pixel)
-      forgetPixel(Pixel);
+    forgetPicture(Results);
   return Error::success();
 }
 
@@ -272,6 +269,8 @@ Error runDraw(const Draw &Call, GraphicsStages &Stages, Outputs &Results) {
   for (const Primitive &P : Shaded.Primitives)
     if (Error E = PrimitiveRasteriser(Call, Shaded, P, Stages, Results).run())
       return E;
+  if (Shaded.Unknown)
+    forgetPicture(Results);
   return Error::success();
 }
 

@@ -148,7 +148,14 @@ struct RenderTarget {
   bool DualSource = false;
 };
 
-enum class Topology : uint8_t { Points, Lines, Triangles, Patches };
+enum class Topology : uint8_t {
+  Points,
+  Lines,
+  LinesAdjacency,
+  Triangles,
+  TrianglesAdjacency,
+  Patches
+};
 
 /// A draw of a list of primitives without indices. The viewport is the whole
 /// target, with depths from 0 to 1. There is one sample and no culling,
@@ -169,6 +176,10 @@ struct Draw {
   /// Whether there is a D32_SFLOAT attachment, which is cleared to 1.
   bool HasDepth = false;
 
+  unsigned verticesPerPrimitive() const {
+    return std::array<unsigned, 6>{
+        1, 2, 4, 3, 6, PatchSize}[static_cast<unsigned>(Primitives)];
+  }
   std::array<float, 3> viewportScale() const {
     return {Width * 0.5F, Height * 0.5F, 1};
   }

@@ -36,13 +36,13 @@ struct Primitive {
   /// Indices into `Geometry::Vertices`, the provoking vertex first.
   SmallVector<uint32_t, 3> Vertices;
   uint32_t Id = 0;
-  /// Whether it hangs on an unstable decision that this primitive is drawn.
-  bool Doubtful = false;
 };
 
 struct Geometry {
   std::vector<ShadedVertex> Vertices;
   std::vector<Primitive> Primitives;
+  /// Whether a device may have quite other primitives than these.
+  bool Unknown = false;
 };
 
 /// The weights of a primitive's vertices at one point.

@@ -14,8 +14,8 @@ void TrackedMemory::track(size_t End) {
   Histories.resize(Size);
 }
 
-Scalar TrackedMemory::peek(size_t Offset, unsigned Size) const {
-  Scalar Value;
+Datum TrackedMemory::peek(size_t Offset, unsigned Size) const {
+  Datum Value;
   std::memcpy(&Value.Bits, &Data[Offset], Size);
   if (!Writable)
     return Value;
@@ -29,7 +29,7 @@ Scalar TrackedMemory::peek(size_t Offset, unsigned Size) const {
   return Value;
 }
 
-void TrackedMemory::poke(size_t Offset, unsigned Size, Scalar Value,
+void TrackedMemory::poke(size_t Offset, unsigned Size, Datum Value,
                          bool IsFloat) {
   std::memcpy(&Data[Offset], &Value.Bits, Size);
   uint8_t FloatBytes = IsFloat || Value.Bound > 0 ? Size : 0;
@@ -74,11 +74,11 @@ bool TrackedMemory::recordWrite(size_t Offset, uint8_t Family, Stamp Who,
   return Races;
 }
 
-Scalar TrackedMemory::load(size_t Offset, unsigned Size, Stamp Who) {
+Datum TrackedMemory::load(size_t Offset, unsigned Size, Stamp Who) {
   if (!Writable)
     return peek(Offset, Size);
   track(Offset + Size);
-  Scalar Value = peek(Offset, Size);
+  Datum Value = peek(Offset, Size);
   for (size_t At = Offset; At < Offset + Size; ++At) {
     History &H = Histories[At];
     if (racesWithWriter(H, Who) || isContested(At, ContestedBytes::ByLoad))
@@ -88,10 +88,10 @@ Scalar TrackedMemory::load(size_t Offset, unsigned Size, Stamp Who) {
   return Value;
 }
 
-void TrackedMemory::store(size_t Offset, unsigned Size, Scalar Value,
+void TrackedMemory::store(size_t Offset, unsigned Size, Datum Value,
                           bool IsFloat, Stamp Who) {
   track(Offset + Size);
-  Scalar Old = peek(Offset, Size);
+  Datum Old = peek(Offset, Size);
   bool Changes = Old.Bits != Value.Bits || Old.Bound > 0 || Value.Bound > 0;
   bool Races = false;
   for (size_t At = Offset; At < Offset + Size; ++At)
@@ -103,11 +103,11 @@ void TrackedMemory::store(size_t Offset, unsigned Size, Scalar Value,
   poke(Offset, Size, Value, IsFloat);
 }
 
-Scalar TrackedMemory::update(size_t Offset, unsigned Size, uint8_t Family,
-                             Stamp Who, function_ref<Scalar(Scalar)> Update) {
+Datum TrackedMemory::update(size_t Offset, unsigned Size, uint8_t Family,
+                            Stamp Who, function_ref<Datum(Datum)> Update) {
   track(Offset + Size);
-  Scalar Old = peek(Offset, Size);
-  Scalar New = Update(Old);
+  Datum Old = peek(Offset, Size);
+  Datum New = Update(Old);
   for (size_t At = Offset; At < Offset + Size; ++At) {
     bool Commutes = Family != 0 && Histories[At].Family == Family;
     bool Races = recordWrite(At, Family, Who, true);

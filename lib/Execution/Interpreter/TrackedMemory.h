@@ -4,15 +4,11 @@
 #ifndef NIR_LIB_EXECUTION_INTERPRETER_TRACKEDMEMORY_H
 #define NIR_LIB_EXECUTION_INTERPRETER_TRACKEDMEMORY_H
 
+#include "Register.h"
+
 #include "nir/Execution/Engine.h"
 
 namespace nir::exec {
-
-/// A value of up to 64 bits, with a bound as in `Word`.
-struct Scalar {
-  uint64_t Bits = 0;
-  float Bound = 0;
-};
 
 /// Names one invocation for the time between two of its barriers: a number for
 /// the subgroup's stretch, times `NumLanes`, plus the lane. Zero is nobody.
@@ -72,13 +68,13 @@ public:
   bool isWritable() const { return Writable; }
   ArrayRef<uint8_t> bytes() const { return Data; }
 
-  Scalar load(size_t Offset, unsigned Size, Stamp Who);
-  void store(size_t Offset, unsigned Size, Scalar Value, bool IsFloat,
+  Datum load(size_t Offset, unsigned Size, Stamp Who);
+  void store(size_t Offset, unsigned Size, Datum Value, bool IsFloat,
              Stamp Who);
   /// Replaces a value by what `Update` makes of it, and returns the old one.
   /// Updates with the same `Family`, if not zero, give one result in any order.
-  Scalar update(size_t Offset, unsigned Size, uint8_t Family, Stamp Who,
-                function_ref<Scalar(Scalar)> Update);
+  Datum update(size_t Offset, unsigned Size, uint8_t Family, Stamp Who,
+               function_ref<Datum(Datum)> Update);
 
   /// Marks every byte unknown, for a store that may have gone anywhere.
   void clobber();
@@ -99,8 +95,8 @@ private:
   static constexpr uint8_t Plain = 0xFF;
 
   void track(size_t End);
-  Scalar peek(size_t Offset, unsigned Size) const;
-  void poke(size_t Offset, unsigned Size, Scalar Value, bool IsFloat);
+  Datum peek(size_t Offset, unsigned Size) const;
+  void poke(size_t Offset, unsigned Size, Datum Value, bool IsFloat);
   bool racesWithWriter(const History &H, Stamp Who) const;
   bool isContested(size_t Offset, uint8_t Reader) const;
   void contest(size_t Offset, uint8_t Reader);

@@ -120,6 +120,10 @@ static VkPrimitiveTopology topologyOf(const Draw &Call) {
     return VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
   case Topology::Lines:
     return VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
+  case Topology::LinesAdjacency:
+    return VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY;
+  case Topology::TrianglesAdjacency:
+    return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY;
   case Topology::Triangles:
     return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
   case Topology::Patches:

@@ -1,0 +1,67 @@
+// What a pipeline needs from the application, in terms of bytes and locations.
+
+#ifndef NIR_EXECUTION_INTERFACE_H
+#define NIR_EXECUTION_INTERFACE_H
+
+#include "nir/Execution/Scenario.h"
+
+namespace nir {
+class Pipeline;
+} // namespace nir
+
+namespace nir::exec {
+
+/// One scalar of a block.
+struct Field {
+  enum : uint8_t { Float, Integer, Address } Kind = Float;
+  uint8_t Size = 4;
+  /// Its place in a matrix; `Rows` is zero outside one.
+  uint8_t Rows = 0;
+  uint8_t Row = 0;
+  uint8_t Column = 0;
+  uint32_t Offset = 0;
+  /// Shared by the scalars of one member, in all elements of any array.
+  uint32_t Member = 0;
+};
+
+struct BlockLayout {
+  std::vector<Field> Fields;
+  uint32_t Size = 0;
+  /// The first element of a final array without a length, if there is one.
+  std::vector<Field> Element;
+  uint32_t Stride = 0;
+};
+
+struct Resource {
+  uint32_t Set = 0;
+  uint32_t Binding = 0;
+  DescriptorKind Kind = DescriptorKind::StorageBuffer;
+  uint32_t Count = 1;
+  bool Used = false;
+  bool Writable = false;
+  /// For a buffer, the layout of each variable that is bound here.
+  std::vector<uint32_t> Layouts;
+  /// For an image, all but its size and storage.
+  Image View;
+  bool ComparesDepth = false;
+  uint32_t AttachmentIndex = 0;
+};
+
+struct PipelineInterface {
+  std::vector<BlockLayout> Layouts;
+  std::vector<Resource> Resources;
+  /// The layout of each stage's push constants.
+  std::vector<uint32_t> PushConstants;
+  /// The layouts of what is accessed at device addresses. Pointers have no
+  /// type, so each is given memory that suits them all.
+  std::vector<uint32_t> Pointees;
+  /// A draw of no vertices, whose attributes have no storage.
+  std::optional<Draw> Graphics;
+};
+
+/// The pipeline's specialization constants must have been given their values.
+Expected<PipelineInterface> describeInterface(const Pipeline &P);
+
+} // namespace nir::exec
+
+#endif // NIR_EXECUTION_INTERFACE_H

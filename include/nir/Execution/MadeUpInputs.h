@@ -1,0 +1,47 @@
+// Finding inputs on which a pipeline does something that can be checked.
+
+#ifndef NIR_EXECUTION_MADEUPINPUTS_H
+#define NIR_EXECUTION_MADEUPINPUTS_H
+
+#include "nir/Execution/Comparison.h"
+#include "nir/Execution/Interface.h"
+#include "nir/Execution/Interpreter.h"
+
+namespace nir::exec {
+
+struct SearchOptions {
+  uint64_t Seed = 1;
+  /// How many scenarios to try for the sake of running more of the code, once
+  /// one is conclusive.
+  unsigned Refinements = 12;
+  /// The side of the render targets.
+  uint32_t TargetSize = 16;
+  /// For each scenario that is tried.
+  uint64_t StepLimit = 8'000'000;
+};
+
+/// A scenario, with what the interpreter makes of it.
+struct Trial {
+  Scenario Inputs;
+  Outputs Interpreted;
+  OutputTally Tally;
+  RunFacts Facts;
+  /// Why no other engine may be given the scenario; empty if they may.
+  std::string Fault;
+
+  /// Why agreement on it would not be conclusive; empty if it would.
+  std::string weakness() const {
+    return Fault.empty() ? Tally.weakness() : Fault;
+  }
+};
+
+/// Runs the interpreter on a scenario and weighs the result.
+Trial runTrial(Interpreter &Reference, Scenario Inputs);
+
+/// The best scenario that a short search finds; always the same for one seed.
+Trial makeUpInputs(const PipelineInterface &Interface, Interpreter &Reference,
+                   const SearchOptions &Options);
+
+} // namespace nir::exec
+
+#endif // NIR_EXECUTION_MADEUPINPUTS_H

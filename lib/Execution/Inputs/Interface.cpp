@@ -1,0 +1,312 @@
+// Reads a pipeline's interface off its variables.
+
+#include "nir/Execution/Interface.h"
+
+#include "../Interpreter/Layout.h"
+#include "../Usage.h"
+
+#include "nir/Execution/Stages.h"
+#include "nir/IR/Deref.h"
+
+namespace nir::exec {
+namespace {
+
+/// In the order of SPIR-V's image formats, from the second on.
+constexpr const char *StorageFormatNames[] = {
+    "rgba32f",     "rgba16f",    "r32f",      "rgba8",
+    "rgba8_snorm", "rg32f",      "rg16f",     "r11f_g11f_b10f",
+    "r16f",        "rgba16",     "rgb10_a2",  "rg16",
+    "rg8",         "r16",        "r8",        "rgba16_snorm",
+    "rg16_snorm",  "rg8_snorm",  "r16_snorm", "r8_snorm",
+    "rgba32i",     "rgba16i",    "rgba8i",    "r32i",
+    "rg32i",       "rg16i",      "rg8i",      "r16i",
+    "r8i",         "rgba32ui",   "rgba16ui",  "rgba8ui",
+    "r32ui",       "rgb10_a2ui", "rg32ui",    "rg16ui",
+    "rg8ui",       "r16ui",      "r8ui"};
+
+constexpr uint64_t MaxBlockBytes = 16 << 20;
+constexpr uint32_t MaxDescriptors = 1 << 20;
+/// For an array of descriptors that has no length.
+constexpr uint32_t UsualDescriptorCount = 32;
+
+Numeric numericOf(const Type &Scalar) {
+  if (Scalar.Kind == TypeKind::Float)
+    return Numeric::Float;
+  return Scalar.Kind == TypeKind::Int ? Numeric::SInt : Numeric::UInt;
+}
+
+DescriptorKind descriptorKindOf(const Variable &Var) {
+  const Type &Ty = Var.Ty->withoutArrays();
+  if (Var.VarMode != Mode::Resource)
+    return Var.VarMode == Mode::Ubo ? DescriptorKind::UniformBuffer
+                                    : DescriptorKind::StorageBuffer;
+  if (Ty.Kind == TypeKind::Sampler)
+    return DescriptorKind::Sampler;
+  if (Ty.Image.Dim == ImageDim::Subpass)
+    return DescriptorKind::InputAttachment;
+  if (Ty.Image.Dim == ImageDim::Buffer)
+    return Ty.Image.Storage ? DescriptorKind::StorageTexelBuffer
+                            : DescriptorKind::UniformTexelBuffer;
+  if (Ty.Kind == TypeKind::SampledImage)
+    return DescriptorKind::CombinedImageSampler;
+  return Ty.Image.Storage ? DescriptorKind::StorageImage
+                          : DescriptorKind::SampledImage;
+}
+
+Image viewOf(const Variable &Var, const VariableUsage &Usage) {
+  constexpr ImageShape Shapes[] = {ImageShape::Line,   ImageShape::Plane,
+                                   ImageShape::Volume, ImageShape::Cube,
+                                   ImageShape::Plane,  ImageShape::TexelBuffer,
+                                   ImageShape::Plane};
+  const Type &Ty = Var.Ty->withoutArrays();
+  Image View;
+  View.Shape = Shapes[unsigned(Ty.Image.Dim)];
+  View.Arrayed = Ty.Image.Arrayed;
+  View.Samples = Ty.Image.Multisampled ? 4 : 1;
+  if (Usage.has(Var, VariableUsage::DepthCompared))
+    View.TexelFormat = &Format::depth();
+  else if (Ty.Image.Format > 0 &&
+           Ty.Image.Format <= std::size(StorageFormatNames))
+    View.TexelFormat = Format::named(StorageFormatNames[Ty.Image.Format - 1]);
+  else
+    View.TexelFormat = &Format::ofWords(
+        numericOf(*Ty.Element), Usage.has(Var, VariableUsage::Atomic) ? 1 : 4);
+  return View;
+}
+
+bool isDeclaredReadOnly(const Variable &Var) {
+  const Type &Ty = Var.Ty->withoutArrays();
+  return (Var.Decor.Access & access::ReadOnly) ||
+         (Ty.isStruct() && llvm::all_of(Ty.Members, [](const Member &M) {
+            return M.Decor.Access & access::ReadOnly;
+          }));
+}
+
+class InterfaceReader {
+public:
+  explicit InterfaceReader(const Pipeline &P) : P(P) {}
+  Expected<PipelineInterface> run();
+
+private:
+  void addFields(const Type &Ty, Field At, uint64_t Offset, BlockLayout &Layout,
+                 bool InElement);
+  uint32_t addLayout(const Type &Ty);
+  void addDescriptor(const Variable &Var, const VariableUsage &Usage);
+  void addAttributes(const Variable &Var);
+  void addTargets(const Variable &Var);
+  void addShader(const Shader &S);
+  void chooseTopology();
+
+  const Pipeline &P;
+  PipelineInterface Result;
+  /// Whether 64-bit integers are best taken for device addresses.
+  bool UsesAddresses = false;
+  bool TooLarge = false;
+};
+
+/// `At` holds what is known so far of the scalars inside `Ty`.
+void InterfaceReader::addFields(const Type &Ty, Field At, uint64_t Offset,
+                                BlockLayout &Layout, bool InElement) {
+  TooLarge |= Offset > MaxBlockBytes ||
+              Layout.Fields.size() + Layout.Element.size() > MaxBlockBytes / 4;
+  if (TooLarge)
+    return;
+  if (Ty.isScalar()) {
+    At.Size = bytesOfBits(Ty.BitSize);
+    At.Offset = Offset;
+    At.Kind = Ty.Kind == TypeKind::Float ? Field::Float : Field::Integer;
+    if (Ty.Kind == TypeKind::Pointer || (UsesAddresses && Ty.BitSize == 64))
+      At.Kind = Field::Address;
+    (InElement ? Layout.Element : Layout.Fields).push_back(At);
+    if (!InElement)
+      Layout.Size = std::max(Layout.Size, At.Offset + At.Size);
+    return;
+  }
+  if (Ty.isArray() && Ty.numChildren() == 0) {
+    Layout.Size = std::max<uint64_t>(Layout.Size, Offset);
+    Layout.Stride = strideOf(Ty, true);
+    return addFields(*Ty.Element, At, Offset, Layout, true);
+  }
+  for (uint32_t I = 0; I < Ty.numChildren() && !TooLarge; ++I) {
+    Field Child = At;
+    if (Ty.Kind == TypeKind::Matrix) {
+      Child.Rows = Ty.Element->numComponents();
+      Child.Column = I;
+    } else if (Ty.Kind == TypeKind::Vector && At.Rows) {
+      Child.Row = I;
+    } else if (Ty.isStruct() || (Ty.Kind == TypeKind::Vector &&
+                                 Ty.leaf().Kind != TypeKind::Float)) {
+      Child.Member = (At.Member * 257 + I + 1) & maskOfSize(24);
+    }
+    addFields(Ty.child(I), Child, Offset + offsetOfChild(Ty, I, true), Layout,
+              InElement);
+  }
+}
+
+uint32_t InterfaceReader::addLayout(const Type &Ty) {
+  BlockLayout Layout;
+  addFields(Ty, {}, 0, Layout, false);
+  if (Layout.Element.empty())
+    Layout.Stride = 0;
+  Result.Layouts.push_back(std::move(Layout));
+  return Result.Layouts.size() - 1;
+}
+
+void InterfaceReader::addDescriptor(const Variable &Var,
+                                    const VariableUsage &Usage) {
+  Resource New;
+  New.Set = std::max(Var.Decor.Set, 0);
+  New.Binding = std::max(Var.Decor.Binding, 0);
+  New.Kind = descriptorKindOf(Var);
+  for (const Type *Ty = Var.Ty; Ty->isArray(); Ty = Ty->Element) {
+    uint64_t Count =
+        uint64_t{New.Count} *
+        (Ty->numChildren() ? Ty->numChildren() : UsualDescriptorCount);
+    TooLarge |= Count > MaxDescriptors;
+    New.Count = Count;
+  }
+  New.Used = Usage.has(Var, VariableUsage::Named);
+  New.Writable = (New.Kind == DescriptorKind::StorageBuffer ||
+                  New.Kind == DescriptorKind::StorageImage ||
+                  New.Kind == DescriptorKind::StorageTexelBuffer) &&
+                 !isDeclaredReadOnly(Var);
+  New.ComparesDepth = Usage.has(Var, VariableUsage::DepthCompared);
+  New.AttachmentIndex = std::max(Var.Decor.InputAttachment, 0);
+  if (Var.VarMode != Mode::Resource)
+    New.Layouts = {addLayout(Var.Ty->withoutArrays())};
+  else if (New.Kind != DescriptorKind::Sampler)
+    New.View = viewOf(Var, Usage);
+
+  auto Old = llvm::find_if(Result.Resources, [&](const Resource &R) {
+    return R.Set == New.Set && R.Binding == New.Binding;
+  });
+  if (Old == Result.Resources.end())
+    return Result.Resources.push_back(std::move(New));
+  // Of the variables at one binding, those that are used decide what is there.
+  if (New.Used && (!Old->Used || New.ComparesDepth))
+    std::swap(*Old, New);
+  Old->Count = std::max(Old->Count, New.Count);
+  Old->Writable |= New.Writable;
+  if (New.Used && New.Kind == Old->Kind)
+    llvm::append_range(Old->Layouts, New.Layouts);
+  bool IsPair = New.Kind != Old->Kind &&
+                New.Kind <= DescriptorKind::SampledImage &&
+                Old->Kind <= DescriptorKind::SampledImage;
+  if (IsPair)
+    Old->Kind = DescriptorKind::CombinedImageSampler;
+  if (IsPair && !Old->View.TexelFormat)
+    Old->View = New.View;
+}
+
+void InterfaceReader::addAttributes(const Variable &Var) {
+  std::vector<VertexAttribute> &Attributes = Result.Graphics->Attributes;
+  InterfacePart::of(Var, Stage::Vertex)
+      .forEachVector([&](const InterfacePart &Part, ArrayRef<uint32_t>) {
+        for (uint32_t I = 0; I < Part.Ty->NumLocations; ++I) {
+          uint32_t Location = Part.Decor.Location + I;
+          if (llvm::none_of(Attributes, [&](const VertexAttribute &A) {
+                return A.Location == Location;
+              }))
+            Attributes.push_back(
+                {Location, &Format::ofWords(numericOf(Part.Ty->leaf()))});
+        }
+      });
+}
+
+void InterfaceReader::addTargets(const Variable &Var) {
+  std::vector<RenderTarget> &Targets = Result.Graphics->Targets;
+  InterfacePart::of(Var, Stage::Fragment)
+      .forEachVector([&](const InterfacePart &Part, ArrayRef<uint32_t>) {
+        uint32_t Location = Part.Decor.Location;
+        if (Location >= MaxRenderTargets)
+          return;
+        auto Target = llvm::find_if(Targets, [&](const RenderTarget &T) {
+          return T.Location == Location;
+        });
+        if (Target == Targets.end())
+          Target = Targets.insert(
+              Target, {Location, numericOf(Part.Ty->leaf()), {}, 0});
+        if (Part.Decor.Index)
+          Target->DualSource = true;
+        else
+          Target->WriteMask |= maskOfSize(Part.Ty->numComponents())
+                               << Part.Decor.Component;
+      });
+}
+
+void InterfaceReader::addShader(const Shader &S) {
+  VariableUsage Usage(S);
+  UsesAddresses = !Usage.pointees().empty();
+  for (const Type *Pointee : Usage.pointees())
+    Result.Pointees.push_back(addLayout(*Pointee));
+  for (const Variable *Var : S.variables()) {
+    if (Var->isDescriptor())
+      addDescriptor(*Var, Usage);
+    else if (Var->VarMode == Mode::PushConstant)
+      Result.PushConstants.push_back(addLayout(*Var->Ty));
+    else if (Var->isBuiltIn())
+      continue;
+    else if (Var->VarMode == Mode::Input && S.stage() == Stage::Vertex)
+      addAttributes(*Var);
+    else if (Var->VarMode == Mode::Output && S.stage() == Stage::Fragment &&
+             Usage.has(*Var, VariableUsage::Written))
+      addTargets(*Var);
+  }
+}
+
+void InterfaceReader::chooseTopology() {
+  Draw &Call = *Result.Graphics;
+  const Shader *Fragment = P.find(Stage::Fragment);
+  Call.HasDepth = !Fragment || !Fragment->info().EarlyFragmentTests;
+  if (const Shader *Control = P.find(Stage::TessControl)) {
+    Call.Primitives = Topology::Patches;
+    Call.PatchSize = std::max(Control->info().OutputVertices, 3U);
+  } else if (const Shader *Geometry = P.find(Stage::Geometry)) {
+    // Both enumerations list what a geometry shader can read in one order.
+    Call.Primitives = static_cast<Topology>(
+        std::clamp(unsigned(Geometry->info().InputPrimitive), 1U, 5U) - 1);
+  } else if (const Variable *Coord =
+                 Fragment
+                     ? Fragment->findBuiltIn(BuiltIn::PointCoord, Mode::Input)
+                     : nullptr;
+             Coord &&
+             VariableUsage(*Fragment).has(*Coord, VariableUsage::Named)) {
+    Call.Primitives = Topology::Points;
+  }
+}
+
+Expected<PipelineInterface> InterfaceReader::run() {
+  if (!P.find(Stage::Compute)) {
+    Result.Graphics.emplace();
+    chooseTopology();
+  }
+  for (const Shader *S : P.shaders())
+    addShader(*S);
+  if (TooLarge)
+    return makeError(
+        "a block or an array of descriptors is too large to be given values");
+
+  // The view of an array that says most about its contents comes first.
+  auto Detail = [&](uint32_t Index) {
+    const std::vector<Field> &Element = Result.Layouts[Index].Element;
+    auto Floats = llvm::count_if(
+        Element, [](const Field &F) { return F.Kind == Field::Float; });
+    return std::pair(Floats > 0 && size_t(Floats) < Element.size(), Floats > 0);
+  };
+  for (Resource &R : Result.Resources)
+    llvm::stable_sort(R.Layouts, [&](uint32_t A, uint32_t B) {
+      return Detail(A) > Detail(B);
+    });
+  llvm::stable_sort(Result.Pointees, [&](uint32_t A, uint32_t B) {
+    return Detail(A) > Detail(B);
+  });
+  return std::move(Result);
+}
+
+} // namespace
+
+Expected<PipelineInterface> describeInterface(const Pipeline &P) {
+  return InterfaceReader(P).run();
+}
+
+} // namespace nir::exec

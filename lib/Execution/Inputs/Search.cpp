@@ -1,0 +1,173 @@
+// Searches for a good scenario by hill climbing, with the interpreter as judge.
+//
+// Sizes, strides and counts tend to be consistent when they are all equal, so
+// the search first gives every integer one value. It then turns a few knobs of
+// the best recipe at a time, and keeps whatever is no worse.
+
+#include "Recipe.h"
+
+#include "nir/Execution/MadeUpInputs.h"
+
+#include <cmath>
+
+namespace nir::exec {
+namespace {
+
+/// A kernel's integers are mostly sizes, and a draw's are flags and indices.
+constexpr uint32_t KernelIntegers[] = {16, 32, 256, 4, 1};
+constexpr uint32_t DrawIntegers[] = {1, 2, 0};
+
+constexpr size_t MaxBufferSize = size_t{4} << 20;
+/// When to give up on finding a conclusive scenario.
+constexpr unsigned MaxAttempts = 300;
+constexpr uint64_t MaxStepsInLimits = 6;
+/// Refinement stops early once it has taken this many steps per attempt
+/// allowed.
+constexpr uint64_t StepsPerRefinement = 150'000;
+/// Beyond this share of the code, it is not worth looking further.
+constexpr double AmpleCoverage = 0.97;
+constexpr uint64_t AmpleVariety = 16;
+
+double scoreOf(const Trial &T) {
+  constexpr double Tier = 10;
+  if (!T.Fault.empty())
+    return T.Facts.Coverage - 2 * Tier;
+  double Total = T.Tally.Checked + T.Tally.LeftOut;
+  double Share = Total > 0 ? T.Tally.Checked / Total : 0;
+  double Variety = std::log2(1 + std::min<uint64_t>(T.Tally.Distinct, 256)) / 8;
+  double Cost = std::log2(1 + T.Facts.Steps / 1e5) / 100;
+  double Score = T.Facts.Coverage + Share + Variety - Cost;
+  return T.Tally.weakness().empty() ? Score : Score - Tier;
+}
+
+class InputSearch {
+public:
+  InputSearch(const PipelineInterface &Interface, Interpreter &Reference,
+              const SearchOptions &Options)
+      : Interface(Interface), Reference(Reference), Options(Options),
+        Source(Options.Seed) {}
+  Trial run();
+
+private:
+  Trial follow(Recipe &Choices);
+  void attempt(Recipe Choices);
+  Recipe variation();
+  bool isDone() const;
+
+  const PipelineInterface &Interface;
+  Interpreter &Reference;
+  const SearchOptions &Options;
+  Random Source;
+  Recipe BestRecipe;
+  Trial Best;
+  double BestScore = -INFINITY;
+  unsigned Attempts = 0;
+  uint64_t Steps = 0;
+  /// Those of the two above that followed the first conclusive scenario.
+  unsigned Refinements = 0;
+  uint64_t RefinementSteps = 0;
+};
+
+/// Runs a recipe, enlarging its buffers until every access fits.
+Trial InputSearch::follow(Recipe &Choices) {
+  for (;;) {
+    Scenario Inputs = followRecipe(Interface, Choices);
+    Inputs.StepLimit = Options.StepLimit;
+    Trial T = runTrial(Reference, std::move(Inputs));
+    Steps += T.Facts.Steps;
+    if (T.Facts.ShortBuffer == NoResource || T.Facts.NeededSize > MaxBufferSize)
+      return T;
+    const Buffer &Short = T.Inputs.Buffers[T.Facts.ShortBuffer];
+    size_t Size =
+        std::max<size_t>(2 * T.Facts.NeededSize, 4 * Short.Contents.size());
+    size_t &Recorded = Choices.BufferSizes[Short.Name];
+    if (std::min(Size, MaxBufferSize) <= Recorded)
+      return T;
+    Recorded = std::min(Size, MaxBufferSize);
+  }
+}
+
+void InputSearch::attempt(Recipe Choices) {
+  uint64_t StepsBefore = Steps;
+  Trial T = follow(Choices);
+  if (Attempts++ > 0 && Best.weakness().empty()) {
+    ++Refinements;
+    RefinementSteps += Steps - StepsBefore;
+  }
+  double Score = scoreOf(T);
+  if (Score < BestScore)
+    return;
+  BestScore = Score;
+  Best = std::move(T);
+  BestRecipe = std::move(Choices);
+}
+
+Recipe InputSearch::variation() {
+  Recipe Choices = BestRecipe;
+  // A draw's luck is in its geometry and matrices, which only the seed changes.
+  if (Source.below(4) < (Interface.Graphics ? 2U : 1U))
+    Choices.Seed = Source.next();
+  unsigned NumKnobs = Choices.Settings.size();
+  for (unsigned Turns = 1 + Source.below(2 + NumKnobs / 8); Turns > 0;
+       --Turns) {
+    Setting &S =
+        std::next(Choices.Settings.begin(), Source.below(NumKnobs))->second;
+    S.Choice = Source.below(S.NumChoices);
+  }
+  return Choices;
+}
+
+bool InputSearch::isDone() const {
+  if (Attempts >= MaxAttempts || Steps / MaxStepsInLimits > Options.StepLimit)
+    return true;
+  if (Attempts == 0 || !Best.weakness().empty())
+    return false;
+  // Outputs that are all alike would hide most faults, so try harder then.
+  bool Varied =
+      Best.Tally.Distinct >= std::min(AmpleVariety, Best.Tally.Checked / 2);
+  uint64_t Allowed = Options.Refinements * (Varied ? 1 : 4);
+  return (Varied && Best.Facts.Coverage >= AmpleCoverage) ||
+         Refinements >= Allowed ||
+         RefinementSteps >= Allowed * StepsPerRefinement;
+}
+
+Trial InputSearch::run() {
+  ArrayRef<uint32_t> Integers = KernelIntegers;
+  if (Interface.Graphics)
+    Integers = DrawIntegers;
+  for (uint32_t Usual : Integers) {
+    if (isDone())
+      break;
+    attempt({Source.next(), Usual, Options.TargetSize, {}, {}});
+    if (llvm::none_of(BestRecipe.Settings,
+                      [](auto &S) { return S.first.About == Knob::Integer; }))
+      break;
+  }
+  while (!isDone())
+    attempt(variation());
+  return std::move(Best);
+}
+
+} // namespace
+
+Trial runTrial(Interpreter &Reference, Scenario Inputs) {
+  Trial T;
+  T.Inputs = std::move(Inputs);
+  Expected<Outputs> Results = Reference.run(T.Inputs);
+  T.Facts = Reference.facts();
+  if (!Results) {
+    T.Fault = toString(Results.takeError());
+    return T;
+  }
+  T.Fault = T.Facts.Hazard;
+  T.Interpreted = std::move(*Results);
+  T.Tally = tallyOutputs(T.Inputs, T.Interpreted);
+  return T;
+}
+
+Trial makeUpInputs(const PipelineInterface &Interface, Interpreter &Reference,
+                   const SearchOptions &Options) {
+  return InputSearch(Interface, Reference, Options).run();
+}
+
+} // namespace nir::exec

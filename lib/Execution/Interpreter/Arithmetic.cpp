@@ -1,0 +1,178 @@
+// Evaluates an ALU op for a subgroup, and bounds the results of integer ops.
+
+#include "Precision.h"
+
+namespace nir::exec {
+namespace {
+
+bool isFloatSize(unsigned Size) { return Size == 16 || Size == 32; }
+
+uint64_t evaluateLane(const Operation &O, const Datum *Values) {
+  std::array<Scalar, MaxALUOperands> Operands;
+  for (unsigned I = 0; I < O.NumOperands; ++I)
+    Operands[I] = {Values[I].Bits, O.OperandSizes[I]};
+  return evaluate(O.Opcode, O.ResultSize, Operands.data(), *O.Controls);
+}
+
+bool hasUndefinedCases(Op O) {
+  return (O >= Op::IDiv && O <= Op::UMod) ||
+         (O >= Op::UBitfieldExtract && O <= Op::BitfieldInsert);
+}
+
+bool isUndefined(const Operation &O, const Datum *Values) {
+  uint64_t Ones = maskOfSize(O.ResultSize);
+  switch (O.Opcode) {
+  case Op::IDiv:
+  case Op::IRem:
+  case Op::IMod:
+    if (Values[1].Bits == Ones && Values[0].Bits == Ones - (Ones >> 1))
+      return true;
+    [[fallthrough]];
+  case Op::UDiv:
+  case Op::UMod:
+    return Values[1].Bits == 0;
+  default:
+    return hasUndefinedCases(O.Opcode) &&
+           Values[O.NumOperands - 2].Bits + Values[O.NumOperands - 1].Bits >
+               O.ResultSize;
+  }
+}
+
+/// Whether, with one operand fixed, the op keeps or reverses the order of the
+/// other's bit patterns as long as their sign stays the same.
+bool isMonotonic(const Operation &O, unsigned Varying, uint64_t Fixed) {
+  uint64_t Magnitude = maskOfSize(O.ResultSize - 1);
+  switch (O.Opcode) {
+  case Op::IAdd:
+  case Op::ISub:
+    return true;
+  case Op::UShr:
+  case Op::IShr:
+    return Varying == 0;
+  case Op::IAnd:
+    return (Fixed & Magnitude) == 0 ||
+           ((Fixed | (Fixed - 1)) & Magnitude) == Magnitude;
+  case Op::IOr:
+  case Op::IXor:
+    return (Fixed & Magnitude) == 0;
+  default:
+    return false;
+  }
+}
+
+/// Shaders approximate reciprocals, and take signs and exponents, with integer
+/// ops on the bits of a float. The two ends of its range then bound the result.
+float boundOfBitTrick(const Operation &O, const Datum *Values, uint64_t Bits) {
+  unsigned Varying = Values[0].isExact();
+  unsigned Size = O.ResultSize;
+  if (O.NumOperands != 2 || !isFloatSize(Size) ||
+      !Values[1 - Varying].isExact() ||
+      !isMonotonic(O, Varying, Values[1 - Varying].Bits))
+    return Unbounded;
+  Real X = Real::of(Values[Varying], Size);
+  if (!(X.Error < X.magnitude()))
+    return Unbounded;
+  Datum Result = {Bits};
+  for (double End : {X.low(), X.high()}) {
+    std::array<Datum, 2> Moved = {Values[0], Values[1]};
+    Moved[Varying].Bits = encodeFloat(End, Size);
+    uint64_t Other = evaluateLane(O, Moved.data());
+    if ((Other ^ Bits) >> (Size - 1))
+      return Unbounded;
+    Result = coverBoth(Result, {Other}, Size);
+  }
+  return Result.Bound;
+}
+
+float boundOfSelection(const Operation &O, const Datum *Values) {
+  Datum Chosen = Values[Values[0].Bits ? 1 : 2];
+  if (!Values[0].isExact())
+    Chosen = coverBoth(Chosen, Values[Values[0].Bits ? 2 : 1], O.ResultSize);
+  return Chosen.Bound;
+}
+
+float boundOfIntegerOp(const Operation &O, const Datum *Values, uint64_t Bits) {
+  ArrayRef<Datum> Operands(Values, O.NumOperands);
+  if (llvm::all_of(Operands, [](Datum D) { return D.isExact(); }))
+    return isUndefined(O, Values) ? Unbounded : 0;
+  auto HasOperand = [&](uint64_t Wanted) {
+    return llvm::any_of(
+        Operands, [&](Datum D) { return D.isExact() && D.Bits == Wanted; });
+  };
+  if (((O.Opcode == Op::IAnd || O.Opcode == Op::IMul) && HasOperand(0)) ||
+      (O.Opcode == Op::IOr && HasOperand(maskOfSize(O.ResultSize))))
+    return 0;
+  if (O.Opcode == Op::Mov)
+    return Values[0].Bound;
+  if (O.Opcode == Op::BCSel)
+    return boundOfSelection(O, Values);
+  return boundOfBitTrick(O, Values, Bits);
+}
+
+} // namespace
+
+Datum coverBoth(Datum Value, Datum Other, unsigned Size) {
+  if (Value.Bits == Other.Bits)
+    return {Value.Bits, std::max(Value.Bound, Other.Bound)};
+  if (!isFloatSize(Size))
+    return Datum::unknown(Value.Bits);
+  double A = decodeFloat(Value.Bits, Size);
+  double B = decodeFloat(Other.Bits, Size);
+  // Small integers read as denormals, which say nothing useful.
+  auto LooksLikeInteger = [](double X) {
+    return X != 0 && std::abs(X) < SignOfZero;
+  };
+  if (LooksLikeInteger(A) || LooksLikeInteger(B))
+    return Datum::unknown(Value.Bits);
+  return {Value.Bits,
+          std::max({Value.Bound, boundFromError(std::abs(A - B) + Other.Bound),
+                    SignOfZero})};
+}
+
+Datum resizeFromWord(Word Value, unsigned Size, bool IsFloat) {
+  if (Size == 32 || !IsFloat)
+    return {Value.Bits & maskOfSize(Size), Value.Bound};
+  return {encodeFloat(Value.asFloat(), Size),
+          relaxPrecision(Datum::of(Value)).Bound};
+}
+
+Word resizeToWord(Datum Value, unsigned Size, TypeKind Kind) {
+  if (Kind == TypeKind::Float && Size == 16)
+    return Word::ofFloat(decodeFloat(Value.Bits, Size), Value.Bound);
+  if (Kind == TypeKind::Int)
+    Value.Bits = signExtend(Value.Bits, Size);
+  return Value.word();
+}
+
+void Operation::apply(const Register *const *Operands, LaneMask Lanes,
+                      Register &Result) const {
+  std::array<Datum, MaxALUOperands> Values;
+  auto Gather = [&](unsigned Lane) {
+    for (unsigned I = 0; I < NumOperands; ++I)
+      Values[I] = Operands[I]->get(Lane);
+    return Values.data();
+  };
+  for (unsigned Lane : LanesOf(Lanes))
+    Result.Bits[Lane] = evaluateLane(*this, Gather(Lane));
+  if (isFloatOp(Opcode))
+    return boundFloatOp(*this, Operands, Lanes, Result);
+
+  LaneMask Suspect = hasUndefinedCases(Opcode) ? AllLanes : 0;
+  for (unsigned I = 0; I < NumOperands; ++I)
+    Suspect |= Operands[I]->Inexact;
+  Result.trust(Lanes);
+  for (unsigned Lane : LanesOf(Lanes & Suspect))
+    Result.setBound(Lane,
+                    boundOfIntegerOp(*this, Gather(Lane), Result.Bits[Lane]));
+}
+
+Datum Operation::operator()(Datum A, Datum B) const {
+  std::array<Register, 3> R;
+  R[0].set(0, A);
+  R[1].set(0, B);
+  const Register *Operands[] = {&R[0], &R[1]};
+  apply(Operands, laneBit(0), R[2]);
+  return R[2].get(0);
+}
+
+} // namespace nir::exec

@@ -1,0 +1,110 @@
+// The interpreter as an engine.
+
+#include "Runs.h"
+
+#include "nir/Execution/Stages.h"
+
+namespace nir::exec {
+namespace {
+
+/// A scenario whose races keep spreading is given up on after this many passes.
+constexpr unsigned MaxPasses = 4;
+
+bool takeNews(KnownRaces &Races) {
+  bool Grew = false;
+  for (ContestedBytes &Contested :
+       llvm::concat<ContestedBytes>(Races.InBuffers, Races.InGroups))
+    Grew |= std::exchange(Contested.Grew, false);
+  return Grew;
+}
+
+class PipelineInterpreter final : public Interpreter {
+public:
+  PipelineInterpreter(const Pipeline &P, bool AnotherTessellator)
+      : AnotherTessellator(AnotherTessellator) {
+    for (const Shader *S : P.shaders())
+      Stages[unsigned(S->stage())].emplace(*S);
+  }
+
+  Expected<Outputs> run(const Scenario &Inputs) override;
+  const RunFacts &facts() const override { return Facts; }
+
+private:
+  Error runOnce(const Scenario &Inputs, KnownRaces &Races, Outputs &Results);
+  double coverage();
+
+  StageRunners Stages;
+  bool AnotherTessellator;
+  RunFacts Facts;
+};
+
+Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
+                                   Outputs &Results) {
+  Results = initialOutputs(Inputs);
+  Machine M(Inputs, Results, Races, Facts);
+  for (std::optional<StageRunner> &Runner : Stages) {
+    if (!Runner)
+      continue;
+    Runner->program().clearCoverage();
+    if (Error E = Runner->prepare(M))
+      return E;
+  }
+  std::optional<StageRunner> &Kernel = Stages[unsigned(Stage::Compute)];
+  if (Kernel.has_value() == Inputs.Graphics.has_value())
+    return makeError(Kernel ? "a compute shader cannot draw"
+                            : "only a compute shader can be dispatched");
+  if (Error E =
+          Kernel ? interpretDispatch(*Kernel, Inputs)
+                 : interpretDraw(Stages, Inputs, AnotherTessellator, Results))
+    return E;
+  for (size_t I = 0; I < Inputs.Buffers.size(); ++I)
+    Results.BufferBounds.push_back(M.Memories[I].takeBounds());
+  return Error::success();
+}
+
+double PipelineInterpreter::coverage() {
+  double Run = 0;
+  double All = 0;
+  for (std::optional<StageRunner> &Runner : Stages)
+    if (Runner) {
+      Run += Runner->program().countInstructions(true);
+      All += Runner->program().countInstructions(false);
+    }
+  return All > 0 ? Run / All : 1;
+}
+
+Expected<Outputs> PipelineInterpreter::run(const Scenario &Inputs) {
+  KnownRaces Races;
+  Races.InBuffers.resize(Inputs.Buffers.size());
+  Outputs Results;
+  for (unsigned Pass = 1;; ++Pass) {
+    Facts = {};
+    Error E = runOnce(Inputs, Races, Results);
+    Facts.Coverage = coverage();
+    if (E)
+      return E;
+    if (!takeNews(Races))
+      break;
+    if (Pass == MaxPasses) {
+      Facts.Hazard = "the invocations race";
+      break;
+    }
+  }
+  Results.Counters.push_back(
+      {"instructions", static_cast<double>(Facts.Steps)});
+  return Results;
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Interpreter>>
+Interpreter::create(const Pipeline &P, bool AnotherTessellator) {
+  if (!P.find(Stage::Compute) && !P.find(Stage::Vertex))
+    return makeError("a pipeline needs a vertex or compute shader to run");
+  if (!P.find(Stage::TessControl) != !P.find(Stage::TessEval))
+    return makeError(
+        "tessellation needs both a control and an evaluation shader");
+  return std::make_unique<PipelineInterpreter>(P, AnotherTessellator);
+}
+
+} // namespace nir::exec

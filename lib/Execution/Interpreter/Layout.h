@@ -1,0 +1,40 @@
+// Where the parts of a type lie, in memory and among a stage's varyings.
+
+#ifndef NIR_LIB_EXECUTION_INTERPRETER_LAYOUT_H
+#define NIR_LIB_EXECUTION_INTERPRETER_LAYOUT_H
+
+#include "nir/IR/Type.h"
+
+namespace nir::exec {
+
+/// Offsets count bytes in these modes, and scalars in all others.
+constexpr bool hasExplicitLayout(Mode M) {
+  return M == Mode::Ubo || M == Mode::Ssbo || M == Mode::PushConstant ||
+         M == Mode::Global;
+}
+
+constexpr unsigned bytesOfBits(unsigned Bits) { return (Bits + 7) / 8; }
+
+/// The distance between the elements of an array, matrix or vector.
+inline uint64_t strideOf(const Type &Ty, bool Explicit) {
+  if (!Explicit)
+    return Ty.Element->NumScalars;
+  return Ty.Stride ? Ty.Stride
+                   : uint64_t{Ty.Element->NumScalars} *
+                         bytesOfBits(Ty.leaf().BitSize);
+}
+
+inline uint64_t offsetOfChild(const Type &Ty, uint32_t Index, bool Explicit) {
+  if (!Ty.isStruct())
+    return Index * strideOf(Ty, Explicit);
+  if (Explicit)
+    return std::max(Ty.Members[Index].Decor.Offset, 0);
+  uint64_t Offset = 0;
+  for (const Member &M : Ty.Members.take_front(Index))
+    Offset += M.Ty->NumScalars;
+  return Offset;
+}
+
+} // namespace nir::exec
+
+#endif // NIR_LIB_EXECUTION_INTERPRETER_LAYOUT_H

@@ -1,0 +1,74 @@
+// The state that all subgroups of one run have in common.
+
+#ifndef NIR_LIB_EXECUTION_INTERPRETER_MACHINE_H
+#define NIR_LIB_EXECUTION_INTERPRETER_MACHINE_H
+
+#include "Program.h"
+#include "TrackedMemory.h"
+
+#include "nir/Execution/Interpreter.h"
+
+namespace nir::exec {
+
+/// What one pass over a scenario has learnt about races, for the next.
+struct KnownRaces {
+  std::vector<ContestedBytes> InBuffers;
+  std::array<ContestedBytes, AllStages.size()> InGroups;
+  /// For memory that has only one user at a time.
+  ContestedBytes None;
+};
+
+/// Memory that is not among the scenario's buffers.
+struct OwnedMemory {
+  OwnedMemory(size_t Size, const AccessOrder &Order, ContestedBytes &Contested)
+      : Data(Size), Tracked(Data, true, Order, Contested) {
+    Tracked.reset();
+  }
+  OwnedMemory(const OwnedMemory &) = delete;
+  OwnedMemory &operator=(const OwnedMemory &) = delete;
+
+  Bytes Data;
+  TrackedMemory Tracked;
+};
+
+struct Machine {
+  Machine(const Scenario &Inputs, Outputs &Results, KnownRaces &Races,
+          RunFacts &Facts)
+      : Inputs(Inputs), Races(Races), Facts(Facts),
+        PushConstants(Inputs.PushConstants) {
+    for (size_t I = 0; I < Inputs.Buffers.size(); ++I)
+      Memories.emplace_back(Results.Buffers[I], Inputs.Buffers[I].Writable,
+                            Order, Races.InBuffers[I]);
+    Memories.emplace_back(PushConstants, false, Order, Races.None);
+  }
+
+  uint32_t pushConstantMemory() const { return Inputs.Buffers.size(); }
+
+  const Scenario &Inputs;
+  KnownRaces &Races;
+  RunFacts &Facts;
+  AccessOrder Order;
+  Bytes PushConstants;
+  /// The scenario's buffers, then the push constants.
+  std::vector<TrackedMemory> Memories;
+};
+
+/// What the subgroups of one stage have in common.
+struct StageMemory {
+  StageMemory(const Program &Code, Machine &M)
+      : Group(Code.groupMemorySize(), M.Order,
+              M.Races.InGroups[unsigned(Code.shader().stage())]),
+        Preamble(Code.shader().pilot() ? PreambleBytes : 0, M.Order,
+                 M.Races.None) {}
+
+  static constexpr size_t PreambleBytes = 4096;
+
+  /// That of the current workgroup or patch.
+  OwnedMemory Group;
+  /// What the pilot has left.
+  OwnedMemory Preamble;
+};
+
+} // namespace nir::exec
+
+#endif // NIR_LIB_EXECUTION_INTERPRETER_MACHINE_H

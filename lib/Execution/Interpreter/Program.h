@@ -1,0 +1,142 @@
+// What the interpreter works out about a shader before it runs it.
+
+#ifndef NIR_LIB_EXECUTION_INTERPRETER_PROGRAM_H
+#define NIR_LIB_EXECUTION_INTERPRETER_PROGRAM_H
+
+#include "Register.h"
+
+#include "nir/IR/Shader.h"
+
+#include "llvm/ADT/SetVector.h"
+
+#include <map>
+
+namespace nir::exec {
+
+/// One scalar of an input or output.
+struct InterfaceScalar {
+  /// Among the cells of an invocation, or those of a patch's outputs.
+  uint32_t Cell;
+  /// The index into a per-vertex array, or 0.
+  uint32_t Vertex;
+  uint8_t BitSize;
+  TypeKind Kind;
+  /// For a built-in, the component counts its scalars.
+  Decorations Decor;
+
+  bool isFloat() const { return Kind == TypeKind::Float; }
+};
+
+/// All that running a construct or function may change.
+struct Effects {
+  llvm::SetVector<const Variable *> Variables;
+  /// The deref_param of each reference that it may write through.
+  llvm::SetVector<const Inst *> References;
+  bool GroupMemory = false;
+  bool Scratch = false;
+  /// It writes at a device address, or to an image that it was passed.
+  bool AnyBuffer = false;
+  bool Discards = false;
+  bool Emits = false;
+
+  /// The outermost construct around it that one of its jumps leaves or repeats.
+  const Construct *JumpsTo = nullptr;
+  bool Returns = false;
+};
+
+struct FunctionLayout {
+  /// Its first register. Calls do not recurse, so each function needs one set.
+  uint32_t FirstRegister = 0;
+  /// The registers that hold its arguments.
+  uint32_t FirstArgument = 0;
+  uint32_t FirstBlock = 0;
+  uint32_t FirstLocalCell = 0;
+  uint32_t NumLocalCells = 0;
+};
+
+/// Each scalar of a variable without an explicit layout takes one *cell*.
+class Program {
+public:
+  explicit Program(const Shader &Code);
+
+  const Shader &shader() const { return Code; }
+  const FunctionLayout &layoutOf(const Function &F) const {
+    return Layouts.find(&F)->second;
+  }
+  uint32_t numRegisters() const { return NumRegisters; }
+  /// Each constant, with its register.
+  ArrayRef<std::pair<uint32_t, uint64_t>> constants() const {
+    return Constants;
+  }
+
+  const Variable &variable(uint32_t Id) const { return *Variables[Id]; }
+  /// Whether memory of this mode is common to a workgroup or patch.
+  bool isGroupMemory(Mode M) const {
+    return M == Mode::Shared ||
+           (M == Mode::Output && Code.stage() == Stage::TessControl);
+  }
+  uint32_t firstCell(const Variable &Var) const { return FirstCells[Var.Id]; }
+  /// Those of an invocation. The globals come first, then each function's
+  /// locals.
+  uint32_t numCells() const { return NumCells; }
+  uint32_t numGlobalCells() const { return NumGlobalCells; }
+  /// Group memory holds what lowering has laid out, and then its cells.
+  uint64_t groupCellOffset(uint64_t Cell) const {
+    return Code.info().SharedSize + Cell * GroupCellBytes;
+  }
+  uint64_t groupMemorySize() const { return groupCellOffset(NumGroupCells); }
+
+  /// Bytes of a constant table whose scalars are packed tightly.
+  std::optional<uint64_t> readConstant(const Variable &Table, uint64_t Offset,
+                                       unsigned Size);
+
+  /// In the order of their cells.
+  ArrayRef<InterfaceScalar> inputs() const { return Inputs; }
+  ArrayRef<InterfaceScalar> outputs() const { return Outputs; }
+
+  bool isWritten(BuiltIn Output) const {
+    return llvm::is_contained(WrittenBuiltIns, Output);
+  }
+
+  const Effects &effectsOf(const Construct &C) {
+    return summarize(&C, C.instructions(), &C);
+  }
+  const Effects &effectsOf(const Function &F) {
+    return summarize(&F, F.instructions(), nullptr);
+  }
+
+  void markRun(uint32_t Block) { BlockRan[Block] = true; }
+  void clearCoverage() { BlockRan.assign(BlockRan.size(), false); }
+  uint64_t countInstructions(bool OnlyRun) const;
+
+private:
+  void place(const Variable &Var);
+  void addInterface(const Variable &Var);
+  void addFunction(const Function &F);
+  const Effects &summarize(const void *Key, InstRange Code,
+                           const Construct *Region);
+  void addEffects(const Inst &I, Effects &To);
+
+  const Shader &Code;
+  llvm::DenseMap<const Function *, FunctionLayout> Layouts;
+  std::vector<std::pair<uint32_t, uint64_t>> Constants;
+  std::vector<const Variable *> Variables;
+  std::vector<uint32_t> FirstCells;
+  std::vector<InterfaceScalar> Inputs;
+  std::vector<InterfaceScalar> Outputs;
+  SmallVector<BuiltIn, 4> WrittenBuiltIns;
+  uint32_t NumRegisters = 0;
+  uint32_t NumCells = 0;
+  uint32_t NumGlobalCells = 0;
+  uint32_t NumGroupCells = 0;
+  uint32_t GroupCellBytes = 4;
+  /// Made when first needed, since few branches are ever unstable.
+  std::map<const void *, Effects> Summaries;
+  std::map<const Variable *, std::vector<uint8_t>> PackedTables;
+  std::vector<uint32_t> BlockSizes;
+  std::vector<bool> BlockRan;
+};
+
+} // namespace nir::exec
+
+#endif // NIR_LIB_EXECUTION_INTERPRETER_PROGRAM_H

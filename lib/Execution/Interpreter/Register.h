@@ -1,0 +1,112 @@
+// The interpreter's values: for one lane, and for a whole subgroup.
+
+#ifndef NIR_LIB_EXECUTION_INTERPRETER_REGISTER_H
+#define NIR_LIB_EXECUTION_INTERPRETER_REGISTER_H
+
+#include "nir/Execution/Word.h"
+
+namespace nir::exec {
+
+constexpr LaneMask AllLanes = 0xFFFF;
+
+/// The lanes of a mask, lowest first, for a range-based `for`.
+class LanesOf {
+public:
+  explicit LanesOf(LaneMask Mask) : Rest(Mask) {}
+  LanesOf begin() const { return *this; }
+  LanesOf end() const { return LanesOf(0); }
+  unsigned operator*() const { return std::countr_zero(Rest); }
+  void operator++() { Rest &= Rest - 1; }
+  bool operator==(const LanesOf &) const = default;
+
+private:
+  unsigned Rest;
+};
+
+constexpr LaneMask laneBit(unsigned Lane) { return 1U << Lane; }
+constexpr LaneMask firstLanes(size_t Count) {
+  return Count >= NumLanes ? AllLanes : laneBit(Count) - 1;
+}
+
+/// A value of up to 64 bits, with a bound as in `Word`. Values have no type, so
+/// a finite bound means: read as a float of its size, it is within this.
+struct Datum {
+  uint64_t Bits = 0;
+  float Bound = 0;
+
+  static Datum of(Word W) { return {W.Bits, W.Bound}; }
+  static Datum unknown(uint64_t Bits = 0) { return {Bits, Unbounded}; }
+  Word word() const { return {static_cast<uint32_t>(Bits), Bound}; }
+  bool isExact() const { return Bound == 0; }
+  bool isKnown() const { return Bound < Unbounded; }
+};
+
+struct Register {
+  std::array<uint64_t, NumLanes> Bits = {};
+  /// Only those of lanes that are inexact but not unknown have a meaning.
+  std::array<float, NumLanes> Bounds = {};
+  LaneMask Inexact = AllLanes;
+  /// A subset of `Inexact`.
+  LaneMask Unknown = AllLanes;
+
+  Datum get(unsigned Lane) const {
+    if (!(Inexact >> Lane & 1))
+      return {Bits[Lane], 0};
+    return {Bits[Lane], Unknown >> Lane & 1 ? Unbounded : Bounds[Lane]};
+  }
+  void set(unsigned Lane, Datum Value) {
+    Bits[Lane] = Value.Bits;
+    setBound(Lane, Value.Bound);
+  }
+  void setBound(unsigned Lane, float Bound) {
+    Bounds[Lane] = Bound;
+    Inexact = (Inexact & ~laneBit(Lane)) | (Bound != 0) << Lane;
+    Unknown = (Unknown & ~laneBit(Lane)) | (Bound == Unbounded) << Lane;
+  }
+  void trust(LaneMask Lanes) {
+    Inexact &= ~Lanes;
+    Unknown &= ~Lanes;
+  }
+  void forget(LaneMask Lanes) {
+    Inexact |= Lanes;
+    Unknown |= Lanes;
+  }
+  /// Gives `Lanes` one exact value.
+  void fill(LaneMask Lanes, uint64_t Value) {
+    if (Lanes == AllLanes)
+      Bits.fill(Value);
+    else
+      for (unsigned Lane : LanesOf(Lanes))
+        Bits[Lane] = Value;
+    trust(Lanes);
+  }
+  void assign(LaneMask Lanes, const Register &From) {
+    if (Lanes == AllLanes) {
+      Bits = From.Bits;
+      if (From.Inexact != From.Unknown)
+        Bounds = From.Bounds;
+    } else {
+      for (unsigned Lane : LanesOf(Lanes)) {
+        Bits[Lane] = From.Bits[Lane];
+        Bounds[Lane] = From.Bounds[Lane];
+      }
+    }
+    Inexact = (Inexact & ~Lanes) | (From.Inexact & Lanes);
+    Unknown = (Unknown & ~Lanes) | (From.Unknown & Lanes);
+  }
+  /// The lanes whose bits are `Value`.
+  LaneMask equalTo(uint64_t Value) const {
+    unsigned Lanes = 0;
+    for (unsigned Lane = 0; Lane < NumLanes; ++Lane)
+      Lanes |= unsigned{Bits[Lane] == Value} << Lane;
+    return Lanes;
+  }
+  /// Whether `Lanes`, of which there are some, have one exact value.
+  bool isUniform(LaneMask Lanes) const {
+    return !(Lanes & (Inexact | ~equalTo(Bits[*LanesOf(Lanes)])));
+  }
+};
+
+} // namespace nir::exec
+
+#endif // NIR_LIB_EXECUTION_INTERPRETER_REGISTER_H

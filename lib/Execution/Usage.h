@@ -1,0 +1,26 @@
+// How a shader uses its variables, through any chain of calls.
+
+#ifndef NIR_LIB_EXECUTION_USAGE_H
+#define NIR_LIB_EXECUTION_USAGE_H
+
+#include "nir/IR/Shader.h"
+
+namespace nir::exec {
+
+class VariableUsage {
+public:
+  enum Kind : uint8_t { Named = 1, Written = 2, Atomic = 4, DepthCompared = 8 };
+
+  explicit VariableUsage(const Shader &S);
+  bool has(const Variable &Var, Kind Use) const { return Uses[Var.Id] & Use; }
+  /// The types that the shader reads or writes at device addresses.
+  ArrayRef<const Type *> pointees() const { return Pointees; }
+
+private:
+  std::vector<uint8_t> Uses;
+  std::vector<const Type *> Pointees;
+};
+
+} // namespace nir::exec
+
+#endif // NIR_LIB_EXECUTION_USAGE_H
