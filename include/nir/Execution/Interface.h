@@ -59,7 +59,6 @@ struct PipelineInterface {
   std::optional<Draw> Graphics;
 };
 
-/// The pipeline's specialization constants must have been given their values.
 Expected<PipelineInterface> describeInterface(const Pipeline &P);
 
 } // namespace nir::exec

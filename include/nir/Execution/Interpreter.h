@@ -29,10 +29,9 @@ struct RunFacts {
 
 class Interpreter : public Engine {
 public:
-  /// The pipeline's specialization constants must have been given their values,
-  /// and it must outlive the interpreter. If the results are to be compared
-  /// with `AnotherTessellator`, primitives that may differ are treated as
-  /// unstable.
+  /// The pipeline must outlive the interpreter, unchanged. Specialization
+  /// constants without a value take their defaults. If the results are to be
+  /// compared with `AnotherTessellator`, a mesh that may differ is unknown.
   static Expected<std::unique_ptr<Interpreter>>
   create(const Pipeline &P, bool AnotherTessellator = false);
 

@@ -14,6 +14,9 @@ namespace nir::exec {
 /// An index into one of a scenario's tables that names nothing.
 constexpr uint32_t NoResource = ~0U;
 
+/// The least that Vulkan promises.
+constexpr uint32_t MaxGroupsPerAxis = 65535;
+
 using Bytes = std::vector<uint8_t>;
 
 /// The bytes behind a buffer, an image or a vertex attribute.

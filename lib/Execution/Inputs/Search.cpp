@@ -145,6 +145,8 @@ Trial InputSearch::run() {
   }
   while (!isDone())
     attempt(variation());
+  // Other engines count their steps differently.
+  Best.Inputs.StepLimit = std::max(Options.StepLimit, 16 * Best.Facts.Steps);
   return std::move(Best);
 }
 

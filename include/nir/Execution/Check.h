@@ -1,0 +1,44 @@
+// Whether engines, or two forms of a pipeline, give the same outputs.
+
+#ifndef NIR_EXECUTION_CHECK_H
+#define NIR_EXECUTION_CHECK_H
+
+#include "nir/Execution/MadeUpInputs.h"
+
+namespace nir::exec {
+
+struct Contender {
+  std::string Name;
+  /// Null for the interpreter that made the trial.
+  Engine *Runner = nullptr;
+};
+
+struct Verdict {
+  enum Outcome : uint8_t { Agree, Inconclusive, Mismatch } Result = Agree;
+  /// The first difference, or why the result is inconclusive.
+  std::string Detail;
+  /// Those of each contender, unless the trial was not fit to be run.
+  std::vector<Outputs> Results;
+};
+
+/// Runs each contender on the trial's scenario and compares the rest with the
+/// first. It is an error if one of them fails to run.
+Expected<Verdict> judge(const Trial &T, ArrayRef<Contender> Contenders);
+
+/// What a pipeline computes, kept in order to check it again after each pass.
+class ExecutionCheck {
+public:
+  static Expected<ExecutionCheck> record(const Pipeline &P, uint64_t Seed = 1);
+
+  /// Why `verify` would prove little; empty if it would not.
+  std::string weakness() const { return Recorded.weakness(); }
+  /// Fails if the pipeline no longer computes the same.
+  Error verify(const Pipeline &P) const;
+
+private:
+  Trial Recorded;
+};
+
+} // namespace nir::exec
+
+#endif // NIR_EXECUTION_CHECK_H
