@@ -2,6 +2,8 @@
 
 #include "nir/Execution/Check.h"
 
+#include "nir/Execution/StandIns.h"
+
 namespace nir::exec {
 
 Expected<Verdict> judge(const Trial &T, ArrayRef<Contender> Contenders) {
@@ -33,21 +35,33 @@ Expected<Verdict> judge(const Trial &T, ArrayRef<Contender> Contenders) {
   return V;
 }
 
+std::vector<const Shader *>
+ExecutionCheck::withStandIns(const Pipeline &P) const {
+  std::vector<const Shader *> Shaders = P.shaders();
+  llvm::append_range(Shaders, StandIns->shaders());
+  return Shaders;
+}
+
 Expected<ExecutionCheck> ExecutionCheck::record(const Pipeline &P,
                                                 uint64_t Seed) {
-  Expected<PipelineInterface> Interface = describeInterface(P);
+  ExecutionCheck Check;
+  Check.StandIns = std::make_shared<Pipeline>();
+  addStandIns(P, PipelineEditor(*Check.StandIns));
+  std::vector<const Shader *> Shaders = Check.withStandIns(P);
+  Expected<PipelineInterface> Interface = describeInterface(Shaders);
   if (!Interface)
     return Interface.takeError();
-  Expected<std::unique_ptr<Interpreter>> Reference = Interpreter::create(P);
+  Expected<std::unique_ptr<Interpreter>> Reference =
+      Interpreter::create(Shaders);
   if (!Reference)
     return Reference.takeError();
-  ExecutionCheck Check;
   Check.Recorded = makeUpInputs(*Interface, **Reference, {Seed});
   return Check;
 }
 
 Error ExecutionCheck::verify(const Pipeline &P) const {
-  Expected<std::unique_ptr<Interpreter>> Changed = Interpreter::create(P);
+  Expected<std::unique_ptr<Interpreter>> Changed =
+      Interpreter::create(withStandIns(P));
   if (!Changed)
     return Changed.takeError();
   Expected<Verdict> V =

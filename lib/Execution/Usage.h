@@ -7,6 +7,12 @@
 
 namespace nir::exec {
 
+inline const Shader *findStage(ArrayRef<const Shader *> Shaders, Stage Wanted) {
+  const auto *Found = llvm::find_if(
+      Shaders, [&](const Shader *S) { return S->stage() == Wanted; });
+  return Found == Shaders.end() ? nullptr : *Found;
+}
+
 class VariableUsage {
 public:
   enum Kind : uint8_t { Named = 1, Written = 2, Atomic = 4, DepthCompared = 8 };

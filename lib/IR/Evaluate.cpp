@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <string_view>
 
 using namespace nir;
 
@@ -175,23 +176,63 @@ uint64_t encodeResult(T Result, unsigned Size, const FloatControls &Controls) {
     return uint64_t(Result) & maskOfSize(Size);
 }
 
+/// Evaluates `Expression` in a loop of its own, where it can be inlined.
+template <Op O, typename Fn>
+[[gnu::noinline, gnu::flatten]] void
+evaluateEachRow(unsigned ResultBits, const OperandColumn *Columns,
+                uint32_t Rows, uint64_t *Results, FloatControls Controls,
+                Fn Expression) {
+  constexpr unsigned Count = std::string_view(infoOf(O).Signature).size() - 2;
+  Scalar Operands[Count];
+  for (unsigned Index = 0; Index != Count; ++Index)
+    Operands[Index].Size = Columns[Index].Size;
+  for (; Rows; Rows &= Rows - 1) {
+    unsigned Row = std::countr_zero(Rows);
+    for (unsigned Index = 0; Index != Count; ++Index)
+      Operands[Index].Bits = Columns[Index].Bits[Row];
+    Results[Row] = Expression(Operands, ResultBits, Controls);
+  }
+}
+
 } // namespace
+
+#define NIR_EVALUATE(Id, Value)                                                \
+  [[maybe_unused]] const OperandView A{Operands, 0, Controls},                 \
+      B{Operands, 1, Controls}, C{Operands, 2, Controls},                      \
+      D{Operands, 3, Controls};                                                \
+  [[maybe_unused]] const unsigned Bits = Operands[0].Size;                     \
+  return encodeResult<infoOf(Op::Id).resultKind()>(Value, ResultBits, Controls);
 
 uint64_t nir::evaluate(Op O, unsigned ResultBits, const Scalar *Operands,
                        const FloatControls &Controls) {
-  const OperandView A{Operands, 0, Controls}, B{Operands, 1, Controls},
-      C{Operands, 2, Controls}, D{Operands, 3, Controls};
-  const unsigned Bits = Operands[0].Size;
   switch (O) {
 #define NIR_ALU(Id, Name, Signature, Properties, Value)                        \
-  case Op::Id:                                                                 \
-    return encodeResult<infoOf(Op::Id).resultKind()>(Value, ResultBits,        \
-                                                     Controls);
+  case Op::Id: {                                                               \
+    NIR_EVALUATE(Id, Value)                                                    \
+  }
 #include "nir/IR/Ops.def"
   default:
     llvm_unreachable("only ALU ops can be evaluated");
   }
 }
+
+void nir::evaluateRows(Op O, unsigned Size, const OperandColumn *Columns,
+                       uint32_t Rows, uint64_t *Results,
+                       const FloatControls &Modes) {
+  switch (O) {
+#define NIR_ALU(Id, Name, Signature, Properties, Value)                        \
+  case Op::Id:                                                                 \
+    return evaluateEachRow<Op::Id>(                                            \
+        Size, Columns, Rows, Results, Modes,                                   \
+        [](const Scalar *Operands, unsigned ResultBits,                        \
+           const FloatControls &Controls) { NIR_EVALUATE(Id, Value) });
+#include "nir/IR/Ops.def"
+  default:
+    llvm_unreachable("only ALU ops can be evaluated");
+  }
+}
+
+#undef NIR_EVALUATE
 
 uint64_t nir::identityOf(Op O, unsigned Size) {
   switch (O) {

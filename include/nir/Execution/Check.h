@@ -5,6 +5,10 @@
 
 #include "nir/Execution/MadeUpInputs.h"
 
+namespace nir {
+class Pipeline;
+} // namespace nir
+
 namespace nir::exec {
 
 struct Contender {
@@ -36,6 +40,9 @@ public:
   Error verify(const Pipeline &P) const;
 
 private:
+  std::vector<const Shader *> withStandIns(const Pipeline &P) const;
+
+  std::shared_ptr<Pipeline> StandIns;
   Trial Recorded;
 };
 

@@ -6,7 +6,7 @@
 #include "nir/Execution/Scenario.h"
 
 namespace nir {
-class Pipeline;
+class Shader;
 } // namespace nir
 
 namespace nir::exec {
@@ -59,7 +59,7 @@ struct PipelineInterface {
   std::optional<Draw> Graphics;
 };
 
-Expected<PipelineInterface> describeInterface(const Pipeline &P);
+Expected<PipelineInterface> describeInterface(ArrayRef<const Shader *> Shaders);
 
 } // namespace nir::exec
 

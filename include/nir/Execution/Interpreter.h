@@ -9,7 +9,7 @@
 #include <memory>
 
 namespace nir {
-class Pipeline;
+class Shader;
 } // namespace nir
 
 namespace nir::exec {
@@ -29,11 +29,11 @@ struct RunFacts {
 
 class Interpreter : public Engine {
 public:
-  /// The pipeline must outlive the interpreter, unchanged. Specialization
+  /// The shaders must outlive the interpreter, unchanged. Specialization
   /// constants without a value take their defaults. If the results are to be
   /// compared with `AnotherTessellator`, a mesh that may differ is unknown.
   static Expected<std::unique_ptr<Interpreter>>
-  create(const Pipeline &P, bool AnotherTessellator = false);
+  create(ArrayRef<const Shader *> Shaders, bool AnotherTessellator = false);
 
   /// Describes the last run.
   virtual const RunFacts &facts() const = 0;

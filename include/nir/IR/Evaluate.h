@@ -53,6 +53,17 @@ uint64_t encodeFloat(double Value, unsigned Size,
 uint64_t evaluate(Op O, unsigned ResultBits, const Scalar *Operands,
                   const FloatControls &Controls = {});
 
+/// One operand of many evaluations: its bits for each.
+struct OperandColumn {
+  const uint64_t *Bits = nullptr;
+  unsigned Size = 32;
+};
+
+/// Sets `Results[I]` as `evaluate` would, for each bit I of `Rows`.
+void evaluateRows(Op O, unsigned ResultBits, const OperandColumn *Operands,
+                  uint32_t Rows, uint64_t *Results,
+                  const FloatControls &Controls = {});
+
 /// The value that leaves the other operand of an associative op as it is.
 uint64_t identityOf(Op O, unsigned Size);
 

@@ -188,7 +188,7 @@ Expected<Scenario> buildScenario(const PipelineInterface &Interface,
                 Inputs.PushConstants.begin());
   }
   Inputs.Groups = Given.Groups.value_or(Inputs.Groups);
-  // What a given buffer holds is no address that we have handed out.
+  // Given push constants hold no address that we have handed out.
   llvm::erase_if(Inputs.Pointers,
                  [](const Pointer &P) { return P.Holder == NoResource; });
   return Inputs;

@@ -84,7 +84,8 @@ bool isDeclaredReadOnly(const Variable &Var) {
 
 class InterfaceReader {
 public:
-  explicit InterfaceReader(const Pipeline &P) : P(P) {}
+  explicit InterfaceReader(ArrayRef<const Shader *> Shaders)
+      : Shaders(Shaders) {}
   Expected<PipelineInterface> run();
 
 private:
@@ -97,7 +98,7 @@ private:
   void addShader(const Shader &S);
   void chooseTopology();
 
-  const Pipeline &P;
+  ArrayRef<const Shader *> Shaders;
   PipelineInterface Result;
   /// Whether 64-bit integers are best taken for device addresses.
   bool UsesAddresses = false;
@@ -256,12 +257,12 @@ void InterfaceReader::addShader(const Shader &S) {
 
 void InterfaceReader::chooseTopology() {
   Draw &Call = *Result.Graphics;
-  const Shader *Fragment = P.find(Stage::Fragment);
+  const Shader *Fragment = findStage(Shaders, Stage::Fragment);
   Call.HasDepth = !Fragment || !Fragment->info().EarlyFragmentTests;
-  if (const Shader *Control = P.find(Stage::TessControl)) {
+  if (const Shader *Control = findStage(Shaders, Stage::TessControl)) {
     Call.Primitives = Topology::Patches;
     Call.PatchSize = std::max(Control->info().OutputVertices, 3U);
-  } else if (const Shader *Geometry = P.find(Stage::Geometry)) {
+  } else if (const Shader *Geometry = findStage(Shaders, Stage::Geometry)) {
     // Both enumerations list what a geometry shader can read in one order.
     Call.Primitives = static_cast<Topology>(
         std::clamp(unsigned(Geometry->info().InputPrimitive), 1U, 5U) - 1);
@@ -276,11 +277,11 @@ void InterfaceReader::chooseTopology() {
 }
 
 Expected<PipelineInterface> InterfaceReader::run() {
-  if (!P.find(Stage::Compute)) {
+  if (!findStage(Shaders, Stage::Compute)) {
     Result.Graphics.emplace();
     chooseTopology();
   }
-  for (const Shader *S : P.shaders())
+  for (const Shader *S : Shaders)
     addShader(*S);
   if (TooLarge)
     return makeError(
@@ -305,8 +306,9 @@ Expected<PipelineInterface> InterfaceReader::run() {
 
 } // namespace
 
-Expected<PipelineInterface> describeInterface(const Pipeline &P) {
-  return InterfaceReader(P).run();
+Expected<PipelineInterface>
+describeInterface(ArrayRef<const Shader *> Shaders) {
+  return InterfaceReader(Shaders).run();
 }
 
 } // namespace nir::exec

@@ -152,8 +152,11 @@ void Operation::apply(const Register *const *Operands, LaneMask Lanes,
       Values[I] = Operands[I]->get(Lane);
     return Values.data();
   };
-  for (unsigned Lane : LanesOf(Lanes))
-    Result.Bits[Lane] = evaluateLane(*this, Gather(Lane));
+  std::array<OperandColumn, MaxALUOperands> Columns;
+  for (unsigned I = 0; I < NumOperands; ++I)
+    Columns[I] = {Operands[I]->Bits.data(), OperandSizes[I]};
+  evaluateRows(Opcode, ResultSize, Columns.data(), Lanes, Result.Bits.data(),
+               *Controls);
   if (isFloatOp(Opcode))
     return boundFloatOp(*this, Operands, Lanes, Result);
 

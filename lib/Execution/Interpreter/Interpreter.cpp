@@ -1,5 +1,6 @@
 // The interpreter as an engine.
 
+#include "../Usage.h"
 #include "Runs.h"
 
 #include "nir/Execution/Stages.h"
@@ -20,9 +21,9 @@ bool takeNews(KnownRaces &Races) {
 
 class PipelineInterpreter final : public Interpreter {
 public:
-  PipelineInterpreter(const Pipeline &P, bool AnotherTessellator)
+  PipelineInterpreter(ArrayRef<const Shader *> Shaders, bool AnotherTessellator)
       : AnotherTessellator(AnotherTessellator) {
-    for (const Shader *S : P.shaders())
+    for (const Shader *S : Shaders)
       Stages[unsigned(S->stage())].emplace(*S);
   }
 
@@ -98,13 +99,16 @@ Expected<Outputs> PipelineInterpreter::run(const Scenario &Inputs) {
 } // namespace
 
 Expected<std::unique_ptr<Interpreter>>
-Interpreter::create(const Pipeline &P, bool AnotherTessellator) {
-  if (!P.find(Stage::Compute) && !P.find(Stage::Vertex))
+Interpreter::create(ArrayRef<const Shader *> Shaders, bool AnotherTessellator) {
+  auto Has = [&](Stage Wanted) {
+    return findStage(Shaders, Wanted) != nullptr;
+  };
+  if (!Has(Stage::Compute) && !Has(Stage::Vertex))
     return makeError("a pipeline needs a vertex or compute shader to run");
-  if (!P.find(Stage::TessControl) != !P.find(Stage::TessEval))
+  if (Has(Stage::TessControl) != Has(Stage::TessEval))
     return makeError(
         "tessellation needs both a control and an evaluation shader");
-  return std::make_unique<PipelineInterpreter>(P, AnotherTessellator);
+  return std::make_unique<PipelineInterpreter>(Shaders, AnotherTessellator);
 }
 
 } // namespace nir::exec
