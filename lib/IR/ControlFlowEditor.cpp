@@ -222,5 +222,67 @@ void ControlFlowEditor::turnIntoScope(const Construct &Loop) {
   --F.Counts[unsigned(Op::Loop)];
   ++F.Counts[unsigned(Op::Scope)];
   Loop.Opener->Opcode = Op::Scope;
+  Loop.Opener->Attrs = 0;
   F.note(Change::ControlFlow | Change::Attribute);
+}
+
+void ControlFlowEditor::eraseConstruct(const Construct &C) {
+  assert(!C.after().front().isPhi() && "its phis would lose their operands");
+  for (const Inst &I : C.instructions())
+    Editor.erase(I);
+  C.After->NumPredecessors = 0;
+  addEdge(writable(C.before()), *C.After);
+  mergeWithNext(writable(C.before()));
+  Editor.F->note(Change::ControlFlow | Change::Insertion);
+}
+
+/// Makes the instructions up to the next terminator the end of `B`.
+void ControlFlowEditor::adoptTail(Block &B, Inst &From,
+                                  unsigned IndexInSuccessor) {
+  for (B.Last = &From; !B.Last->isTerminator(); B.Last = B.Last->Next)
+    B.Last->Parent = &B;
+  B.Last->Parent = &B;
+  B.IndexInSuccessor = IndexInSuccessor;
+}
+
+void ControlFlowEditor::moveRange(const Inst &From, const Inst &To,
+                                  const Inst &Before) {
+  Block &Source = *From.Parent;
+  Block &End = *To.Parent;
+  Block &Destination = *Before.Parent;
+  if (&Source == &End) {
+    for (const Inst *I = &From; I != &To;)
+      Editor.move(*std::exchange(I, I->Next), Before);
+    return;
+  }
+
+  for (Block *B = &Source; B != &End;) {
+    B = B->opens()->After;
+    B->Parent = Destination.Parent;
+  }
+  // Both the links and the tails of the three blocks go round in a ring.
+  Inst *Cuts[] = {&writable(Before), &writable(From), &writable(To)};
+  Block *Blocks[] = {&Destination, &Source, &End};
+  Inst *Heads[] = {Before.Previous, From.Previous, To.Previous};
+  unsigned Indices[] = {Destination.IndexInSuccessor, Source.IndexInSuccessor,
+                        End.IndexInSuccessor};
+  for (unsigned Index = 0; Index != 3; ++Index) {
+    Inst *Tail = Cuts[(Index + 1) % 3];
+    (Heads[Index] ? Heads[Index]->Next : Editor.F->Head) = Tail;
+    Tail->Previous = Heads[Index];
+    if (Blocks[Index]->First == Cuts[Index])
+      Blocks[Index]->First = Tail;
+  }
+  for (unsigned Index = 0; Index != 3; ++Index)
+    adoptTail(*Blocks[Index], *Cuts[(Index + 1) % 3], Indices[(Index + 1) % 3]);
+  for (Block *B : Blocks)
+    takeOverEdges(*B);
+  Editor.F->note(Change::ControlFlow | Change::Insertion);
+}
+
+void ControlFlowEditor::setUnrollHint(const Construct &Loop, UnrollHint Hint) {
+  if (Loop.opener().get(attr::Unroll) == Hint)
+    return;
+  Loop.Opener->set(attr::Unroll, Hint);
+  Editor.F->note(Change::Attribute);
 }

@@ -2,12 +2,23 @@
 
 #include "nir/Transforms/Passes.h"
 
+#include "nir/Transforms/Scalar.h"
+
 using namespace nir;
 
 // clang-format off
 ArrayRef<const FunctionPass *> nir::functionPasses() {
   static constexpr std::initializer_list<const FunctionPass *> Passes = {
       // Scalar and control flow.
+      &Simplification,
+      &ConstantFolding,
+      &AlgebraicSimplification,
+      &CopyPropagation,
+      &ValueNumbering,
+      &DeadCodeElimination,
+      &ControlFlowSimplification,
+      &IfConversion,
+      &LoopUnrolling,
 
       // Memory and uniforms.
 
@@ -19,6 +30,9 @@ ArrayRef<const FunctionPass *> nir::functionPasses() {
 ArrayRef<const ShaderPass *> nir::shaderPasses() {
   static constexpr std::initializer_list<const ShaderPass *> Passes = {
       // Scalar and control flow.
+      &Inlining,
+      &InvariancePropagation,
+      &DeadVariableElimination,
 
       // Memory and uniforms.
 

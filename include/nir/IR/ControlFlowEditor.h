@@ -39,6 +39,16 @@ public:
   void dissolveScope(const Construct &Scope);
   /// Turns a loop without back edges into a scope.
   void turnIntoScope(const Construct &Loop);
+  /// Erases a construct that no jump leaves for an outer one, and after which
+  /// there are no phis. Its values must be unused outside.
+  void eraseConstruct(const Construct &C);
+
+  /// Moves a part of one list, from `From` up to but without `To`, before an
+  /// instruction of another. None of the three is a phi. Jumps keep their
+  /// targets.
+  void moveRange(const Inst &From, const Inst &To, const Inst &Before);
+
+  void setUnrollHint(const Construct &Loop, UnrollHint Hint);
 
 private:
   using BlockWorklist = SmallVector<const Block *, 8>;
@@ -55,6 +65,7 @@ private:
   void eraseBlock(const Block &B);
   void resolvePhisOfOnlyEdge(const Block &B);
   void mergeWithNext(Block &B);
+  void adoptTail(Block &B, Inst &From, unsigned IndexInSuccessor);
   void splice(const Construct &C, const Block &First);
 
   FunctionEditor Editor;

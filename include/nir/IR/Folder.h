@@ -8,13 +8,23 @@
 
 namespace nir {
 
+struct Rule;
+
 /// The constant that an ALU instruction with constant operands gives, or null.
+/// Undefined operands count as zeros.
 Value foldConstants(FunctionEditor &Editor, const InstDesc &Desc,
                     ArrayRef<Value> Operands);
 
 /// A simpler value for an ALU instruction, built at the cursor if need be, or
 /// null.
 Value fold(Builder &B, const InstDesc &Desc, ArrayRef<Value> Operands);
+
+/// The same for one that exists. Its operands' uses are then known, so the
+/// rules that pay only when an operand dies apply too.
+Value fold(Builder &B, const Inst &I);
+
+/// What one rule makes of an ALU instruction, or null.
+Value applyRule(Builder &B, const Rule &R, const Inst &I);
 
 } // namespace nir
 

@@ -59,6 +59,7 @@ enum AttributeSet : uint32_t {
   HasShadowAndClamp = 1 << 13,
   HasTexelOffset = 1 << 14,
   HasComponent = 1 << 15,
+  HasUnroll = 1 << 16,
 
   HasAddressing = HasBase | HasAccess | HasAlign | HasScope,
   HasAtomic = HasAtomicOp | HasAccess | HasScope,
@@ -199,6 +200,9 @@ enum class AtomicOp : uint8_t {
   Exchange,
 };
 
+/// What the source asks of a loop.
+enum class UnrollHint : uint8_t { None, Always, Never };
+
 /// Where a variable lives, or a deref points.
 enum class Mode : uint8_t {
   Local,    ///< Belongs to one function.
@@ -256,6 +260,8 @@ constexpr Attribute<bool> Shadow{0, 1};
 constexpr Attribute<bool> MinLod{1, 1};
 constexpr Attribute<bool> TexelOffset{2, 1};
 constexpr Attribute<uint8_t> Component{4, 2};
+
+constexpr Attribute<UnrollHint> Unroll{0, 2};
 } // namespace attr
 
 } // namespace nir

@@ -1,0 +1,51 @@
+// Passes over arithmetic and control flow.
+
+#ifndef NIR_TRANSFORMS_SCALAR_H
+#define NIR_TRANSFORMS_SCALAR_H
+
+#include "nir/IR/Editor.h"
+
+namespace nir {
+
+/// `inline`: inlines every call, and erases the functions that were called.
+extern const ShaderPass Inlining;
+
+/// `propagate-invariance`: marks all float arithmetic that an Invariant output
+/// depends on as exact.
+extern const ShaderPass InvariancePropagation;
+
+/// `dce`: erases the instructions, constructs and locals that no side effect
+/// depends on.
+extern const FunctionPass DeadCodeElimination;
+
+/// `dead-variables`: erases private, constant and shared variables that nothing
+/// names. The shader's interface stays as it is.
+extern const ShaderPass DeadVariableElimination;
+
+/// `simplify`: the next four in one sweep, in which branches on known
+/// conditions are folded and unused instructions erased too.
+extern const FunctionPass Simplification;
+/// `constant-fold`
+extern const FunctionPass ConstantFolding;
+/// `algebraic`
+extern const FunctionPass AlgebraicSimplification;
+/// `copy-prop`
+extern const FunctionPass CopyPropagation;
+/// `gvn`
+extern const FunctionPass ValueNumbering;
+
+/// `simplify-cf`: turns jumps into nested ifs, merges ifs, and removes the
+/// constructs that this leaves idle.
+extern const FunctionPass ControlFlowSimplification;
+
+/// `if-convert`: runs both branches of an if that costs at most `limit`, and
+/// selects their results.
+extern const FunctionPass IfConversion;
+
+/// `unroll`: replaces a loop that repeats at most `max-trips` times by copies
+/// of its body, if they cost at most `budget` together.
+extern const FunctionPass LoopUnrolling;
+
+} // namespace nir
+
+#endif // NIR_TRANSFORMS_SCALAR_H

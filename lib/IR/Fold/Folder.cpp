@@ -1,0 +1,323 @@
+// Evaluates instructions on constants, and interprets the rewrite rules.
+
+#include "nir/IR/Folder.h"
+
+#include "RuleIndex.h"
+
+#include <bit>
+
+using namespace nir;
+
+Value nir::foldConstants(FunctionEditor &Editor, const InstDesc &Desc,
+                         ArrayRef<Value> Operands) {
+  Scalar Known[4];
+  for (unsigned Index = 0; Index != Operands.size(); ++Index) {
+    Value Operand = Operands[Index];
+    if (!Operand->isFloating())
+      return {};
+    Known[Index] = {Operand.isConstant() ? Operand.asUInt() : 0,
+                    Operand.bitSize()};
+  }
+  return Editor.constant(Desc.BitSize,
+                         evaluate(Desc.Opcode, Desc.BitSize, Known,
+                                  Editor.shader().info().Floats));
+}
+
+static uint64_t bitsOfLiteral(const RuleNode &Node, unsigned Size) {
+  if (Node.Kind == RuleNode::Integer)
+    return uint64_t(int64_t(Node.Literal)) & maskOfSize(Size);
+  if (Size == 32)
+    return uint32_t(Node.Literal);
+  return encodeFloat(std::bit_cast<float>(Node.Literal), Size);
+}
+
+namespace {
+
+constexpr uint8_t StrictFlags = flag::Exact | flag::PreserveSpecial;
+
+/// An instruction to fold.
+struct FoldRequest {
+  const InstDesc &Desc;
+  ArrayRef<Value> Operands;
+  /// Whether it is counted among the uses of its operands.
+  bool Exists = false;
+  /// How many replacements are being built around it.
+  unsigned Depth = 0;
+};
+
+/// Matches a pattern, trying commutative operands each way round.
+class RuleMatcher {
+public:
+  explicit RuleMatcher(const FoldRequest &Request) : Request(Request) {}
+
+  bool match(const Rule &R) {
+    if (R.Nodes[0].Size && R.Nodes[0].Size != Request.Desc.BitSize)
+      return false;
+    for (Swaps = 0;;) {
+      Next = R.Nodes + 1;
+      NumChoices = Bound = 0;
+      Flags = Request.Desc.Flags & (StrictFlags | flag::Relaxed);
+      if (matchOperands(R.Nodes[0], Request.Operands))
+        return true;
+      // Take the other way at the last choice that still has one.
+      unsigned Untried = ~Swaps & ((1U << NumChoices) - 1);
+      if (!Untried)
+        return false;
+      unsigned Last = std::bit_floor(Untried);
+      Swaps = (Swaps & (Last - 1)) | Last;
+    }
+  }
+
+  Value variable(unsigned Slot) const { return Variables[Slot]; }
+  /// Strict if any matched instruction is, and relaxed if all are.
+  uint8_t flags() const { return Flags; }
+
+private:
+  bool matchOperands(const RuleNode &Node, ArrayRef<Value> Operands) {
+    unsigned Swap = Node.Swappable ? Swaps >> NumChoices++ & 1 : 0;
+    for (unsigned Index = 0; Index != Operands.size(); ++Index)
+      if (!matchValue(Operands[Index < 2 ? Index ^ Swap : Index]))
+        return false;
+    return true;
+  }
+
+  bool matchValue(Value V) {
+    const RuleNode &Node = *Next++;
+    if (Node.Size && Node.Size != V.bitSize())
+      return false;
+    switch (Node.Kind) {
+    case RuleNode::Apply:
+      if (V.op() != Node.Opcode ||
+          (Node.UsedOnce && !(Request.Exists && V.numUses() == 1)))
+        return false;
+      Flags = (Flags | (V->flags() & StrictFlags)) & (V->flags() | StrictFlags);
+      return matchOperands(Node, V->operands());
+    case RuleNode::AnyConstant:
+      return V.isConstant() && bind(Node.Slot, V);
+    case RuleNode::AnyValue:
+      return bind(Node.Slot, V);
+    case RuleNode::Undefined:
+      return V.isUndef();
+    case RuleNode::Float:
+      if (V.bitSize() != 16 && V.bitSize() != 32)
+        return false;
+      [[fallthrough]];
+    default:
+      return V.isConstant() && V.asUInt() == bitsOfLiteral(Node, V.bitSize());
+    }
+  }
+
+  bool bind(unsigned Slot, Value V) {
+    if (Bound >> Slot & 1)
+      return Variables[Slot] == V;
+    Bound |= 1 << Slot;
+    Variables[Slot] = V;
+    return true;
+  }
+
+  const FoldRequest &Request;
+  const RuleNode *Next = nullptr;
+  Value Variables[RuleNode::NumSlots];
+  unsigned Bound = 0;
+  unsigned Swaps = 0;
+  unsigned NumChoices = 0;
+  uint8_t Flags = 0;
+};
+
+} // namespace
+
+static Value foldRequest(Builder &B, const FoldRequest &Request);
+
+/// Builds a part of what replaces `Outer`.
+static Value buildPart(Builder &B, const FoldRequest &Outer,
+                       const InstDesc &Desc, ArrayRef<Value> Operands) {
+  if (Value Folded = foldRequest(B, {Desc, Operands, false, Outer.Depth + 1}))
+    return Folded;
+  return B.create(Desc, Operands).result();
+}
+
+namespace {
+
+/// Builds a replacement or a guard from what a pattern matched.
+class TermBuilder {
+public:
+  TermBuilder(Builder &B, const FoldRequest &Request, const RuleMatcher &Match)
+      : B(B), Request(Request), Match(Match) {}
+
+  /// Builds the term at `Next`, and moves past it. `Size` is what its user
+  /// expects.
+  Value build(const RuleNode *&Next, unsigned Size) {
+    const RuleNode &Node = *Next++;
+    switch (Node.Kind) {
+    case RuleNode::Apply:
+      return buildApplication(Node, Next, Size);
+    case RuleNode::AnyValue:
+    case RuleNode::AnyConstant:
+      return Match.variable(Node.Slot);
+    case RuleNode::Undefined:
+      return B.undef(Size);
+    case RuleNode::SizeOf:
+      return B.constant(Size, Match.variable(Node.Slot).bitSize());
+    case RuleNode::ResultSize:
+      return B.constant(Size, Request.Desc.BitSize);
+    default:
+      return B.constant(Size, bitsOfLiteral(Node, Size));
+    }
+  }
+
+private:
+  Value buildApplication(const RuleNode &Node, const RuleNode *&Next,
+                         unsigned Size) {
+    const char *Signature = infoOf(Node.Opcode).Signature;
+    unsigned OwnSize = Size;
+    if (!op::hasOwnSize(Signature[0])) {
+      const RuleNode *Ahead = Next;
+      OwnSize = inferOwnSize(Node.Opcode, Ahead);
+    }
+    SmallVector<Value, 4> Operands;
+    for (const char *Kind = Signature + 2; *Kind; ++Kind) {
+      unsigned Wanted = op::hasOwnSize(*Kind) ? OwnSize : op::fixedSize(*Kind);
+      if (const RuleNode *Ahead = Next; !Wanted)
+        Wanted = inferSize(Ahead);
+      Operands.push_back(build(Next, Wanted ? Wanted : 32));
+    }
+    InstDesc Desc(Node.Opcode, Size);
+    Desc.Flags = Match.flags();
+    return buildPart(B, Request, Desc, Operands);
+  }
+
+  /// The size that the term has wherever it is used, or 0. Moves past it.
+  unsigned inferSize(const RuleNode *&Next) const {
+    const RuleNode &Node = *Next++;
+    unsigned Size = 0;
+    if (Node.Kind == RuleNode::AnyValue || Node.Kind == RuleNode::AnyConstant)
+      Size = Match.variable(Node.Slot).bitSize();
+    if (Node.Kind == RuleNode::Apply) {
+      unsigned OwnSize = inferOwnSize(Node.Opcode, Next);
+      char Kind = infoOf(Node.Opcode).resultKind();
+      Size = op::hasOwnSize(Kind) ? OwnSize : op::fixedSize(Kind);
+    }
+    return Node.Size ? Node.Size : Size;
+  }
+
+  unsigned inferOwnSize(Op O, const RuleNode *&Next) const {
+    unsigned OwnSize = 0;
+    for (const char *Kind = infoOf(O).Signature + 2; *Kind; ++Kind)
+      if (unsigned Size = inferSize(Next); Size && op::hasOwnSize(*Kind))
+        OwnSize = Size;
+    return OwnSize;
+  }
+
+  Builder &B;
+  const FoldRequest &Request;
+  const RuleMatcher &Match;
+};
+
+} // namespace
+
+static bool isPermitted(const Builder &B, Exactness Holds, uint8_t Flags) {
+  if (Holds == Exactness::Always)
+    return true;
+  // A rule may mix sizes, so the controls of both count.
+  const FloatControls &Floats = B.function().shader().info().Floats;
+  for (const FloatMode &Controls : {Floats.Half, Floats.Single})
+    if (Controls.Denorms == Denormals::Flush ||
+        (Holds == Exactness::Real && Controls.Round == Rounding::TowardZero))
+      return false;
+  return Holds == Exactness::Unflushed ||
+         (!(Flags & StrictFlags) && B.Folds == Folding::All);
+}
+
+static Value tryRule(Builder &B, const Rule &R, const FoldRequest &Request) {
+  RuleMatcher Match(Request);
+  if (!Match.match(R) || !isPermitted(B, R.Holds, Match.flags()))
+    return {};
+  TermBuilder Terms(B, Request, Match);
+  const RuleNode *Guard = R.Nodes + R.GuardStart;
+  if (R.GuardStart && !Terms.build(Guard, 1).asUInt())
+    return {};
+  const RuleNode *Replacement = R.Nodes + R.ReplacementStart;
+  return Terms.build(Replacement, Request.Desc.BitSize);
+}
+
+/// The constant that a choice between constants gives for that condition.
+static Value chosenConstant(Builder &B, Value Choice, bool Truth) {
+  if (Choice.op() == Op::BCSel)
+    return Choice->operand(Truth ? 1 : 2);
+  return foldConstants(B.editor(), Choice->desc(), B.boolean(Truth));
+}
+
+static bool choosesConstants(Value V) {
+  if (V.op() == Op::BCSel)
+    return V->operand(1).isConstant() && V->operand(2).isConstant();
+  return V.op() == Op::B2F || V.op() == Op::B2I;
+}
+
+/// op(c ? K : L, M) is c ? op(K, M) : op(L, M), whatever the op. It pays if the
+/// first choice dies, or if the second is no more than the condition.
+static Value foldIntoChoice(Builder &B, const FoldRequest &Request) {
+  Value Choice;
+  for (Value Operand : Request.Operands) {
+    if (Operand.isConstant())
+      continue;
+    if (Choice || !choosesConstants(Operand))
+      return {};
+    Choice = Operand;
+  }
+  if (Request.Desc.BitSize != 1 && !(Request.Exists && Choice.numUses() == 1))
+    return {};
+
+  auto ResultIf = [&](bool Truth) {
+    SmallVector<Value, 4> Known(Request.Operands.begin(),
+                                Request.Operands.end());
+    *llvm::find(Known, Choice) = chosenConstant(B, Choice, Truth);
+    return foldConstants(B.editor(), Request.Desc, Known);
+  };
+  InstDesc Select(Op::BCSel, Request.Desc.BitSize);
+  Select.Flags = Request.Desc.Flags & (StrictFlags | flag::Relaxed);
+  return buildPart(B, Request, Select,
+                   {Choice->operand(0), ResultIf(true), ResultIf(false)});
+}
+
+static Value foldRequest(Builder &B, const FoldRequest &Request) {
+  // Rules build on operands that are folded already, so this is seldom reached.
+  constexpr unsigned MaxDepth = 12;
+  const InstDesc &Desc = Request.Desc;
+  ArrayRef<Value> Operands = Request.Operands;
+  if (Operands[0]->isFloating()) {
+    if (Value Constant = foldConstants(B.editor(), Desc, Operands))
+      return Constant;
+    if (has(Desc.Opcode, op::Commutative) && !Operands[1]->isFloating()) {
+      SmallVector<Value, 4> Swapped(Operands.begin(), Operands.end());
+      std::swap(Swapped[0], Swapped[1]);
+      Value Folded =
+          foldRequest(B, {Desc, Swapped, Request.Exists, Request.Depth});
+      return Folded ? Folded : B.create(Desc, Swapped).result();
+    }
+  }
+  if (Request.Depth > MaxDepth)
+    return {};
+
+  const rules::RuleIndex &Index = rules::TheRuleIndex;
+  for (uint64_t Left = Index.candidates(Desc.Opcode, Operands); Left;
+       Left &= Left - 1) {
+    unsigned Number = Index.ruleNumber(Desc.Opcode, std::countr_zero(Left));
+    if (Value Result = tryRule(B, rewriteRules()[Number], Request))
+      return Result;
+  }
+  return foldIntoChoice(B, Request);
+}
+
+Value nir::fold(Builder &B, const InstDesc &Desc, ArrayRef<Value> Operands) {
+  return foldRequest(B, {Desc, Operands});
+}
+
+Value nir::fold(Builder &B, const Inst &I) {
+  return foldRequest(B, {I.desc(), I.operands(), true});
+}
+
+Value nir::applyRule(Builder &B, const Rule &R, const Inst &I) {
+  if (!I.is(R.Nodes[0].Opcode))
+    return {};
+  return tryRule(B, R, {I.desc(), I.operands(), true});
+}
