@@ -84,6 +84,9 @@ public:
   void setFlow(const MachineInstr &I, uint8_t Flow) {
     assign(I.Flow, Flow, Change::Attribute);
   }
+  void setLastUses(const MachineInstr &I, uint16_t Sources) {
+    assign(I.LastUses, Sources, Change::Attribute);
+  }
 
 private:
   template <typename T> void assign(const T &Field, T Value, Change Kind) {
@@ -121,6 +124,7 @@ public:
 
   MachineEditor &editor() const { return Editor; }
   BlockId block() const { return Where.Block; }
+  InsertPoint insertPoint() const { return Where; }
   void setInsertPoint(InsertPoint NewPoint) { Where = NewPoint; }
   void setLine(uint32_t NewLine) { Line = NewLine; }
 

@@ -112,6 +112,8 @@ public:
   MemorySpace space() const { return Space; }
   /// What happens afterwards (waits, reconvergence), as the target numbers it.
   uint8_t flow() const { return Flow; }
+  /// The sources whose registers are marked as dead afterwards, a bit each.
+  unsigned lastUses() const { return LastUses; }
   /// The source line that it came from, or zero.
   uint32_t line() const { return Line; }
 
@@ -146,6 +148,7 @@ private:
   uint8_t Traits = 0;
   MemorySpace Space = MemorySpace::Any;
   uint8_t Flow = 0;
+  uint16_t LastUses = 0;
 };
 static_assert(sizeof(MachineInstr) <= 48);
 
@@ -226,6 +229,10 @@ enum class Form : uint8_t {
   /// Only the target's own opcodes remain, and jumps are explicit.
   Final,
 };
+
+StringRef nameOf(Form Stage);
+StringRef nameOf(MemorySpace Space);
+StringRef nameOf(Generic Opcode);
 
 struct MachineProperties {
   Form Stage = Form::SSA;

@@ -30,7 +30,7 @@ constexpr RegisterMask registerMask(unsigned First, unsigned Count = 1) {
 }
 
 enum class OperandKind : uint8_t {
-  Undefined, ///< Any bits will do.
+  Undefined, ///< Any bits will do. It becomes zero if it is read.
   Value,     ///< A value in a register.
   Spilled,   ///< A value in memory. Only phis have these.
   Register,  ///< A register whose value has no name, after leaving SSA.
@@ -56,11 +56,11 @@ struct Operand {
     /// A source that must be in the register of the only destination: the half
     /// that a half-register write keeps. It comes after the encoded sources.
     Tied = 1 << 6,
-    /// The register is dead afterwards. Set last of all.
-    LastUse = 1 << 7,
+    /// Must be in an even register: a 64-bit source of which one word is read.
+    Even = 1 << 7,
 
     Modifiers = Neg | Abs | Not,
-    Constraints = Joined | InRegister | Fixed | Tied,
+    Constraints = Joined | InRegister | Fixed | Tied | Even,
   };
 
   /// The value, immediate bits, uniform word or special word.

@@ -52,7 +52,7 @@ public:
   enum class NameKind : uint8_t { Swizzle, Special, Flow };
   virtual std::string name(NameKind Kind, uint8_t Number) const = 0;
 
-  /// Checks an instruction with one of the target's opcodes.
+  /// Checks that an instruction can be encoded once it has its registers.
   virtual Error verify(const MachineInstr &I) const = 0;
 
 protected:

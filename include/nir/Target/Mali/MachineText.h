@@ -10,6 +10,14 @@
 
 namespace nir::mali {
 
+/// The operand flags that are written like swizzles.
+inline constexpr std::pair<Operand::Flag, const char *> OperandFlagNames[] = {
+    {Operand::Abs, "abs"},
+    {Operand::Neg, "neg"},
+    {Operand::Not, "not"},
+    {Operand::Tied, "tied"},
+    {Operand::Even, "even"}};
+
 /// Parses and verifies every function in `Text`.
 Expected<std::vector<std::unique_ptr<MachineFunction>>>
 parseMachineFunctions(const MachineTarget &Target, StringRef FileName,

@@ -35,6 +35,29 @@ extern const MachinePass BaselineAllocation;
 extern const MachinePass OutOfSSA;
 extern const MachinePass BranchSimplification;
 
+/// Fails the pass unless the function's form is from `First` to `Last`.
+bool requireForm(MachineEditor &Editor, PassContext &Context, Form First,
+                 Form Last);
+inline bool requireForm(MachineEditor &Editor, PassContext &Context,
+                        Form Only) {
+  return requireForm(Editor, Context, Only, Only);
+}
+
+/// The registers that were chosen for a function or, until they are, all that
+/// the options and the pass's `max-regs` leave.
+RegisterMask registersWithinLimit(const MachineFunction &F,
+                                  PassContext &Context);
+/// The same, and settles the choice.
+RegisterMask chosenRegisters(MachineEditor &Editor, PassContext &Context);
+
+/// Fails a pass that has put spilled values out of reach, behind
+/// `PrivateBytes`.
+void checkStackReach(const MachineFunction &F, uint32_t PrivateBytes,
+                     PassContext &Context);
+
+/// Orders a function's instructions, and chooses its registers.
+void schedule(MachineEditor &Editor, PassRunner &Runner);
+
 /// Takes a function from `Form::SSA` to `Form::Physical`.
 void allocateRegisters(MachineEditor &Editor, PassRunner &Runner);
 

@@ -1,0 +1,96 @@
+// Sets the last-use bit on each source whose register is dead afterwards. The
+// scoreboard takes it back where a pending message still reads the register.
+
+#include "LatePasses.h"
+#include "nir/Target/Mali/RegisterMasks.h"
+
+#include <queue>
+
+using namespace nir;
+using namespace nir::valhall;
+using mali::BlockId;
+using mali::MachineBlock;
+using mali::MachineFunction;
+using mali::MachineInstr;
+using mali::Operand;
+using mali::registersOf;
+
+static SmallVector<RegisterMask, 32>
+findLiveOutRegisters(const MachineFunction &F) {
+  SmallVector<RegisterMask, 32> LiveOut(F.numBlocks()), Written(F.numBlocks());
+  // Blocks that must pass their registers on, last block first.
+  using Update = std::pair<BlockId, RegisterMask>;
+  std::priority_queue<Update, SmallVector<Update, 32>> Updates;
+  for (const MachineBlock &B : F.blocks().drop_front()) {
+    RegisterMask Read = 0;
+    for (const MachineInstr &I : B) {
+      Read |= registersOf(I.sources()) & ~Written[B.id()];
+      Written[B.id()] |= registersOf(I.dests());
+    }
+    if (Read)
+      Updates.push({B.id(), Read});
+  }
+  while (!Updates.empty()) {
+    BlockId B = Updates.top().first;
+    RegisterMask LiveIn = 0;
+    for (; !Updates.empty() && Updates.top().first == B; Updates.pop())
+      LiveIn |= Updates.top().second;
+    for (BlockId From : F.block(B).predecessors()) {
+      if (RegisterMask New = LiveIn & ~LiveOut[From] & ~Written[From])
+        Updates.push({From, New});
+      LiveOut[From] |= LiveIn;
+    }
+  }
+  return LiveOut;
+}
+
+/// Staging words and unencoded sources have no such bit, and their registers
+/// must not get one elsewhere. A pair has one bit for both registers, even if
+/// only one of them is read.
+static unsigned lastUsesOfConstrained(const MachineInstr &I,
+                                      RegisterMask Needed) {
+  const OpInfo &Info = infoOf(I);
+  ArrayRef<Operand> Sources = I.sources();
+  size_t First = stagingOf(I).size(), End = First;
+  for (unsigned Index = 0; Index != Info.NumSources; ++Index)
+    End += mali::runAt(Sources, End).size();
+  Needed |= registersOf(Sources.take_front(First)) |
+            registersOf(Sources.drop_front(End));
+
+  unsigned LastUses = 0;
+  for (size_t Length; First != End; First += Length) {
+    ArrayRef<Operand> Run = mali::runAt(Sources, First);
+    Length = Run.size();
+    if (Run[0].hasRegister() && !Run[0].is(Operand::Even) &&
+        !(registersOf(Run) & Needed))
+      LastUses |= registerRun(First, Length);
+  }
+  return LastUses;
+}
+
+static void markLastUses(mali::MachineEditor &Editor, PassContext &Context) {
+  if (!requireForm(Editor, Context, mali::Form::Final))
+    return;
+  const MachineFunction &F = Editor.function();
+  SmallVector<RegisterMask, 32> LiveOut = findLiveOutRegisters(F);
+  for (const MachineBlock &B : F.blocks()) {
+    RegisterMask Live = LiveOut[B.id()];
+    for (const MachineInstr &I : B.reversed()) {
+      const RegisterMask Needed = Live &= ~registersOf(I.dests());
+      unsigned LastUses = 0, Bit = 1;
+      for (const Operand &Source : I.sources()) {
+        if (Source.hasRegister()) {
+          LastUses |= Needed >> Source.Reg & 1 ? 0 : Bit;
+          Live |= registerRun(Source.Reg, 1);
+        }
+        Bit <<= 1;
+      }
+      if (LastUses && I.has(mali::Constrained | mali::Message))
+        LastUses = lastUsesOfConstrained(I, Needed);
+      Editor.setLastUses(I, LastUses);
+    }
+  }
+}
+
+constinit const mali::MachinePass valhall::LastUseMarking{
+    {"last-uses", "Mark the last use of each register"}, markLastUses};

@@ -1,0 +1,50 @@
+// Valhall's passes around and after register allocation, and what they share.
+
+#ifndef NIR_LIB_TARGET_MALI_VALHALL_EMISSION_LATEPASSES_H
+#define NIR_LIB_TARGET_MALI_VALHALL_EMISSION_LATEPASSES_H
+
+#include "nir/Target/Mali/Passes.h"
+#include "nir/Target/Mali/Valhall/Instruction.h"
+
+namespace nir::valhall {
+
+extern const mali::MachinePass HelperLaneSkipping;
+extern const mali::MachinePass InterpolationReuse;
+extern const mali::MachinePass GenericLowering;
+extern const mali::MachinePass LastUseMarking;
+extern const mali::MachinePass Scoreboarding;
+extern const mali::MachinePass Reconvergence;
+extern const mali::MachinePass HelperLaneEnding;
+
+/// The opcode of an instruction that is not generic.
+inline Opcode opcodeOf(const mali::MachineInstr &I) {
+  return I.opcode().as<Opcode>();
+}
+
+/// Generic instructions count as NOPs.
+inline const OpInfo &infoOf(const mali::MachineInstr &I) {
+  return opInfo(I.opcode().isGeneric() ? Opcode::NOP : opcodeOf(I));
+}
+
+/// A machine instruction keeps its slot among its modifiers.
+inline Modifiers modifiersOf(const mali::MachineInstr &I) {
+  return {I.modifiers()};
+}
+
+inline Flow flowOf(const mali::MachineInstr &I) { return Flow(I.flow()); }
+
+/// The words of `I.sources()` that are staging input.
+inline ArrayRef<mali::Operand> stagingOf(const mali::MachineInstr &I) {
+  return infoOf(I).readsStaging() ? mali::runAt(I.sources(), 0)
+                                  : ArrayRef<mali::Operand>();
+}
+
+/// An operand that has no register yet gets r0.
+Instruction toInstruction(const mali::MachineInstr &I);
+
+/// Checks that `toInstruction` gives something that can be encoded.
+Error verifyEncodable(const mali::MachineInstr &I);
+
+} // namespace nir::valhall
+
+#endif // NIR_LIB_TARGET_MALI_VALHALL_EMISSION_LATEPASSES_H

@@ -1,0 +1,244 @@
+// Describes Valhall to the target-independent machine passes.
+
+#include "../MC/Syntax.h"
+#include "LatePasses.h"
+#include "nir/Target/Mali/MachineTarget.h"
+#include "nir/Target/Mali/Valhall/Emission.h"
+#include "nir/Target/Mali/Valhall/Fau.h"
+#include "nir/Target/Mali/Valhall/Swizzles.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <array>
+
+using namespace nir;
+using namespace nir::valhall;
+using mali::MachineBuilder;
+using mali::MachineInstr;
+using mali::MachineOperation;
+using mali::Operand;
+
+namespace {
+
+class ValhallTarget final : public mali::MachineTarget {
+public:
+  ValhallTarget();
+
+  RegisterMask registersUpTo(unsigned Count) const override {
+    return registerRun(48, 16) | registerRun(0, Count - 16);
+  }
+  bool areDisjoint(const MachineInstr &A, const MachineInstr &B) const override;
+  void buildMove(MachineBuilder &Builder, Operand Dest,
+                 Operand From) const override;
+  void buildSwap(MachineBuilder &Builder, unsigned A,
+                 unsigned B) const override;
+  void printOperation(raw_ostream &OS,
+                      MachineOperation Operation) const override;
+  Expected<MachineOperation> parseOperation(StringRef Text) const override;
+  std::string name(NameKind Kind, uint8_t Number) const override;
+  Error verify(const MachineInstr &I) const override {
+    return verifyEncodable(I);
+  }
+
+private:
+  std::array<uint8_t, NumOpcodes> Traits;
+};
+
+} // namespace
+
+static uint8_t machineTraitsOf(Opcode Op) {
+  using namespace mali;
+  const OpInfo &Info = opInfo(Op);
+  uint8_t Traits = Info.isMessage() ? Message : 0;
+  switch (Info.Class) {
+  case OpClass::Arithmetic:
+  case OpClass::Address:
+  case OpClass::Attribute:
+  case OpClass::Varying:
+    return Traits;
+  case OpClass::CrossLane:
+  case OpClass::Texture:
+    return Traits | CrossLane;
+  case OpClass::Load:
+  case OpClass::BufferLoad:
+  case OpClass::ImageLoad:
+    return Traits | (Op == Opcode::LD_GCLK_U64 ? Ordered : ReadsMemory);
+  case OpClass::Store:
+    return Traits | WritesMemory;
+  case OpClass::AtomicUpdate:
+    return Traits | ReadsMemory | WritesMemory | Ordered;
+  default:
+    return Traits | Ordered | (Op == Opcode::BLEND ? Clobbers : 0);
+  }
+}
+
+ValhallTarget::ValhallTarget() {
+  for (unsigned Op = 0; Op != NumOpcodes; ++Op)
+    Traits[Op] = machineTraitsOf(Opcode(Op));
+  OpcodeTraits = Traits;
+  FullOccupancyRegisters = HalfAllocation;
+  CallClobbers = registerRun(0, 16) | registerRun(48, 1); // A blend shader's.
+  StackReach = 1 << (field::Offset.Width - 1);
+}
+
+bool ValhallTarget::areDisjoint(const MachineInstr &A,
+                                const MachineInstr &B) const {
+  auto HasOffset = [](const MachineInstr &I) {
+    return opcodeOf(I) >= Opcode::LOAD_I8 &&
+           opcodeOf(I) <= Opcode::STORE_I128 &&
+           infoOf(I).Class != OpClass::BufferLoad;
+  };
+  if (!HasOffset(A) || !HasOffset(B))
+    return false;
+  ArrayRef<Operand> AddressA = mali::runAt(A.sources(), stagingOf(A).size());
+  ArrayRef<Operand> AddressB = mali::runAt(B.sources(), stagingOf(B).size());
+  if (!std::equal(AddressA.begin(), AddressA.end(), AddressB.begin(),
+                  AddressB.end(), [](Operand X, Operand Y) {
+                    return X.sameWord(Y) &&
+                           X.Kind != mali::OperandKind::Register;
+                  }))
+    return false;
+  int32_t Gap =
+      modifiersOf(B).get(field::Offset) - modifiersOf(A).get(field::Offset);
+  return Gap >= infoOf(A).AccessBytes || -Gap >= infoOf(B).AccessBytes;
+}
+
+void ValhallTarget::buildMove(MachineBuilder &Builder, Operand Dest,
+                              Operand From) const {
+  if (From.isImmediate() && !llvm::is_contained(ImmediateTable, From.Payload))
+    Builder.build(Opcode::IADD_IMM_I32, Dest, Operand::immediate(0),
+                  Modifiers().with(field::Constant, From.Payload).Bits);
+  else
+    Builder.build(Opcode::MOV_I32, Dest, From);
+}
+
+/// By sums, because exclusive-or runs on the slow unit.
+void ValhallTarget::buildSwap(MachineBuilder &Builder, unsigned A,
+                              unsigned B) const {
+  Operand X = Operand::physical(A), Y = Operand::physical(B);
+  Builder.build(Opcode::IADD_U32, X, {X, Y});
+  Builder.build(Opcode::ISUB_U32, Y, {X, Y});
+  Builder.build(Opcode::ISUB_U32, X, {X, Y});
+}
+
+/// Modifiers are left out if they have their default. Immediates follow in
+/// parentheses: `LOAD.i32.force(offset:16)`.
+void ValhallTarget::printOperation(raw_ostream &OS,
+                                   MachineOperation Operation) const {
+  auto Op = Operation.Opcode.as<Opcode>();
+  Modifiers Mods{Operation.Modifiers};
+  OS << mnemonic(Op);
+  for (FieldId Id : opInfo(Op).fields()) {
+    const FieldInfo &Info = fieldInfo(Id);
+    if (Info.IsImmediate ||
+        (!(Mods.Bits & Info.Raw.mask()) && Id != FieldId::Compare))
+      continue;
+    if (StringRef Word = spellingAt(Info.Text, Mods.get(Info.Raw));
+        Word.empty())
+      OS << ".not_" << spellingAt(Info.Text, Info.Raw.Default);
+    else
+      OS << '.' << Word;
+  }
+
+  bool Any = false;
+  for (FieldId Id : opInfo(Op).fields()) {
+    const FieldInfo &Info = fieldInfo(Id);
+    if (!Info.IsImmediate || !(Mods.Bits & Info.Raw.mask()))
+      continue;
+    OS << (std::exchange(Any, true) ? ',' : '(') << Info.Text;
+    uint32_t Bits = Mods.get(Info.Raw);
+    if (Id == FieldId::Constant)
+      OS << "0x" << llvm::utohexstr(Bits);
+    else
+      OS << (Info.IsSigned ? llvm::SignExtend64(Bits, Info.Raw.Width) : Bits);
+  }
+  OS << (Any ? ")" : "");
+}
+
+static bool parseMachineModifier(const OpInfo &Op, StringRef Word,
+                                 Modifiers &Mods) {
+  for (FieldId Id : Op.fields()) {
+    const FieldInfo &Info = fieldInfo(Id);
+    if (Info.IsImmediate || Word.empty())
+      continue;
+    bool Negated =
+        Word == ("not_" + spellingAt(Info.Text, Info.Raw.Default)).str();
+    if (auto Value = findSpelling(Info.Text, Negated ? "" : Word)) {
+      Mods.set(Info.Raw, *Value);
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool parseMachineImmediate(const OpInfo &Op, StringRef Text,
+                                  Modifiers &Mods) {
+  for (FieldId Id : Op.fields()) {
+    const FieldInfo &Info = fieldInfo(Id);
+    if (!Info.IsImmediate || !Text.consume_front(Info.Text))
+      continue;
+    int64_t Value;
+    if (Text.getAsInteger(0, Value) ||
+        !(Info.IsSigned ? llvm::isIntN(Info.Raw.Width, Value)
+                        : Info.Raw.fits(Value)))
+      return false;
+    Mods.set(Info.Raw, Value);
+    return true;
+  }
+  return false;
+}
+
+Expected<MachineOperation> ValhallTarget::parseOperation(StringRef Text) const {
+  auto [Dotted, Immediates] = Text.split('(');
+  // A mnemonic may have one dot of its own.
+  size_t FirstDot = Dotted.find('.');
+  StringRef Name = Dotted.take_front(Dotted.find('.', FirstDot + 1));
+  if (!findOpcode(Name))
+    Name = Dotted.take_front(FirstDot);
+  std::optional<Opcode> Op = findOpcode(Name);
+  if (!Op)
+    return makeError("unknown opcode '" + Dotted + "'");
+
+  Modifiers Mods;
+  SmallVector<StringRef, 8> Words;
+  Dotted.drop_front(Name.size()).split(Words, '.');
+  for (StringRef Word : llvm::drop_begin(Words))
+    if (!parseMachineModifier(opInfo(*Op), Word, Mods))
+      return makeError(Name + " has no modifier '" + Word + "'");
+  if (Dotted.size() != Text.size()) {
+    if (!Immediates.consume_back(")"))
+      return makeError("expected ')' after the immediates");
+    Words.clear();
+    Immediates.split(Words, ',');
+    for (StringRef Word : Words)
+      if (!parseMachineImmediate(opInfo(*Op), Word, Mods))
+        return makeError(Name + " cannot take '" + Word + "'");
+  }
+  return MachineOperation{*Op, Mods.Bits};
+}
+
+std::string ValhallTarget::name(NameKind Kind, uint8_t Number) const {
+  StringRef Name;
+  switch (Kind) {
+  case NameKind::Swizzle:
+    if (Number && Swizzle(Number) < Swizzle::Reserved)
+      Name = spelling(Swizzle(Number));
+    break;
+  case NameKind::Special:
+    if (Number < 128)
+      Name = spelling(SpecialValue(Number / 2));
+    if (!Name.empty() && Number % 2)
+      return (Name + "_hi").str();
+    break;
+  case NameKind::Flow:
+    if (Flow(Number) <= Flow::End)
+      Name = spellingAt(FlowSpellings, Number);
+    break;
+  }
+  return Name == "-" ? "" : Name.str();
+}
+
+const mali::MachineTarget &valhall::machineTarget() {
+  static const ValhallTarget Target;
+  return Target;
+}
