@@ -80,11 +80,16 @@ constinit const MachinePass mali::RegisterFileChoice{
     chooseRegisterFile};
 
 void mali::schedule(MachineEditor &Editor, PassRunner &Runner) {
+  Runner.run(PressureScheduling, Editor);
   Runner.run(RegisterFileChoice, Editor);
+  Runner.run(LatencyScheduling, Editor);
 }
 
 void mali::allocateRegisters(MachineEditor &Editor, PassRunner &Runner) {
-  Runner.run(Spilling, Editor);
-  Runner.run(TreeScanAllocation, Editor);
+  Allocator Kind = Runner.setting<AllocationOptions>().Kind;
+  if (Kind != Allocator::Baseline)
+    Runner.run(Spilling, Editor);
+  Runner.run(Kind == Allocator::SSA ? TreeScanAllocation : BaselineAllocation,
+             Editor);
   Runner.run(OutOfSSA, Editor);
 }

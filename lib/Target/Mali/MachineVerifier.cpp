@@ -300,7 +300,8 @@ static Error checkRegisterLimit(const MachineFunction &F) {
         Fixed |= O.is(Operand::Fixed) ? registerMask(O.Reg) : 0;
       if (registersOf(I.dests()) & ~(Usable | FixedNext))
         return errorAt(F, I, "a register is beyond the limit");
-      FixedNext = Fixed;
+      if (!I.opcode().isGeneric())
+        FixedNext = Fixed;
     }
   }
   return Error::success();

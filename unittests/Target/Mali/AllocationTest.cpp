@@ -79,8 +79,10 @@ private:
     uint32_t Hash = mix(I.opcode().number(), Mods.get(field::Offset));
     for (const Operand &O : I.sources())
       Hash = mix(Hash, read(O));
-    // A load sees how many stores went before it.
-    return I.space() == MemorySpace::Global ? mix(Hash, Effects.size()) : Hash;
+    // Stores are all to offset zero, so a load from there sees their number.
+    bool SeesStores =
+        I.space() == MemorySpace::Global && !Mods.get(field::Offset);
+    return SeesStores ? mix(Hash, Effects.size()) : Hash;
   }
 
   void accessStack(const MachineInstr &I) {
@@ -182,6 +184,14 @@ void checkRandomPrograms(Allocator Kind) {
 
 TEST(Allocation, TreeScanKeepsTheEffectsOfRandomPrograms) {
   checkRandomPrograms(Allocator::SSA);
+}
+
+TEST(Allocation, BaselineKeepsTheEffectsOfRandomPrograms) {
+  checkRandomPrograms(Allocator::Baseline);
+}
+
+TEST(Allocation, BaselineBehindTheSpillerKeepsTheEffectsOfRandomPrograms) {
+  checkRandomPrograms(Allocator::BaselineAfterSpiller);
 }
 
 /// One register more than the copies touch, to serve as the spare.

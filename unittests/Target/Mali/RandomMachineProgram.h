@@ -111,7 +111,7 @@ private:
     unsigned Words = 1 + below(4);
     const mali::MachineInstr &I =
         Builder.buildRun(Loads[Words - 1], Words, Sources,
-                         Modifiers().with(field::Offset, 16 * below(64)).Bits);
+                         Modifiers().with(field::Offset, 16 * below(3)).Bits);
     Editor.setSpace(I, ReadOnly ? mali::MemorySpace::ReadOnly
                                 : mali::MemorySpace::Global);
     assignResults(I);

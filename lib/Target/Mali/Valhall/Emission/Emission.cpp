@@ -99,10 +99,13 @@ ArrayRef<const mali::MachinePass *> valhall::emissionPasses() {
   static constexpr const mali::MachinePass *Passes[] = {
       &mali::MachineDeadCodeElimination,
       &HelperLaneSkipping,
+      &mali::PressureScheduling,
       &mali::RegisterFileChoice,
+      &mali::LatencyScheduling,
       &InterpolationReuse,
       &mali::Spilling,
       &mali::TreeScanAllocation,
+      &mali::BaselineAllocation,
       &mali::OutOfSSA,
       &mali::BranchSimplification,
       &GenericLowering,
