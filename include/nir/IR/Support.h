@@ -40,6 +40,12 @@ Error makeErrorAt(StringRef FileName, StringRef Text, const char *Position,
 /// nothing if none is near.
 std::string suggestion(StringRef Name, ArrayRef<StringRef> Candidates);
 
+/// Windows editors start UTF-8 files with one.
+inline StringRef withoutByteOrderMark(StringRef Text) {
+  Text.consume_front("\xEF\xBB\xBF");
+  return Text;
+}
+
 } // namespace nir
 
 #endif // NIR_IR_SUPPORT_H

@@ -1,0 +1,170 @@
+#include "Symbols.h"
+
+#include "nir/IR/Printer.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace nir;
+using namespace nir::text;
+
+static void printQuoted(raw_ostream &OS, StringRef Text) {
+  OS << '"';
+  llvm::printEscapedString(Text, OS);
+  OS << '"';
+}
+
+void text::printName(raw_ostream &OS, StringRef Name) {
+  if (isIdentifier(Name))
+    OS << Name;
+  else
+    printQuoted(OS, Name);
+}
+
+StringRef Symbols::intern(const void *Entity, StringRef Name,
+                          NameCounts &Taken) {
+  StringRef &Known = Interned[Entity];
+  if (!Known.empty())
+    return Known;
+  llvm::SmallString<64> Text;
+  llvm::raw_svector_ostream OS(Text);
+  if (!Name.empty())
+    printName(OS, Name);
+  if (unsigned Earlier = Taken[Name]++; Earlier || Name.empty())
+    OS << '#' << Earlier;
+  return Known = Text.str().copy(Storage);
+}
+
+void Symbols::declare(const SpecConstant &Constant) {
+  llvm::raw_string_ostream OS(Declarations);
+  OS << "  decl_spec " << unsigned(Constant.BitSize) << " $"
+     << intern(&Constant, Constant.Name, SpecNames) << " = ";
+  if (Constant.Fixed || !isALU(Constant.Opcode)) {
+    printLiteral(OS, {Constant.Value, Constant.BitSize},
+                 {Constant.BitSize, LiteralContext::Unknown});
+    if (!Constant.Fixed) {
+      OS << " default";
+      FieldListPrinter(OS).addFields(Constant, {.Id = ~0U});
+    }
+  } else {
+    OS << infoOf(Constant.Opcode).Name << ' ';
+    llvm::ListSeparator Comma;
+    for (const SpecConstant *Operand : Constant.Operands)
+      OS << Comma << '$' << Interned.lookup(Operand);
+  }
+  OS << '\n';
+}
+
+StringRef Symbols::name(const SpecConstant &Constant) {
+  auto IsUndeclared = [&](const SpecConstant *C) { return !Interned.count(C); };
+  SmallVector<const SpecConstant *, 8> Pending = {&Constant};
+  while (IsUndeclared(&Constant)) {
+    const SpecConstant &Top = *Pending.back();
+    const auto *Missing = llvm::find_if(Top.Operands, IsUndeclared);
+    if (!Top.Fixed && Missing != Top.Operands.end())
+      Pending.push_back(*Missing);
+    else
+      declare(*Pending.pop_back_val());
+  }
+  return Interned.lookup(&Constant);
+}
+
+unsigned Symbols::fileNumber(uint32_t File) {
+  auto [Entry, IsNew] = FileNumbers.try_emplace(File, FileNumbers.size());
+  if (IsNew) {
+    const SourceFile &Source = Ctx.sourceFiles()[File];
+    llvm::raw_string_ostream OS(Declarations);
+    printQuoted(OS << "  decl_file ", Source.Name);
+    if (!Source.Text.empty())
+      printQuoted(OS << ' ', Source.Text);
+    OS << '\n';
+  }
+  return Entry->second;
+}
+
+StringRef Symbols::structName(const Type &Struct) {
+  if (Interned.count(&Struct))
+    return Interned.lookup(&Struct);
+  // The members' types are declared first.
+  std::string Body;
+  llvm::raw_string_ostream OS(Body);
+  for (const Member &Field : Struct.Members) {
+    printName(OS << "    " << text(*Field.Ty) << ' ', Field.Name);
+    FieldListPrinter(OS).addFields(Field.Decor);
+    OS << '\n';
+  }
+  StringRef Name = intern(&Struct, Struct.Name, StructNames);
+  Declarations += ("  decl_struct " + Name +
+                   (Struct.IsBlock ? " (block) {\n" : " {\n") + Body + "  }\n")
+                      .str();
+  return Name;
+}
+
+std::string Symbols::text(Extent Size) {
+  return Size.isSymbolic() ? ("$" + name(*Size.Spec)).str()
+                           : std::to_string(Size.value());
+}
+
+std::string Symbols::text(const Type &Ty) {
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  const Type &Base = Ty.withoutArrays();
+  if (Base.isScalarOrVector()) {
+    OS << basicTypeName(Base);
+  } else if (Base.Kind == TypeKind::Matrix) {
+    OS << (Base.BitSize == 16 ? "f16mat" : "mat") << Base.numChildren() << 'x'
+       << Base.Element->numChildren();
+    if (Base.isRowMajor())
+      OS << " (row_stride=" << Base.Element->Stride << ')';
+    else if (Base.Stride)
+      OS << " (column_stride=" << Base.Stride << ')';
+  } else if (Base.isStruct()) {
+    OS << "struct " << structName(Base);
+  } else if (Base.Kind == TypeKind::Sampler) {
+    OS << "sampler";
+  } else {
+    OS << (Base.Kind == TypeKind::Image ? "image<" : "sampled_image<")
+       << basicTypeName(*Base.Element) << '>';
+    FieldListPrinter(OS).addFields(Base.Image);
+  }
+
+  for (const Type *Array = &Ty; Array != &Base; Array = Array->Element) {
+    bool Sized = Array->Length.value() || Array->Length.isSymbolic();
+    OS << '[' << (Sized ? text(Array->Length) : "");
+    if (Array->Stride)
+      OS << (Sized ? ", " : "") << "stride=" << Array->Stride;
+    OS << ']';
+  }
+  return Text;
+}
+
+/// Takes one value for each scalar of the type.
+static void printInitializer(raw_ostream &OS, const Type &Ty,
+                             ArrayRef<uint64_t> &Values) {
+  if (Values.empty())
+    return;
+  if (!Ty.isScalar()) {
+    for (uint32_t Index = 0; Index != Ty.numChildren(); ++Index)
+      printInitializer(OS, Ty.child(Index), Values);
+    return;
+  }
+  printLiteral(OS, {Values.front(), Ty.BitSize}, LiteralContext::of(Ty));
+  Values = Values.drop_front();
+  OS << (Values.empty() ? "" : ", ");
+}
+
+void Symbols::printDeclaration(raw_ostream &OS, const Variable &Var) {
+  OS << "decl_var " << nameOf(Var.VarMode) << ' ' << text(*Var.Ty) << ' '
+     << name(Var);
+  FieldListPrinter(OS).addFields(Var.Decor);
+  if (ArrayRef<uint64_t> Values = Var.Initializer; !Values.empty()) {
+    printInitializer(OS << " = {", *Var.Ty, Values);
+    OS << '}';
+  }
+  OS << '\n';
+}
+
+std::string nir::nameOf(const Type &Ty) {
+  Context WithoutFiles;
+  return Symbols(WithoutFiles).text(Ty);
+}

@@ -1,0 +1,321 @@
+// The rules for one instruction: sizes, derefs and attributes.
+
+#include "Violation.h"
+
+#include "nir/IR/ImageOperands.h"
+#include "nir/IR/Limits.h"
+#include "nir/IR/Printer.h"
+
+#include <bit>
+
+using namespace nir;
+
+std::string nir::checkSizes(const InstDesc &Desc,
+                            ArrayRef<unsigned> OperandSizes) {
+  const op::Info &Info = infoOf(Desc.Opcode);
+  StringRef Kinds = Info.operandKinds();
+  if (OperandSizes.size() < Kinds.size() ||
+      (OperandSizes.size() > Kinds.size() && !Info.isVariadic()))
+    return (Twine(Info.Name) + " takes " + Twine(Kinds.size()) +
+            (Info.isVariadic() ? " or more" : "") + " operands, not " +
+            Twine(OperandSizes.size()))
+        .str();
+
+  unsigned OwnSize = 0;
+  auto Expectation = [&](char Kind, unsigned Size) -> std::string {
+    unsigned Wanted = op::fixedSize(Kind);
+    if (op::hasOwnSize(Kind))
+      Wanted = OwnSize = OwnSize ? OwnSize : Size;
+    if (Wanted && Size != Wanted)
+      return std::to_string(Wanted);
+    if (op::isFloat(Kind) && Size != 16 && Size != 32)
+      return "16 or 32";
+    bool MayBeBoolean = Kind == 'b' || (Info.Properties & op::Logical);
+    return isValidBitSize(Size) && (Size != 1 || MayBeBoolean) ? "" : "8 to 64";
+  };
+
+  if (Info.resultKind() == '-' ||
+      (!Desc.NumComponents && (Info.Properties & op::OptionalResult))) {
+    if (Desc.NumComponents || Desc.BitSize)
+      return "it cannot have a result";
+  } else if (std::string Wanted = Expectation(Info.resultKind(), Desc.BitSize);
+             !Wanted.empty()) {
+    return "the result must have " + Wanted + " bits, not " +
+           std::to_string(Desc.BitSize);
+  } else if (Desc.NumComponents != 1 &&
+             !(Desc.NumComponents && (Info.Properties & op::Vector))) {
+    return "the result must have one component";
+  }
+
+  for (size_t Index = 0; Index != Kinds.size(); ++Index)
+    if (std::string Wanted = Expectation(Kinds[Index], OperandSizes[Index]);
+        !Wanted.empty())
+      return "operand " + std::to_string(Index) + " must have " + Wanted +
+             " bits, not " + std::to_string(OperandSizes[Index]);
+  return "";
+}
+
+static bool allHaveSize(ArrayRef<Value> Values, unsigned BitSize) {
+  return llvm::all_of(Values, [&](Value V) { return V.bitSize() == BitSize; });
+}
+
+static bool holds(const Type &Ty, unsigned BitSize, size_t Components) {
+  return Ty.isScalarOrVector() && Ty.BitSize == BitSize &&
+         Ty.numComponents() == Components;
+}
+
+static bool holds(const Type &Ty, ArrayRef<Value> Components) {
+  return holds(Ty, Ty.BitSize, Components.size()) &&
+         allHaveSize(Components, Ty.BitSize);
+}
+
+/// Whether they differ in nothing but layout and signedness.
+static bool haveSameShape(const Type &A, const Type &B) {
+  if (&A == &B)
+    return true;
+  if (A.isScalar() || B.isScalar())
+    return A.isScalar() && B.isScalar() && A.BitSize == B.BitSize;
+  if (A.Kind != B.Kind || A.isOpaque() || A.numChildren() != B.numChildren())
+    return false;
+  if (!A.isStruct())
+    return haveSameShape(*A.Element, *B.Element);
+  // Structures without scalars could nest exponentially, and hold nothing.
+  return A.NumScalars == B.NumScalars &&
+         (A.NumScalars == 0 ||
+          llvm::all_of(llvm::zip(A.Members, B.Members), [](auto Pair) {
+            return haveSameShape(*std::get<0>(Pair).Ty, *std::get<1>(Pair).Ty);
+          }));
+}
+
+static std::string mismatchWith(const Type &Ty) {
+  return "the value does not fit the type " + nameOf(Ty);
+}
+
+static std::string checkDerefType(const Function &F, const Inst &I) {
+  const Type *Wanted = &I.type();
+  Mode Where = Mode::Global;
+  uint32_t Index = I.get(attr::Index);
+  if (I.is(Op::DerefVar)) {
+    Where = I.variable().VarMode;
+  } else if (I.is(Op::DerefParam)) {
+    if (Index >= F.parameters().size() || !F.parameters()[Index].Reference)
+      return "no such parameter is passed by reference";
+    Wanted = F.parameters()[Index].Ty;
+    Where = *F.parameters()[Index].Reference;
+  } else if (!I.is(Op::DerefCast)) {
+    const Type &Parent = I.operand(0)->type();
+    if (I.is(Op::DerefArray) ? !Parent.isIndexable()
+                             : Index >= Parent.Members.size())
+      return nameOf(Parent) + " has no such element or member";
+    Wanted = &Parent.child(Index);
+    Where = I.operand(0)->mode();
+  }
+  if (&I.type() != Wanted || I.mode() != Where)
+    return std::string("it must point to ") + nameOf(Where) + " " +
+           nameOf(*Wanted);
+  return "";
+}
+
+static std::string checkDerefAccess(const Inst &I) {
+  const Inst &Target = I.operand(0).def();
+  const Type &Ty = Target.type();
+  if (I.has(op::Writes) && isReadOnly(Target.mode()))
+    return std::string(nameOf(Target.mode())) + " memory cannot be written";
+
+  switch (I.op()) {
+  case Op::StoreDeref:
+    return holds(Ty, I.operands().drop_front()) ? "" : mismatchWith(Ty);
+  case Op::CopyDeref: {
+    const Type &Source = I.operand(1)->type();
+    if (Ty.NumScalars > limits::VariableScalars)
+      return "it copies more than " + std::to_string(limits::VariableScalars) +
+             " scalars";
+    return !Ty.withoutArrays().isOpaque() && haveSameShape(Ty, Source)
+               ? ""
+               : nameOf(Source) + " cannot be copied to " + nameOf(Ty);
+  }
+  case Op::DerefArrayLength:
+    return Ty.isArray() && !Ty.numChildren() && Target.mode() == Mode::Ssbo &&
+                   !Target.is(Op::DerefVar)
+               ? ""
+               : "it needs an unsized array in a storage buffer";
+  case Op::DerefAtomic:
+  case Op::DerefAtomicSwap:
+    if (Target.mode() != Mode::Ssbo && Target.mode() != Mode::Shared &&
+        Target.mode() != Mode::Global)
+      return "atomics need buffer or shared memory";
+    break;
+  case Op::InterpAtCentroid:
+  case Op::InterpAtSample:
+  case Op::InterpAtOffset:
+    if (Target.mode() != Mode::Input)
+      return "only inputs can be interpolated";
+    break;
+  default:
+    break;
+  }
+  return holds(Ty, I.bitSize(), I.numComponents()) ? "" : mismatchWith(Ty);
+}
+
+static std::string checkImageAccess(const Inst &I) {
+  const Type &Ty = I.operand(0)->type();
+  if (Ty.Kind != TypeKind::Image && Ty.Kind != TypeKind::SampledImage)
+    return "operand 0 must be an image, not " + nameOf(Ty);
+  if (infoOf(I.op()).operandKinds().size() == 2) {
+    if (I.operand(1)->type().Kind < TypeKind::SampledImage)
+      return "operand 1 must be a sampler";
+    if (Ty.Image.Storage || Ty.Image.Multisampled ||
+        Ty.Image.Dim >= ImageDim::Buffer)
+      return nameOf(Ty) + " cannot be sampled";
+  }
+  if (I.has(op::Reads | op::Writes) && !Ty.Image.Storage)
+    return "it needs a storage image";
+
+  unsigned Fixed = ImageOperands::countBeforeData(I.desc(), Ty.Image);
+  unsigned LeastData = I.is(Op::ImageAtomicSwap) ? 2 : I.has(op::Writes);
+  unsigned MostData = I.is(Op::ImageStore) ? MaxComponents : LeastData;
+  if (I.numOperands() < Fixed + LeastData || I.numOperands() > Fixed + MostData)
+    return "with this image it takes " + std::to_string(Fixed + MostData) +
+           " operands, not " + std::to_string(I.numOperands());
+  ArrayRef<Value> Data = I.operands().drop_front(Fixed);
+  if (!allHaveSize(I.operands().take_front(Fixed), 32))
+    return "coordinates, levels and offsets must have 32 bits";
+  if (!Data.empty() &&
+      (Data[0].bitSize() < 16 ||
+       !allHaveSize(Data, I.bitSize() ? I.bitSize() : Data[0].bitSize())))
+    return "the data must be of one size, 16 bits or more";
+  if (I.numComponents() && I.bitSize() < 16)
+    return "a texel has 16 bits or more";
+  return "";
+}
+
+static std::string checkCall(const Function &F, const Inst &I) {
+  const Function &Callee = I.callee();
+  if (&Callee.shader() != &F.shader() || &Callee == F.shader().pilot())
+    return "the callee is not a function of this shader";
+  if (I.numOperands() != Callee.parameters().size())
+    return "the callee takes " + std::to_string(Callee.parameters().size()) +
+           " arguments";
+  for (unsigned Index = 0; Index != I.numOperands(); ++Index) {
+    const Parameter &Param = Callee.parameters()[Index];
+    Value Argument = I.operand(Index);
+    bool Fits = Param.Reference
+                    ? Argument->isDeref() && &Argument->type() == Param.Ty &&
+                          Argument->mode() == *Param.Reference
+                    : !Argument->isDeref() && holds(*Param.Ty, Argument);
+    if (!Fits)
+      return "argument " + std::to_string(Index) + " does not fit " +
+             nameOf(*Param.Ty);
+  }
+  const Type *Result = Callee.resultType();
+  if (Result ? !holds(*Result, I.bitSize(), I.numComponents())
+             : I.numComponents())
+    return "the result differs from the callee's";
+  return "";
+}
+
+/// The mode of the variable that an access by byte offset names.
+static Mode modeOfLoweredAccess(Op O) {
+  if (O == Op::LoadConstant)
+    return Mode::Constant;
+  return O == Op::LoadUbo ? Mode::Ubo : Mode::Ssbo;
+}
+
+static std::string checkAttributes(const Function &F, const Inst &I) {
+  uint32_t Attributes = infoOf(I.op()).Attributes;
+  if ((Attributes & op::HasVariable) && !I.isDeref() &&
+      I.variable().VarMode != modeOfLoweredAccess(I.op()))
+    return std::string("the variable must be ") +
+           nameOf(modeOfLoweredAccess(I.op()));
+  if ((Attributes & op::HasAlign) &&
+      I.get(attr::AlignOffset) >> I.get(attr::AlignLog2))
+    return "align_offset must be less than align_mul";
+  if ((Attributes & op::HasSpec) && I.spec().BitSize != I.bitSize())
+    return "the specialization constant has another size";
+  if ((Attributes & op::HasClusterSize) &&
+      std::popcount(I.get(attr::ClusterSize)) > 1)
+    return "cluster_size must be a power of two";
+  if (Attributes & op::HasReduction) {
+    Op Combiner = I.get(attr::Reduction);
+    if (!has(Combiner, op::Associative) ||
+        !checkSizes(InstDesc(Combiner, I.bitSize()), {I.bitSize(), I.bitSize()})
+             .empty())
+      return "reduction_op must be an associative op of this size";
+  }
+  uint32_t Index = I.get(attr::Index);
+  if (I.is(Op::QuadSwap) && Index - 1 > 2)
+    return "the index must be 1, 2 or 3";
+  if (I.is(Op::LoadParam) &&
+      (Index >= F.parameters().size() || F.parameters()[Index].Reference ||
+       F.parameters()[Index].Ty->BitSize != I.bitSize()))
+    return "no such parameter of this size is passed by value";
+  return "";
+}
+
+static bool isAvailableIn(const Inst &I, Stage S) {
+  switch (I.op()) {
+  case Op::Terminate:
+  case Op::TerminateIf:
+  case Op::DemoteIf:
+  case Op::IsHelper:
+  case Op::InterpAtCentroid:
+  case Op::InterpAtSample:
+  case Op::InterpAtOffset:
+    return S == Stage::Fragment;
+  case Op::EmitVertex:
+  case Op::EndPrimitive:
+    return S == Stage::Geometry;
+  case Op::LoadShared:
+  case Op::StoreShared:
+  case Op::SharedAtomic:
+  case Op::SharedAtomicSwap:
+    return S == Stage::Compute;
+  default:
+    return !I.has(op::Derivative) || S == Stage::Fragment;
+  }
+}
+
+std::string nir::checkInst(const Function &F, const Inst &I) {
+  if (I.is(Op::Const) || I.is(Op::Undef))
+    return "constants stand in no block";
+  StringRef Kinds = infoOf(I.op()).operandKinds();
+  SmallVector<unsigned, 8> Sizes;
+  for (Value Operand : I.operands()) {
+    bool WantsDeref = Sizes.size() < Kinds.size() && Kinds[Sizes.size()] == 'd';
+    if (Operand->isDeref() != WantsDeref && !I.is(Op::Call))
+      return "operand " + std::to_string(Sizes.size()) +
+             (WantsDeref ? " must be a deref" : " cannot be a deref");
+    Sizes.push_back(Operand.bitSize());
+  }
+  if (std::string Problem = checkSizes(I.desc(), Sizes);
+      !Problem.empty() || I.isALU())
+    return Problem;
+  if (!isAvailableIn(I, F.shader().stage()))
+    return "it is not available in " + F.shader().label();
+  if (std::string Problem = checkAttributes(F, I); !Problem.empty())
+    return Problem;
+
+  if (I.isDeref())
+    return checkDerefType(F, I);
+  if (I.has(op::Image))
+    return checkImageAccess(I);
+  if (!Kinds.empty() && Kinds.front() == 'd')
+    return checkDerefAccess(I);
+  if (I.is(Op::Call))
+    return checkCall(F, I);
+  if (I.isPhi())
+    return allHaveSize(I.operands(), I.bitSize())
+               ? ""
+               : "each operand must have the phi's size";
+  if (I.is(Op::Return))
+    return (F.resultType() ? holds(*F.resultType(), I.operands())
+                           : !I.numOperands())
+               ? ""
+               : "the value does not fit the function's result";
+
+  ArrayRef<Value> Data = I.operands().drop_front(Kinds.size());
+  if (infoOf(I.op()).isVariadic() && (Data.size() - 1 >= MaxComponents ||
+                                      !allHaveSize(Data, Data[0].bitSize())))
+    return "it stores one to four values of one size";
+  return "";
+}
