@@ -1,0 +1,135 @@
+// Times the three allocation pipelines, and the phases of the SSA one, on
+// generated programs and on any machine IR files given as arguments:
+//
+//   nllc -stop-after=machine-dce PIPELINE -o kernel.mir
+//   register-allocation kernel.mir
+
+#include "../../unittests/Target/Mali/RandomMachineProgram.h"
+#include "nir/IR/PassInstruments.h"
+#include "nir/Target/Mali/Liveness.h"
+#include "nir/Target/Mali/MachineText.h"
+#include "nir/Target/Mali/Valhall/Emission.h"
+#include "nir/Target/Mali/Valhall/Statistics.h"
+
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <benchmark/benchmark.h>
+
+#include <chrono>
+#include <functional>
+
+using namespace nir;
+using namespace nir::mali;
+
+/// Makes a fresh copy of the function to compile.
+using Workload = std::function<std::unique_ptr<MachineFunction>()>;
+
+template <typename Work> static double secondsFor(Work Run) {
+  auto Start = std::chrono::steady_clock::now();
+  Run();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
+      .count();
+}
+
+static void timePipeline(benchmark::State &State, const Workload &Make,
+                         Allocator Kind) {
+  valhall::EmittedCode Code;
+  for ([[maybe_unused]] auto Iteration : State) {
+    std::unique_ptr<MachineFunction> F = Make();
+    MachineEditor Editor(*F);
+    PassRunner Runner;
+    AllocationOptions Options{Kind};
+    Runner.provide(Options);
+    State.SetIterationTime(
+        secondsFor([&] { Code = valhall::emitCode(Editor, Runner); }));
+    if (Error Failure = Runner.takeError())
+      return State.SkipWithError(llvm::toString(std::move(Failure)).c_str());
+  }
+  valhall::Program P;
+  P.Code = Code.Words;
+  State.counters["instrs"] = Code.Words.size();
+  State.counters["spills"] = Code.Spills;
+  State.counters["fills"] = Code.Fills;
+  State.counters["copies"] =
+      valhall::computeStatistics(P, valhall::defaultCore()).Copies;
+}
+
+static void timePass(benchmark::State &State, const Workload &Make,
+                     const MachinePass &Phase) {
+  for ([[maybe_unused]] auto Iteration : State) {
+    std::unique_ptr<MachineFunction> F = Make();
+    MachineEditor Editor(*F);
+    PassInstruments Instruments({}, llvm::errs());
+    PassRunner Runner(&Instruments);
+    valhall::emitCode(Editor, Runner);
+    if (Error Failure = Runner.takeError())
+      return State.SkipWithError(llvm::toString(std::move(Failure)).c_str());
+    State.SetIterationTime(
+        Instruments.passTotals().at(Phase.info().Name).Seconds);
+  }
+}
+
+static void timeLiveness(benchmark::State &State, const Workload &Make) {
+  std::unique_ptr<MachineFunction> F = Make();
+  for ([[maybe_unused]] auto Iteration : State)
+    benchmark::DoNotOptimize(Liveness(*F).pressure());
+}
+
+static void addBenchmarks(const std::string &Name, const Workload &Make) {
+  auto Add = [&](const std::string &Kind, auto... Arguments) {
+    return benchmark::RegisterBenchmark((Kind + "/" + Name).c_str(),
+                                        Arguments...)
+        ->Unit(benchmark::kMicrosecond);
+  };
+  for (auto [Label, Kind] :
+       {std::pair("ssa", Allocator::SSA),
+        std::pair("baseline", Allocator::Baseline),
+        std::pair("baseline-ssa-spill", Allocator::BaselineAfterSpiller)})
+    Add(Label, timePipeline, Make, Kind)->UseManualTime();
+  Add("liveness", timeLiveness, Make);
+  // One phase is too small a part of a run for the usual stopping rule.
+  for (const MachinePass *Phase : {&Spilling, &TreeScanAllocation, &OutOfSSA})
+    Add(Phase->info().Name, timePass, Make, std::cref(*Phase))
+        ->UseManualTime()
+        ->Iterations(10);
+}
+
+static Workload generated(valhall::ProgramShape Shape) {
+  return [Shape] {
+    auto F = std::make_unique<MachineFunction>(valhall::machineTarget(), "");
+    MachineEditor Editor(*F);
+    valhall::RandomMachineProgram(Editor, Shape).generate();
+    return F;
+  };
+}
+
+static Error addFile(const std::string &Path) {
+  auto Buffer = llvm::MemoryBuffer::getFile(Path);
+  if (!Buffer)
+    return makeError(Path + ": " + Buffer.getError().message());
+  auto Parse = [Path, Text = (*Buffer)->getBuffer().str()] {
+    return parseMachineFunctions(valhall::machineTarget(), Path, Text);
+  };
+  auto Functions = Parse();
+  if (!Functions)
+    return Functions.takeError();
+  for (size_t Index = 0; Index != Functions->size(); ++Index)
+    addBenchmarks(Path + "/" + (*Functions)[Index]->name().str(),
+                  [=] { return std::move(llvm::cantFail(Parse())[Index]); });
+  return Error::success();
+}
+
+int main(int Count, char **Arguments) {
+  benchmark::Initialize(&Count, Arguments);
+  for (auto [Pressure, Variables] : {std::pair("low", 20u), {"high", 100u}})
+    for (unsigned Size = 100; Size <= 100000; Size *= 10)
+      addBenchmarks(std::string(Pressure) + "/" + std::to_string(Size),
+                    generated({1, Size, Variables, /*Awkward=*/false}));
+  for (const char *Path : ArrayRef<char *>(Arguments + 1, Arguments + Count))
+    if (Error Failure = addFile(Path)) {
+      llvm::errs() << "error: " << llvm::toString(std::move(Failure)) << '\n';
+      return 1;
+    }
+  benchmark::RunSpecifiedBenchmarks();
+  return 0;
+}
