@@ -19,6 +19,9 @@ ArrayRef<const FunctionPass *> nir::functionPasses() {
       &ControlFlowSimplification,
       &IfConversion,
       &LoopUnrolling,
+      &LoopRotation,
+      &InvariantHoisting,
+      &Sinking,
 
       // Memory and uniforms.
 

@@ -34,6 +34,13 @@ void nir::optimizeAfterLinking(ShaderEditor Editor, PassRunner &Runner) {
   optimizeControlFlow(Editor, Runner);
 }
 
+void nir::placeCode(ShaderEditor Editor, PassRunner &Runner) {
+  if (Runner.run(LoopRotation, Editor))
+    cleanUp(Editor, Runner);
+  Runner.run(InvariantHoisting, Editor);
+  Runner.run(Sinking, Editor);
+}
+
 void nir::cleanUp(ShaderEditor Editor, PassRunner &Runner) {
   Runner.run(Simplification, Editor);
   Runner.run(DeadCodeElimination, Editor);

@@ -16,6 +16,11 @@ void optimizeBeforeLinking(ShaderEditor Editor, PassRunner &Runner);
 /// changed since `optimizeBeforeLinking` has no need of it.
 void optimizeAfterLinking(ShaderEditor Editor, PassRunner &Runner);
 
+/// Rotates loops, and moves code out of them and into branches. It suits
+/// machine code: run it last, once uniform work has left and accesses are
+/// merged.
+void placeCode(ShaderEditor Editor, PassRunner &Runner);
+
 /// Folds, numbers and erases what another pass has left behind.
 void cleanUp(ShaderEditor Editor, PassRunner &Runner);
 

@@ -46,6 +46,16 @@ extern const FunctionPass IfConversion;
 /// of its body, if they cost at most `budget` together.
 extern const FunctionPass LoopUnrolling;
 
+/// `rotate-loops`: moves the exit test of an innermost loop to its bottom.
+extern const FunctionPass LoopRotation;
+
+/// `licm`: hoists invariant instructions out of loops, while no more than
+/// `registers` are live, or half that if the function needs no more so far.
+extern const FunctionPass InvariantHoisting;
+
+/// `sink`: moves pure instructions down to the blocks that need them.
+extern const FunctionPass Sinking;
+
 } // namespace nir
 
 #endif // NIR_TRANSFORMS_SCALAR_H

@@ -85,6 +85,8 @@ private:
 
   void unroll(const Construct &Loop, uint32_t Trips) {
     const Block &Header = Loop.first();
+    // An explicit continue would be copied.
+    Flow.setJump(Loop.last(), Op::Fallthrough);
     // Its other branch keeps the original reachable while that is being copied.
     B = Builder(Editor, Header.firstNonPhi());
     const Construct &Copies = B.beginIf(B.boolean(true));

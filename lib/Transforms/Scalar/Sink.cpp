@@ -1,0 +1,98 @@
+// Moves each pure instruction down to the block that dominates its uses, so
+// that a branch not taken skips it and its register is free in the meantime.
+// One backward sweep sees all the users of an instruction before the
+// instruction.
+
+#include "nir/Analysis/Dominance.h"
+#include "nir/Analysis/Liveness.h"
+#include "nir/Analysis/Numbering.h"
+#include "nir/IR/Walk.h"
+#include "nir/Transforms/Scalar.h"
+
+using namespace nir;
+
+/// Whether its operands take no more registers than its results.
+static bool freesRegisters(const Inst &I) {
+  int Freed = 0;
+  for (unsigned Component = 0; Component != I.numComponents(); ++Component)
+    if (I.numUses(Component))
+      Freed += registersFor(I.result(Component));
+  for (Value Operand : I.operands())
+    Freed -= registersFor(Operand);
+  return Freed >= 0;
+}
+
+namespace {
+
+class Sinker {
+public:
+  explicit Sinker(FunctionEditor Editor)
+      : Editor(Editor), F(Editor.function()), Tree(F.snapshot<Dominance>()),
+        Numbers(F.snapshot<BlockNumbering>()), NeededIn(F.numIds()) {}
+
+  void run() {
+    // Back edges carry values whose definitions the sweep meets first.
+    for (const Block &B : F.blocks())
+      for (const Inst &Phi : B.phis())
+        for (const Block *Predecessor : B.predecessors())
+          noteUse(Phi.incoming(*Predecessor), *Predecessor);
+
+    forEachInstReverse(F, [&](const Inst &I) {
+      if (I.isPhi())
+        return;
+      if (const Block *Lower = placeFor(I))
+        Editor.move(I, Lower->firstNonPhi());
+      for (Value Operand : I.operands())
+        noteUse(Operand, I.block());
+    });
+  }
+
+private:
+  void noteUse(Value V, const Block &User) {
+    if (V->isFloating())
+      return;
+    const Block *&Common = NeededIn[V.def()];
+    if (!Common || &User == &V->block())
+      Common = &User;
+    else if (!Tree->dominates(*Common, User))
+      Common = &Tree->commonDominator(*Common, User);
+  }
+
+  /// Null if it is best left where it is.
+  const Block *placeFor(const Inst &I) const {
+    constexpr unsigned MaxLoopsCrossed = 8;
+    const Block &Home = I.block();
+    const Block *Lower = NeededIn.lookup(I);
+    if (!Lower || Lower == &Home || !I.isPure() || I.has(op::Derivative))
+      return nullptr;
+    const Construct *HomeLoop = Numbers->loopOf(Home);
+    if ((HomeLoop && !Numbers->contains(*HomeLoop, *Lower)) ||
+        Numbers->loopDepth(*Lower) > Numbers->loopDepth(Home) + MaxLoopsCrossed)
+      return nullptr;
+    while (Numbers->loopOf(*Lower) != HomeLoop)
+      Lower = &Numbers->loopOf(*Lower)->before();
+
+    const Construct *Around = Lower->parent();
+    bool IsConditional =
+        Around && Around->isIf() && !Numbers->contains(*Around, Home);
+    return Lower != &Home && (IsConditional || freesRegisters(I)) ? Lower
+                                                                  : nullptr;
+  }
+
+  FunctionEditor Editor;
+  const Function &F;
+  std::shared_ptr<const Dominance> Tree;
+  std::shared_ptr<const BlockNumbering> Numbers;
+  IdMap<const Block *> NeededIn;
+};
+
+} // namespace
+
+static void sinkInstructions(FunctionEditor &Editor) {
+  if (Editor.function().entry().opens())
+    Sinker(Editor).run();
+}
+
+constinit const FunctionPass nir::Sinking{
+    {"sink", "Move instructions down to the blocks that need them"},
+    sinkInstructions};
