@@ -2,10 +2,13 @@
 
 #include "nir/Analysis/Analyses.h"
 
+#include "nir/Analysis/Divergence.h"
 #include "nir/Analysis/Dominance.h"
 #include "nir/Analysis/Liveness.h"
 #include "nir/Analysis/Loops.h"
 #include "nir/Analysis/Numbering.h"
+#include "nir/Analysis/Ranges.h"
+#include "nir/Analysis/Uniformity.h"
 #include "nir/Analysis/Users.h"
 
 using namespace nir;
@@ -22,6 +25,10 @@ ArrayRef<const AnalysisInfo *> nir::functionAnalyses() {
       &InfoOf<Liveness>,
 
       // Of its values.
+      &InfoOf<SubgroupDivergence>,
+      &InfoOf<VertexDivergence>,
+      &InfoOf<Uniformity>,
+      &InfoOf<Ranges>,
 
       // Of what passes between stages.
   };

@@ -2,7 +2,9 @@
 
 #include "nir/Transforms/Passes.h"
 
+#include "nir/Transforms/Memory.h"
 #include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/Uniforms.h"
 
 using namespace nir;
 
@@ -24,6 +26,9 @@ ArrayRef<const FunctionPass *> nir::functionPasses() {
       &Sinking,
 
       // Memory and uniforms.
+      &MemoryForwarding,
+      &MemoryVectorization,
+      &RangeFolding,
 
       // Lowering.
   };
@@ -38,6 +43,11 @@ ArrayRef<const ShaderPass *> nir::shaderPasses() {
       &DeadVariableElimination,
 
       // Memory and uniforms.
+      &AggregateSplitting,
+      &VariablePromotion,
+      &SharedInitialization,
+      &ExplicitIOLowering,
+      &PilotExtraction,
 
       // Lowering.
   };

@@ -20,6 +20,14 @@ inline const Variable *variableOf(Value Deref) {
   return Root.is(Op::DerefVar) ? &Root.variable() : nullptr;
 }
 
+/// Whether the chain starts from a variable and has only constant indices.
+inline bool hasConstantPath(Value Deref) {
+  while (Deref->is(Op::DerefStruct) ||
+         (Deref->is(Op::DerefArray) && Deref->operand(1).isConstant()))
+    Deref = Deref->operand(0);
+  return Deref->is(Op::DerefVar);
+}
+
 /// The chain from the root to the deref, both included.
 SmallVector<const Inst *, 6> pathOf(Value Deref);
 

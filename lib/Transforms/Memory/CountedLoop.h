@@ -1,0 +1,28 @@
+// A loop over a range of integers, for passes that fill or copy large arrays.
+
+#ifndef NIR_LIB_TRANSFORMS_MEMORY_COUNTEDLOOP_H
+#define NIR_LIB_TRANSFORMS_MEMORY_COUNTEDLOOP_H
+
+#include "nir/IR/Builder.h"
+
+namespace nir {
+
+/// Builds `for (I = Start; I < End; I += Step) Body(I)`.
+inline void buildCountedLoop(Builder &B, Value Start, uint32_t End,
+                             uint32_t Step, function_ref<void(Value)> Body) {
+  const Construct &Loop = B.beginLoop();
+  const Inst &Counter = B.editor().insertPhi(Loop.first(), 32);
+  const Construct &Test = B.beginIf(B.alu(Op::UGe, Counter, B.int32(End)));
+  B.jump(Op::Break, &Loop);
+  B.beginElse(Test);
+  B.end(Test);
+  Body(Counter);
+  Value Next = B.alu(Op::IAdd, Counter, B.int32(Step));
+  B.editor().setOperand(Counter, 0, Start);
+  B.editor().setOperand(Counter, 1, Next);
+  B.end(Loop);
+}
+
+} // namespace nir
+
+#endif // NIR_LIB_TRANSFORMS_MEMORY_COUNTEDLOOP_H

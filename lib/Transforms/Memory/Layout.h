@@ -1,0 +1,48 @@
+// Where the parts of a type lie in memory.
+
+#ifndef NIR_LIB_TRANSFORMS_MEMORY_LAYOUT_H
+#define NIR_LIB_TRANSFORMS_MEMORY_LAYOUT_H
+
+#include "nir/IR/Type.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace nir {
+
+/// A boolean takes a word.
+constexpr unsigned bitsInMemory(unsigned BitSize) {
+  return BitSize == 1 ? 32 : BitSize;
+}
+
+class MemoryLayout {
+public:
+  enum class Rules : uint8_t {
+    Declared, ///< By the offsets and strides of the types.
+    Aligned,  ///< As in std430, so that a vector takes one access.
+    Packed,   ///< Without any padding.
+  };
+
+  explicit MemoryLayout(Rules Kind) : Kind(Kind) {}
+
+  uint64_t sizeOf(const Type &Ty);
+  uint64_t alignmentOf(const Type &Ty);
+  /// Of a vector, matrix or array.
+  uint64_t strideOf(const Type &Ty);
+  uint64_t offsetOf(const Type &Struct, uint32_t MemberIndex);
+
+private:
+  struct StructLayout {
+    uint64_t Size = 0;
+    uint64_t Alignment = 1;
+    SmallVector<uint64_t, 4> Offsets;
+  };
+
+  const StructLayout &layOut(const Type &Struct);
+
+  Rules Kind;
+  llvm::DenseMap<const Type *, StructLayout> Structs;
+};
+
+} // namespace nir
+
+#endif // NIR_LIB_TRANSFORMS_MEMORY_LAYOUT_H

@@ -1,0 +1,234 @@
+// Takes aggregates apart, in three steps:
+//
+//  1. A local that is only ever a copy of read-only memory is read from there.
+//  2. Other copies become loads and stores, in a loop if they are large.
+//  3. Each member of a structure, or of an array of them, becomes a variable,
+//     so that one dynamically indexed member does not keep the rest in memory.
+
+#include "CountedLoop.h"
+
+#include "nir/IR/Deref.h"
+#include "nir/IR/Walk.h"
+#include "nir/Transforms/Memory.h"
+
+using namespace nir;
+
+namespace {
+
+/// The largest array, in scalars, that is copied without a loop.
+constexpr uint32_t MaxUnrolledCopy = 256;
+
+/// The step of `Deref` applied to another parent.
+Value repeatStep(Builder &B, const Inst &Deref, Value Parent) {
+  return Deref.is(Op::DerefStruct)
+             ? B.derefStruct(Parent, Deref.get(attr::Index))
+             : B.derefArray(Parent, Deref.operand(1),
+                            Deref.hasFlag(flag::NonUniform));
+}
+
+bool isFixedReadOnlyPlace(Value Deref) {
+  Mode Where = Deref->mode();
+  return isReadOnly(Where) && Where != Mode::Input && hasConstantPath(Deref);
+}
+
+/// For each variable, the copy that is all that ever writes it, or null.
+SmallVector<const Inst *, 32> findSoleCopies(const Function &F) {
+  SmallVector<const Inst *, 32> Copies(F.shader().numVariableIds());
+  SmallVector<uint32_t, 32> NumWrites(Copies.size());
+  for (const Inst &I : F.instructions()) {
+    if (!I.has(op::Writes))
+      continue;
+    for (Value Operand : I.operands().drop_back(I.is(Op::CopyDeref)))
+      if (Operand->isDeref() && Operand->mode() == Mode::Local)
+        if (const Variable *Var = variableOf(Operand)) {
+          bool IsWholeCopy = I.is(Op::CopyDeref) && Operand->is(Op::DerefVar) &&
+                             isFixedReadOnlyPlace(I.operand(1));
+          Copies[Var->Id] =
+              ++NumWrites[Var->Id] == 1 && IsWholeCopy ? &I : nullptr;
+        }
+  }
+  return Copies;
+}
+
+/// Before its one write a local is undefined, so the copy need not dominate.
+void forwardReadOnlyCopies(FunctionEditor &Editor) {
+  const Function &F = Editor.function();
+  SmallVector<const Inst *, 32> Copies = findSoleCopies(F);
+  SmallVector<Value, 32> Sources(Copies.size());
+  for (const Inst *Copy : Copies)
+    if (Copy) {
+      Sources[Copy->operand(0)->variable().Id] = Copy->operand(1);
+      Editor.erase(*Copy);
+    }
+  rewriteInsts(Editor, [&](Builder &B, const Inst &I) -> Value {
+    if (!I.isDeref() || I.mode() != Mode::Local || I.is(Op::DerefParam))
+      return {};
+    if (!I.is(Op::DerefVar))
+      return I.operand(0)->mode() == Mode::Local
+                 ? Value()
+                 : repeatStep(B, I, I.operand(0));
+    Value Source = Sources[I.variable().Id];
+    if (!Source)
+      return {};
+    Value Place;
+    for (const Inst *Step : pathOf(Source))
+      Place =
+          Place ? repeatStep(B, *Step, Place) : B.derefVar(Step->variable());
+    return Place;
+  });
+  Editor.eraseLocalsIf(
+      [&](const Variable &Var) { return bool(Sources[Var.Id]); });
+}
+
+bool hasKnownLength(const Type &Ty) {
+  return !Ty.isArray() || !Ty.Length.isSymbolic();
+}
+
+void buildCopy(Builder &B, Value To, Value From, uint8_t Access) {
+  const Type &Ty = To->type();
+  if (Ty.isScalarOrVector()) {
+    B.store(To, B.load(From, Access).results(), Access);
+  } else if (!hasKnownLength(Ty) || Ty.isOpaque()) {
+    B.create(InstDesc(Op::CopyDeref).set(attr::Access, Access), {To, From});
+  } else if (Ty.isArray() && Ty.NumScalars > MaxUnrolledCopy) {
+    buildCountedLoop(B, B.int32(0), Ty.numChildren(), 1, [&](Value Index) {
+      Value Element = B.derefArray(To, Index);
+      buildCopy(B, Element, B.derefArray(From, Index), Access);
+    });
+  } else {
+    for (uint32_t Index = 0; Index != Ty.numChildren(); ++Index) {
+      Value Child = B.derefChild(To, Index);
+      buildCopy(B, Child, B.derefChild(From, Index), Access);
+    }
+  }
+}
+
+void splitCopies(FunctionEditor &Editor) {
+  // The other qualifiers may hold for one side only.
+  constexpr uint8_t KeptAccess =
+      access::Coherent | access::Volatile | access::NonPrivate;
+  Builder B(Editor);
+  forEachInstReverse(Editor.function(), [&](const Inst &I) {
+    if (!I.is(Op::CopyDeref))
+      return;
+    const Type &Ty = I.operand(0)->type();
+    if (!hasKnownLength(Ty) || Ty.isOpaque())
+      return;
+    B.standIn(I);
+    buildCopy(B, I.operand(0), I.operand(1), I.get(attr::Access) & KeptAccess);
+    Editor.erase(I);
+  });
+}
+
+bool holdsStructures(const Variable &Var) {
+  return (Var.VarMode == Mode::Local || Var.VarMode == Mode::Private) &&
+         Var.Ty->withoutArrays().isStruct();
+}
+
+class StructureSplitter {
+public:
+  explicit StructureSplitter(ShaderEditor &Editor)
+      : Editor(Editor), UsedWhole(Editor.shader().numVariableIds()) {}
+
+  void run() {
+    for (const Function *F : Editor.shader().functions())
+      findWholeUses(*F);
+    Editor.forEachChild([&](FunctionEditor &Child) { split(Child); });
+    Editor.eraseVariablesIf([&](const Variable &Var) { return isSplit(Var); });
+  }
+
+private:
+  bool isSplit(const Variable &Var) const {
+    return holdsStructures(Var) &&
+           (Var.Id >= UsedWhole.size() || !UsedWhole[Var.Id]);
+  }
+
+  /// A call or a remaining copy needs what it is given in one piece.
+  void findWholeUses(const Function &F) {
+    if (!F.hasAny(Op::Call, Op::CopyDeref))
+      return;
+    for (const Inst &I : F.instructions())
+      if (I.is(Op::Call) || I.is(Op::CopyDeref))
+        for (Value Operand : I.operands())
+          if (Operand->isDeref() && Operand->type().withoutArrays().isStruct())
+            if (const Variable *Var = variableOf(Operand))
+              UsedWhole[Var->Id] = true;
+  }
+
+  /// The type of one member of each structure, in the same arrays.
+  const Type &typeOfMembers(const Type &Ty, uint32_t Index) const {
+    if (Ty.isStruct())
+      return Ty.child(Index);
+    return Editor.shader().context().arrayType(
+        typeOfMembers(*Ty.Element, Index), Ty.Length);
+  }
+
+  const Variable &memberOf(const Variable &Var, uint32_t Index,
+                           FunctionEditor &User) {
+    const Variable *&Part = Parts[{Var.Id, Index}];
+    if (Part)
+      return *Part;
+    const Member &Field = Var.Ty->withoutArrays().Members[Index];
+    std::string Name = (Var.Name + "_" + Field.Name).str();
+    const Type &Ty = typeOfMembers(*Var.Ty, Index);
+    Decorations Decor;
+    Decor.Relaxed = Var.Decor.Relaxed || Field.Decor.Relaxed;
+    Part = Var.VarMode == Mode::Local
+               ? &User.addLocal(Name, Ty, Decor)
+               : &Editor.addVariable({Name, &Ty, Mode::Private, Decor});
+    return *Part;
+  }
+
+  /// A member that is a structure is split in turn when the sweep reaches the
+  /// derefs of its own members.
+  void split(FunctionEditor &Child) {
+    SmallVector<const Inst *, 32> Obsolete;
+    rewriteInsts(Child, [&](Builder &B, const Inst &I) -> Value {
+      const Variable *Var = I.isDeref() ? variableOf(I) : nullptr;
+      if (!Var || !isSplit(*Var))
+        return {};
+      if (!I.is(Op::DerefStruct)) {
+        Obsolete.push_back(&I);
+        return {};
+      }
+      const Variable &Part = memberOf(*Var, I.get(attr::Index), Child);
+      Value Place;
+      for (const Inst *Step : pathOf(I.operand(0))) {
+        Place = Place ? repeatStep(B, *Step, Place) : B.derefVar(Part);
+        if (isSplit(Part))
+          Obsolete.push_back(&Place.def());
+      }
+      return Place;
+    });
+    for (const Inst *I : llvm::reverse(Obsolete))
+      Child.erase(*I);
+    Child.eraseLocalsIf([&](const Variable &Var) { return isSplit(Var); });
+  }
+
+  ShaderEditor &Editor;
+  SmallVector<bool, 64> UsedWhole;
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, const Variable *> Parts;
+};
+
+void splitAggregates(ShaderEditor &Editor) {
+  auto AnyHoldsStructures = [](ArrayRef<const Variable *> Variables) {
+    return llvm::any_of(
+        Variables, [](const Variable *Var) { return holdsStructures(*Var); });
+  };
+  bool HasStructures = AnyHoldsStructures(Editor.shader().variables());
+  Editor.forEachChild([&](FunctionEditor &Child) {
+    if (Child.function().count(Op::CopyDeref)) {
+      forwardReadOnlyCopies(Child);
+      splitCopies(Child);
+    }
+    HasStructures |= AnyHoldsStructures(Child.function().locals());
+  });
+  if (HasStructures)
+    StructureSplitter(Editor).run();
+}
+
+} // namespace
+
+constinit const ShaderPass nir::AggregateSplitting{
+    {"split-aggregates", "Split copies, and variables that are structures"},
+    splitAggregates};

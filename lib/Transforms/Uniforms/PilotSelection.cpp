@@ -1,0 +1,135 @@
+// Candidates are the values that other work reads, and all loads. Each is worth
+// its own cost plus a share of its operands', and they are taken greedily by
+// worth per word. Readers are counted exactly, so a word is free again once
+// everything that read it has moved to the pilot.
+
+#include "PilotSelection.h"
+
+#include "nir/Transforms/Cost.h"
+
+using namespace nir;
+
+/// A word that the driver supplies, and that instructions read directly.
+static bool isDriverWord(const Inst &I) {
+  return I.is(Op::LoadSystemValue) ||
+         (I.is(Op::LoadPushConstant) && I.operand(0).isConstant());
+}
+
+static unsigned wordsOf(Value V) { return V.bitSize() == 64 ? 2 : 1; }
+
+unsigned nir::costPerInvocation(const Inst &I) {
+  constexpr unsigned Message = 64;
+  switch (I.op()) {
+  case Op::FNeg:
+  case Op::FAbs:
+  case Op::Pack64_2x32:
+  case Op::Unpack64_2x32X:
+  case Op::Unpack64_2x32Y:
+  case Op::Unpack32_2x16X:
+  case Op::Unpack32_2x16Y:
+  case Op::SpecConst:
+    return 0;
+  default:
+    if (I.isALU() || I.isPhi())
+      return std::max(estimateCost(I), 1U);
+    return I.isDeref() || isDriverWord(I) ? 0 : Message;
+  }
+}
+
+void PilotSelection::noteOriginal(Value V, unsigned LoopDepth) {
+  constexpr unsigned MaxLoopDepth = 3;
+  Nodes[V].HasOriginal = true;
+  uint8_t &Depth = Nodes[V.def()].LoopDepth;
+  Depth = std::max<unsigned>(Depth, std::min(LoopDepth, MaxLoopDepth));
+}
+
+void PilotSelection::noteUse(Value V) {
+  ++Nodes[V].Readers;
+  Nodes[V].IsWanted = true;
+}
+
+void PilotSelection::countReaders() {
+  for (const Inst &I : Pilot.reverseInstructions()) {
+    Node &Def = Nodes[I];
+    for (unsigned Index = 0; Index != I.numComponents(); ++Index)
+      Def.NumComputed += Nodes[I.result(Index)].Readers != 0;
+    if (!Def.NumComputed)
+      continue;
+    if (isDriverWord(I))
+      Words += Def.NumComputed * wordsOf(I);
+    // What is free to compute is not worth a word, but its operands may be.
+    bool PassesOn = Def.IsWanted && costPerInvocation(I) == 0;
+    for (Value Operand : I.operands()) {
+      ++Nodes[Operand].Readers;
+      Nodes[Operand].IsWanted |= PassesOn;
+    }
+  }
+}
+
+SmallVector<PilotSelection::Candidate, 32> PilotSelection::rankCandidates() {
+  SmallVector<Candidate, 32> Candidates;
+  for (const Inst &I : Pilot.instructions()) {
+    Node &Def = Nodes[I];
+    if (!Def.NumComputed)
+      continue;
+    unsigned Cost = costPerInvocation(I);
+    Def.Worth = float(Cost << 2 * Def.LoopDepth);
+    for (Value Operand : I.operands())
+      if (const Node &Source = Nodes[Operand.def()]; Source.Worth != 0)
+        Def.Worth +=
+            Source.Worth / float(Source.NumComputed * Nodes[Operand].Readers);
+    if (Cost && (Def.IsWanted || !I.isALU()))
+      Candidates.push_back(
+          {&I, Def.Worth / float(Def.NumComputed * wordsOf(I))});
+  }
+  llvm::sort(Candidates, [](const Candidate &A, const Candidate &B) {
+    if (A.WorthPerWord != B.WorthPerWord)
+      return A.WorthPerWord > B.WorthPerWord;
+    return A.Def->id() < B.Def->id();
+  });
+  return Candidates;
+}
+
+/// The value was computed in the main program, and now is not.
+void PilotSelection::stopComputing(Value V) {
+  SmallVector<Value, 16> Work{V};
+  while (!Work.empty()) {
+    const Inst &I = Work.pop_back_val().def();
+    if (--Nodes[I].NumComputed != 0)
+      continue;
+    Saved += costPerInvocation(I);
+    for (Value Operand : I.operands()) {
+      Node &Source = Nodes[Operand];
+      if (--Source.Readers != 0 || Operand->isFloating())
+        continue;
+      if (Source.Chosen || isDriverWord(Operand.def()))
+        Words -= wordsOf(Operand);
+      if (!Source.Chosen)
+        Work.push_back(Operand);
+    }
+  }
+}
+
+/// Part of a load saves nothing, so this takes all that is needed of it or
+/// none.
+void PilotSelection::tryToChoose(const Inst &I, unsigned MaxWords) {
+  unsigned Needed = Nodes[I].NumComputed * wordsOf(I);
+  if (!Needed || Words + Needed > MaxWords)
+    return;
+  for (Value V : I.results())
+    if (Node &N = Nodes[V]; N.Readers && N.HasOriginal && !N.Chosen) {
+      N.Chosen = true;
+      Words += wordsOf(V);
+      stopComputing(V);
+    }
+}
+
+unsigned PilotSelection::choose(unsigned MaxWords) {
+  countReaders();
+  SmallVector<Candidate, 32> Candidates = rankCandidates();
+  // The second round uses the words that the first one freed too late.
+  for (unsigned Round = 0; Round != 2; ++Round)
+    for (const Candidate &C : Candidates)
+      tryToChoose(*C.Def, MaxWords);
+  return Saved;
+}
