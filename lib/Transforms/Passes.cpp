@@ -29,6 +29,7 @@ ArrayRef<const FunctionPass *> nir::functionPasses() {
       &MemoryForwarding,
       &MemoryVectorization,
       &RangeFolding,
+      &Reassociation,
 
       // Lowering.
   };

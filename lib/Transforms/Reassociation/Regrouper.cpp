@@ -1,0 +1,141 @@
+// Regroups arithmetic as Vulkan allows for floats that are not exact. The steps
+// all work from one list of candidates, and build their results in final form.
+
+#include "Regrouper.h"
+
+#include "nir/Analysis/Uniformity.h"
+#include "nir/Transforms/Uniforms.h"
+
+using namespace nir;
+
+static bool mayRegroup(const Inst &I) {
+  if (op::isFloat(infoOf(I.op()).resultKind()))
+    return !I.hasFlag(flag::Exact | flag::PreserveSpecial) &&
+           (I.has(op::Associative) || isFloatSum(I) || I.is(Op::FNeg));
+  return I.has(op::Associative);
+}
+
+Regrouper::Regrouper(FunctionEditor &Editor, bool HasPilot)
+    : Editor(Editor), B(Editor), Facts(Editor.function().numIds()) {
+  constexpr unsigned MaxLevel = 6;
+  const Function &F = Editor.function();
+  std::shared_ptr<const Uniformity> Uniforms =
+      HasPilot ? F.snapshot<Uniformity>() : nullptr;
+  SmallVector<const Block *, 8> LoopExits;
+  uint32_t Position = 0;
+  for (const Block &Place : F.blocks()) {
+    if (!LoopExits.empty() && LoopExits.back() == &Place)
+      LoopExits.pop_back();
+    unsigned Here = std::min<size_t>(LoopExits.size() + 1, MaxLevel);
+    for (const Inst &I : Place.instructions()) {
+      unsigned Level = 0;
+      if (I.isALU())
+        for (Value Operand : I.operands())
+          Level = std::max(Level, std::min(levelOf(Operand), Here));
+      else if (!Uniforms || !Uniforms->isUniform(I))
+        Level = I.isPure() && I.numOperands() == 0 ? 1 : Here;
+      bool IsCandidate = Level && I.isALU() && mayRegroup(I);
+      Facts[I] = {++Position, uint8_t(Level), IsCandidate};
+      if (IsCandidate)
+        Candidates.push_back(&I);
+    }
+    if (Place.terminator().is(Op::Loop))
+      LoopExits.push_back(&Place.opens()->after());
+  }
+}
+
+void Regrouper::flattenSum(const Inst &Root,
+                           function_ref<bool(const Inst &)> Includes,
+                           SmallVectorImpl<SumTerm> &Terms,
+                           SmallVectorImpl<const Inst *> &Nodes) const {
+  SmallVector<SumTerm, 8> Work{{Root}};
+  while (!Work.empty()) {
+    SumTerm Term = Work.pop_back_val();
+    const Inst &I = Term.A.def();
+    bool IsInside = !Term.B && (&I == &Root || isPartOf(Term.A, Root));
+    if (IsInside && I.is(Op::FMul)) {
+      Terms.push_back({I.operand(0), I.operand(1), Term.Negated});
+    } else if (IsInside && isFloatSum(I) && (&I == &Root || Includes(I))) {
+      Nodes.push_back(&I);
+      if (I.is(Op::FFma))
+        Work.append({{I.operand(0), I.operand(1), Term.Negated},
+                     {I.operand(2), {}, Term.Negated}});
+      else
+        Work.append({{I.operand(1), {}, Term.Negated != I.is(Op::FSub)},
+                     {I.operand(0), {}, Term.Negated}});
+    } else {
+      Terms.push_back(Term);
+    }
+  }
+}
+
+Value Regrouper::build(Op O, ArrayRef<Value> Operands) {
+  Value Result = B.alu(O, Operands);
+  if (!Result->isFloating() && !positionOf(Result)) {
+    unsigned Level = 0;
+    for (Value Operand : Operands)
+      Level = std::max(Level, levelOf(Operand));
+    uint32_t Position = positionOf(B.cursor());
+    Facts[Result.def()] = {Position, uint8_t(Level)};
+  }
+  return Result;
+}
+
+Value Regrouper::add(Value Sum, const SumTerm &Term) {
+  if (Sum && !Term.B)
+    return build(Term.Negated ? Op::FSub : Op::FAdd, {Sum, Term.A});
+  Value A = Term.Negated ? build(Op::FNeg, Term.A) : Term.A;
+  if (!Term.B)
+    return A;
+  return Sum ? build(Op::FFma, {A, Term.B, Sum}) : build(Op::FMul, {A, Term.B});
+}
+
+void Regrouper::replace(const Inst &Old, Value New) {
+  ValueVector Operands(Old.operands().begin(), Old.operands().end());
+  Editor.replace(Old, New);
+  for (Value Operand : Operands)
+    Editor.eraseIfDead(Operand.def());
+}
+
+Regrouper::SharedKey Regrouper::keyOf(Op O, ArrayRef<Value> Operands) const {
+  uint32_t First = Operands[0].id();
+  uint32_t Second = Operands[1].id();
+  return {uint32_t(O) | uint32_t(B.Flags) << 8, std::min(First, Second),
+          std::max(First, Second), Operands.back().id() * (O == Op::FFma)};
+}
+
+Value Regrouper::recall(Op O, ArrayRef<Value> Operands) const {
+  Value Known = Shared.lookup(keyOf(O, Operands));
+  if (!Known || Known->isErased())
+    return {};
+  return Known->isFloating() || (&Known->block() == &B.block() &&
+                                 positionOf(Known) <= positionOf(B.cursor()))
+             ? Known
+             : Value();
+}
+
+Value Regrouper::buildShared(Op O, ArrayRef<Value> Operands) {
+  assert(has(O, op::Commutative) && "the key ignores the order");
+  if (Value Known = recall(O, Operands))
+    return Known;
+  return Shared[keyOf(O, Operands)] = build(O, Operands);
+}
+
+static void reassociate(FunctionEditor &Editor, PassContext &Context) {
+  const Function &F = Editor.function();
+  if (&F == F.shader().pilot() ||
+      F.count(Op::FAdd) + F.count(Op::FSub) + F.count(Op::FMul) +
+              F.count(Op::FFma) + F.count(Op::IAdd) + F.count(Op::IMul) <
+          2)
+    return;
+  bool HasPilot = Context.parameter("pilot", 1);
+  Regrouper R(Editor, HasPilot);
+  splitMatrixProducts(R);
+  if (HasPilot)
+    composeLinearMaps(R);
+  regroupTrees(R);
+}
+
+constinit const FunctionPass nir::Reassociation{
+    {"reassociate", "Group uniform and loop-invariant terms", "pilot"},
+    reassociate};
