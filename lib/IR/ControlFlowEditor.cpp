@@ -182,6 +182,30 @@ void ControlFlowEditor::mergeWithNext(Block &B) {
   takeOverEdges(B);
 }
 
+/// Like `mergeWithNext`, but the next block lives on. `B` follows a construct.
+void ControlFlowEditor::mergeIntoNext(Block &B) {
+  Block &Next = writable(*B.next());
+  resolvePhisOfOnlyEdge(Next);
+  B.previous()->Parent->After = &Next;
+  for (const Inst &I : B.instructions())
+    writable(I).Parent = &Next;
+  Next.First = std::exchange(B.First, nullptr);
+  Next.Predecessors = B.Predecessors;
+  Next.NumPredecessors = B.NumPredecessors;
+  Next.PredecessorCapacity = B.PredecessorCapacity;
+  const Inst &OldEnd = *B.Last;
+  Inst *First = Next.First == &OldEnd ? OldEnd.Next : Next.First;
+  Editor.erase(OldEnd);
+  Next.First = First;
+}
+
+static bool isShorter(const Block &A, const Block &B) {
+  const Inst *InA = &A.front(), *InB = &B.front();
+  for (; !InA->isTerminator() && !InB->isTerminator(); InB = InB->next())
+    InA = InA->next();
+  return !InB->isTerminator();
+}
+
 /// Puts the list that starts at `First`, all that is left in `C`, in its place.
 void ControlFlowEditor::splice(const Construct &C, const Block &First) {
   Block &Before = writable(C.before());
@@ -192,6 +216,8 @@ void ControlFlowEditor::splice(const Construct &C, const Block &First) {
 
   if (C.after().predecessors().empty())
     eraseBlock(C.after());
+  else if (Last != &First && isShorter(*Last, C.after()))
+    mergeIntoNext(*Last); // Or a deep nest would take quadratic time.
   else
     mergeWithNext(*Last);
   mergeWithNext(Before);

@@ -65,6 +65,7 @@ private:
   void eraseBlock(const Block &B);
   void resolvePhisOfOnlyEdge(const Block &B);
   void mergeWithNext(Block &B);
+  void mergeIntoNext(Block &B);
   void adoptTail(Block &B, Inst &From, unsigned IndexInSuccessor);
   void splice(const Construct &C, const Block &First);
 
