@@ -2,6 +2,7 @@
 
 #include "nir/Analysis/Analyses.h"
 
+#include "nir/Analysis/AffineForms.h"
 #include "nir/Analysis/Divergence.h"
 #include "nir/Analysis/Dominance.h"
 #include "nir/Analysis/Liveness.h"
@@ -9,6 +10,7 @@
 #include "nir/Analysis/Numbering.h"
 #include "nir/Analysis/Ranges.h"
 #include "nir/Analysis/Uniformity.h"
+#include "nir/Analysis/UsePostDominance.h"
 #include "nir/Analysis/Users.h"
 
 using namespace nir;
@@ -31,6 +33,8 @@ ArrayRef<const AnalysisInfo *> nir::functionAnalyses() {
       &InfoOf<Ranges>,
 
       // Of what passes between stages.
+      &InfoOf<UsePostDominance>,
+      &InfoOf<AffineForms>,
   };
   return Analyses;
 }

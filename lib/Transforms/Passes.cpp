@@ -2,6 +2,7 @@
 
 #include "nir/Transforms/Passes.h"
 
+#include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Memory.h"
 #include "nir/Transforms/Scalar.h"
 #include "nir/Transforms/Uniforms.h"
@@ -51,6 +52,8 @@ ArrayRef<const ShaderPass *> nir::shaderPasses() {
       &PilotExtraction,
 
       // Lowering.
+      &OutputShadowing,
+      &IndirectInputLowering,
   };
   return Passes;
 }

@@ -1,0 +1,28 @@
+// Passes that bring a shader's accesses to its inputs and outputs into the
+// plain form that linking and selection work on. They expect calls to have been
+// inlined, and leave a shader alone until they are.
+
+#ifndef NIR_TRANSFORMS_INTERFACE_H
+#define NIR_TRANSFORMS_INTERFACE_H
+
+#include "nir/IR/Editor.h"
+
+namespace nir {
+
+/// Afterwards no output is read, and each of its vectors is stored whole, at
+/// constant indices, once before each exit or emit and in the same block. Local
+/// variables take over all other accesses, so `vars-to-ssa` should follow.
+/// Tessellation control outputs are shared between invocations, and stay.
+extern const ShaderPass OutputShadowing;
+
+/// Turns each read of an input at a dynamic index into reads of all elements
+/// and a selection. The index of the vertex may stay dynamic.
+extern const ShaderPass IndirectInputLowering;
+
+/// Whether the length of an array in `Ty` hangs on a specialization constant
+/// that has no value yet. Such a variable cannot be taken apart.
+bool hasOpenLength(const Type &Ty);
+
+} // namespace nir
+
+#endif // NIR_TRANSFORMS_INTERFACE_H

@@ -1,0 +1,1 @@
+nir_add_library(Linking NIRTransforms NIRAnalysis NIRIR)

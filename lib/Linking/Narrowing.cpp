@@ -1,0 +1,150 @@
+// Makes varyings smaller: exactly, as bit fields, or where relaxed precision
+// allows it, as 16-bit floats.
+
+#include "Narrowing.h"
+#include "Optimizations.h"
+#include "nir/Analysis/Ranges.h"
+
+#include <bit>
+
+using namespace nir;
+using namespace nir::linking;
+
+constexpr unsigned BitsPerWord = 32;
+
+static bool isWidenedHalf(Value V) {
+  return V->is(Op::UnpackHalfX) || V->is(Op::UnpackHalfY) ||
+         (V->is(Op::F2F) && V->operand(0).bitSize() == 16);
+}
+
+void BitFieldPacking::findFields() {
+  SmallVector<Varying *, 8> Integers;
+  for (Varying *V : Link.varyings()) {
+    bool IsBoolean = V->isSent() && V->ValueBits == 1;
+    if (!V->Kind.isFlat() || (!V->isPlain() && !IsBoolean))
+      continue;
+    Value Stored = V->onlyWrite().Stored;
+    if (IsBoolean)
+      Fields.push_back({V, Encoding::Boolean, 1});
+    else if (Stored->is(Op::B2F))
+      Fields.push_back({V, Encoding::BooleanAsFloat, 1});
+    else if (isWidenedHalf(Stored))
+      Fields.push_back({V, Encoding::Half, 16});
+    else if (V->Kind.Scalar->Kind != TypeKind::Float &&
+             !Stored->is(Op::LoadDeref) &&
+             !op::isFloat(infoOf(Stored.op()).resultKind()))
+      Integers.push_back(V);
+  }
+  if (Integers.empty() || Fields.size() + Integers.size() < 2)
+    return;
+  auto Known = Link.Producer.function().get<Ranges>();
+  for (Varying *V : Integers) {
+    unsigned Width = std::bit_width(Known->of(V->onlyWrite().Stored).Max | 1);
+    if (Width < BitsPerWord)
+      Fields.push_back({V, Encoding::Unsigned, Width});
+  }
+}
+
+void BitFieldPacking::fillWord(MutableArrayRef<Field> Members) {
+  uint32_t Group = Members.front().Narrow->onlyWrite().Group;
+  Builder B(Link.Producer.Editor.entryPoint(), *Link.Groups[Group].Last);
+  Value Bits = B.int32(0);
+  Span Needed;
+  for (const Field &F : Members) {
+    Value Part = F.Narrow->onlyWrite().Stored;
+    if (F.As == Encoding::BooleanAsFloat)
+      Part = Part->operand(0);
+    if (F.As == Encoding::Half)
+      Part = B.alu(Op::PackHalf2x16, Part, B.int32(0));
+    else if (F.As != Encoding::Unsigned)
+      Part = B.convert(Op::B2I, BitsPerWord, Part);
+    Bits = B.alu(Op::IOr, Bits, B.alu(Op::IShl, Part, B.int32(F.Offset)));
+    Needed.include(F.Narrow->Needed);
+  }
+  Varying &Word = Link.add({&Context::scalarType(TypeKind::UInt, BitsPerWord)},
+                           {Group, Bits});
+  Word.Needed = Needed;
+  for (Field &F : Members) {
+    F.Narrow->Outcome = Fate::Narrowed;
+    F.Word = &Word;
+  }
+}
+
+void BitFieldPacking::plan() {
+  if (!Link.feedsFragments())
+    return;
+  findFields();
+  // Widest first, each into the first word with room.
+  llvm::stable_sort(
+      Fields, [](const Field &A, const Field &B) { return A.Width > B.Width; });
+  for (auto *Start = Fields.begin(); Start != Fields.end();) {
+    unsigned Used = Start->Width;
+    auto *End = Start + 1;
+    for (auto *Next = End; Next != Fields.end(); ++Next) {
+      if (Used + Next->Width > BitsPerWord ||
+          Next->Narrow->onlyWrite().Group != Start->Narrow->onlyWrite().Group)
+        continue;
+      Next->Offset = std::exchange(Used, Used + Next->Width);
+      std::rotate(End++, Next, Next + 1);
+    }
+    if (End - Start > 1)
+      fillWord({Start, End});
+    Start = End;
+  }
+}
+
+void BitFieldPacking::unpack() const {
+  for (const Field &F : Fields) {
+    if (!F.Word)
+      continue;
+    Builder B(Link.Consumer.Editor.entryPoint(),
+              Link.Consumer.placeFor(F.Narrow->Needed));
+    Value Part = B.alu(Op::UBitfieldExtract, F.Word->Received,
+                       B.int32(F.Offset), B.int32(F.Width));
+    if (F.As == Encoding::Boolean)
+      Part = B.alu(Op::INe, Part, B.int32(0));
+    else if (F.As == Encoding::BooleanAsFloat)
+      Part = B.convert(Op::U2F, BitsPerWord, Part);
+    else if (F.As == Encoding::Half)
+      Part = B.alu(Op::UnpackHalfX, Part);
+    F.Narrow->Received = Part;
+  }
+}
+
+/// For each value, how many relaxed float operations use it.
+static IdMap<uint32_t> countRelaxedUses(const Function &F) {
+  IdMap<uint32_t> Counts(F.numIds());
+  for (const Inst &I : F.instructions()) {
+    if (!I.isALU() || !I.hasFlag(flag::Relaxed))
+      continue;
+    for (auto [Kind, Operand] :
+         llvm::zip(infoOf(I.op()).operandKinds(), I.operands()))
+      Counts[Operand] += Kind == 'f';
+  }
+  return Counts;
+}
+
+void linking::narrowRelaxedVaryings(Boundary &Link) {
+  if (!Link.feedsFragments())
+    return;
+  std::optional<IdMap<uint32_t>> RelaxedUses;
+  auto HasOnlyRelaxedUses = [&](const Read &Use) {
+    if (!RelaxedUses)
+      RelaxedUses = countRelaxedUses(Link.Consumer.function());
+    return RelaxedUses->lookup(Use.Result) == Use.Result.numUses();
+  };
+  for (Varying *V : Link.varyings()) {
+    if (!V->isSent() || V->ValueBits != 32 ||
+        V->Kind.Scalar->Kind != TypeKind::Float)
+      continue;
+    // Rounding at the vertices is not rounding at the fragment, so relaxed uses
+    // alone do not suffice for an interpolated value.
+    if (!V->Kind.Relaxed && Link.Consumer.HasRelaxedCode && V->isPlain() &&
+        !V->FeedsOthers &&
+        (V->Kind.isFlat() || V->onlyWrite().Stored->hasFlag(flag::Relaxed) ||
+         (V->Output && V->Output->Decor.Relaxed)))
+      V->Kind.Relaxed = llvm::all_of(V->Reads, HasOnlyRelaxedUses);
+    if (V->Kind.Relaxed && Link.Costs.PacksBytes)
+      V->Kind.Scalar = &Context::scalarType(TypeKind::Float, 16);
+  }
+}

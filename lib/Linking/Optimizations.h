@@ -1,0 +1,37 @@
+// The steps of linking one boundary, in the order in which they are taken.
+
+#ifndef NIR_LINKING_OPTIMIZATIONS_H
+#define NIR_LINKING_OPTIMIZATIONS_H
+
+#include "Boundary.h"
+
+namespace nir::linking {
+
+/// Replaces the consumer's reads of varyings that are never written, or always
+/// hold one constant, or with `Uniforms` one cheap uniform expression. Returns
+/// whether there were any; the reads must then be collected again.
+bool propagateValues(Boundary &Link, bool Uniforms);
+
+/// Erases stores to built-ins that a later stage overrides without reading.
+void removeUnreadBuiltIns(Boundary &Link);
+
+/// Of varyings that always hold the same value, keeps one.
+void mergeDuplicates(Boundary &Link);
+
+/// Marks the varyings that are the same for all vertices of a primitive.
+void findConvergentVaryings(Boundary &Link);
+
+/// Lets the producer compute what the consumer would from its inputs, wherever
+/// that takes no more components. Returns whether anything moved.
+bool moveCodeBackward(Boundary &Link);
+
+/// Halves the size of floats that need only relaxed precision, or where that
+/// would need a device feature, marks them as relaxed.
+void narrowRelaxedVaryings(Boundary &Link);
+
+/// Says what became of each of the varyings that the user declared.
+void remarkOnVaryings(const Boundary &Link, const PassContext &Context);
+
+} // namespace nir::linking
+
+#endif // NIR_LINKING_OPTIMIZATIONS_H

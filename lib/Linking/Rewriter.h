@@ -1,0 +1,36 @@
+// Makes both stages use a new layout in place of their old variables.
+
+#ifndef NIR_LINKING_REWRITER_H
+#define NIR_LINKING_REWRITER_H
+
+#include "Packing.h"
+
+namespace nir::linking {
+
+class Rewriter {
+public:
+  Rewriter(Boundary &Link, const Layout &Packed) : Link(Link), Packed(Packed) {}
+
+  /// Declares the new variables, stores to them, and loads those that are not
+  /// per vertex, which sets `Varying::Received`. Nothing old is touched yet.
+  void send();
+  /// Once every varying that is read has been received or rebuilt: gives the
+  /// reads their values, and erases the old variables with their accesses.
+  void replaceOldVariables();
+
+private:
+  const Variable &declare(Side &Where, const Bundle &Shape) const;
+  void store(const Bundle &Shape, const Variable &Output, uint32_t Group) const;
+  void receive(const Bundle &Shape, const Variable &Input) const;
+  void retire(Side &Where, ArrayRef<const Variable *> New) const;
+
+  Boundary &Link;
+  const Layout &Packed;
+  /// For each bundle. One that only the producer reads has no input.
+  SmallVector<const Variable *, 12> Outputs;
+  SmallVector<const Variable *, 12> Inputs;
+};
+
+} // namespace nir::linking
+
+#endif // NIR_LINKING_REWRITER_H
