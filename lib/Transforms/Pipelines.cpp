@@ -2,36 +2,54 @@
 
 #include "nir/Transforms/Pipelines.h"
 
+#include "nir/Transforms/Memory.h"
 #include "nir/Transforms/Scalar.h"
 
 using namespace nir;
 
-/// Returns whether it left work for `simplify`.
-static bool flattenControlFlow(ShaderEditor Editor, PassRunner &Runner) {
-  bool Changed = Runner.run(ControlFlowSimplification, Editor);
-  return Runner.run(IfConversion, Editor) || Changed;
+/// Arrays with dynamic indices wait: unrolling may yet make those constant.
+static bool promoteFixedVariables(ShaderEditor Editor, PassRunner &Runner) {
+  return Runner.run(VariablePromotion, Editor, PassParameter{"selects", 0});
 }
 
-/// Expects simplified code.
-static void optimizeControlFlow(ShaderEditor Editor, PassRunner &Runner) {
-  bool Changed = flattenControlFlow(Editor, Runner);
-  if (Runner.run(LoopUnrolling, Editor)) {
-    Runner.run(Simplification, Editor);
-    Changed = flattenControlFlow(Editor, Runner);
-  }
+/// Takes simplified code, and leaves it so.
+static void flattenControlFlow(ShaderEditor Editor, PassRunner &Runner) {
+  bool Changed = Runner.run(ControlFlowSimplification, Editor);
+  Changed |= Runner.run(IfConversion, Editor);
   if (Changed)
-    cleanUp(Editor, Runner);
+    Runner.run(Simplification, Editor);
+}
+
+/// Likewise.
+static bool unrollAndFlatten(ShaderEditor Editor, PassRunner &Runner) {
+  if (!Runner.run(LoopUnrolling, Editor))
+    return false;
+  promoteFixedVariables(Editor, Runner);
+  Runner.run(Simplification, Editor);
+  flattenControlFlow(Editor, Runner);
+  return true;
 }
 
 void nir::optimizeBeforeLinking(ShaderEditor Editor, PassRunner &Runner) {
   Runner.run(Inlining, Editor);
+  Runner.run(AggregateSplitting, Editor);
+  promoteFixedVariables(Editor, Runner);
   Runner.run(InvariancePropagation, Editor);
-  cleanUp(Editor, Runner);
-  optimizeControlFlow(Editor, Runner);
+  Runner.run(Simplification, Editor);
+  flattenControlFlow(Editor, Runner);
+  // The bounds of a loop may have been in an array that unrolling freed.
+  if (unrollAndFlatten(Editor, Runner))
+    unrollAndFlatten(Editor, Runner);
+  if (Runner.run(VariablePromotion, Editor))
+    Runner.run(Simplification, Editor);
+  Runner.run(DeadCodeElimination, Editor);
+  Runner.run(DeadVariableElimination, Editor);
 }
 
 void nir::optimizeAfterLinking(ShaderEditor Editor, PassRunner &Runner) {
-  optimizeControlFlow(Editor, Runner);
+  flattenControlFlow(Editor, Runner);
+  unrollAndFlatten(Editor, Runner);
+  Runner.run(DeadCodeElimination, Editor);
 }
 
 void nir::placeCode(ShaderEditor Editor, PassRunner &Runner) {
