@@ -2,6 +2,7 @@
 
 #include "nir/Transforms/Pipelines.h"
 
+#include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Memory.h"
 #include "nir/Transforms/Scalar.h"
 
@@ -32,6 +33,7 @@ static bool unrollAndFlatten(ShaderEditor Editor, PassRunner &Runner) {
 
 void nir::optimizeBeforeLinking(ShaderEditor Editor, PassRunner &Runner) {
   Runner.run(Inlining, Editor);
+  Runner.run(OutputShadowing, Editor);
   Runner.run(AggregateSplitting, Editor);
   promoteFixedVariables(Editor, Runner);
   Runner.run(InvariancePropagation, Editor);
