@@ -138,6 +138,12 @@ struct Instruction {
 std::optional<unsigned> expectedInputs(const Instruction &I);
 std::optional<unsigned> expectedOutputs(const Instruction &I);
 
+/// Whether `I` is a varying load that overwrites the hidden register which
+/// holds the interpolation position.
+bool overwritesPosition(const Instruction &I);
+/// Whether `I` is a varying load that interpolates.
+bool interpolates(const Instruction &I);
+
 /// The instruction word. `I` must be well formed: see `findMalformation`.
 uint64_t encode(const Instruction &I);
 

@@ -140,6 +140,23 @@ extern const OpInfo OpTable[NumOpcodes];
 
 inline const OpInfo &opInfo(Opcode Op) { return OpTable[unsigned(Op)]; }
 
+/// Whether `Op` is one of the rows of Opcodes.def from `First` to `Last`.
+constexpr bool isAmong(Opcode Op, Opcode First, Opcode Last) {
+  return Op >= First && Op <= Last;
+}
+
+/// What a shift opcode does. It is arithmetic if source 0 is `Signed`.
+struct ShiftForm {
+  enum { And, Or, Xor } Logic;
+  bool Left;
+
+  template <typename T> constexpr T combine(T A, T B) const {
+    return Logic == And ? A & B : Logic == Or ? A | B : A ^ B;
+  }
+};
+
+ShiftForm shiftForm(Opcode Op);
+
 /// "FADD.f32"
 llvm::StringRef mnemonic(Opcode Op);
 std::optional<Opcode> findOpcode(llvm::StringRef Mnemonic);

@@ -16,6 +16,8 @@ llvm::StringRef spelling(Swizzle S);
 /// or a byte arrives extended, and each of two bytes extended in its half. Of a
 /// 64-bit source this is the low word.
 uint32_t applyModifiers(uint32_t Word, Source S, const SourceInfo &Info);
+void applyModifiers(llvm::MutableArrayRef<uint32_t> Words, Source S,
+                    const SourceInfo &Info);
 
 /// The fp32 bits of the fp16 value `Half`.
 uint32_t widenHalfFloat(uint16_t Half);

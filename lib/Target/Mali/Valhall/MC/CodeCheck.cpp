@@ -10,6 +10,9 @@
 
 namespace nir::valhall {
 
+namespace {
+
+/// The rules that concern one instruction alone; null if it keeps them.
 const char *findLocalViolation(const Instruction &I, const Program &P) {
   const OpInfo &Info = I.info();
   RegisterMask Touched =
@@ -20,6 +23,12 @@ const char *findLocalViolation(const Instruction &I, const Program &P) {
     return "it has the wrong number of staging inputs";
   if (I.Dest.Count != expectedOutputs(I).value_or(I.Dest.Count))
     return "it has the wrong number of staging outputs";
+  for (unsigned S = 0; S < Info.NumSources; ++S)
+    if (I.Sources[S].Kind == SourceKind::Immediate &&
+        I.Sources[S].Swz == Swizzle::None && Info.Sources[S].Words == 2)
+      return "a table immediate has no upper word";
+  if (I.Op == Opcode::BLEND && I.Staging.First != 0)
+    return "a blend shader expects the colour from r0";
   if (I.Op == Opcode::BARRIER)
     return I.Slot == BarrierSlot && I.After == Flow::Wait
                ? nullptr
@@ -53,22 +62,12 @@ std::optional<unsigned> findUnfilledUniform(const Instruction &I,
   return std::nullopt;
 }
 
+/// The slots that must have been waited for at some time before `I`: 6 orders
+/// depth and stencil between fragments, and 7 their colours.
 unsigned orderingSlots(const Instruction &I) {
   OpClass Class = I.info().Class;
   return Class == OpClass::Coverage ? 0x40 : Class == OpClass::Tile ? 0xC0 : 0;
 }
-
-bool overwritesPosition(const Instruction &I) {
-  return I.info().has(field::Update) &&
-         I.get(field::Update) != UpdateMode::Retrieve;
-}
-
-bool interpolates(const Instruction &I) {
-  return I.info().has(field::Update) &&
-         !(I.info().has(field::Stored) && isFlat(I.get(field::Stored)));
-}
-
-namespace {
 
 /// What may be so, on some path. A join is a union of every word.
 struct MachineState {
@@ -178,7 +177,7 @@ public:
       for (const Instruction *Earlier : Pending)
         if (conflict(*Earlier, I))
           return makeError("accesses the same memory as a message in slot " +
-                           Twine(Earlier->Slot) + " without a wait");
+                           Twine(unsigned(Earlier->Slot)) + " without a wait");
       if (Pending.size() == Window)
         Pending.erase(Pending.begin());
       Pending.push_back(&I);

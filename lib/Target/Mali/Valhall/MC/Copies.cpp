@@ -41,9 +41,8 @@ private:
 
 bool isBitwiseCopy(const Instruction &I) {
   CopyMatcher M(I);
-  // These three have the same encoding apart from the logic operation.
-  uint64_t Logic = I.info().Bits >> 24 & 3;
-  bool IsAnd = Logic == 0, IsXor = Logic == 2;
+  bool IsAnd = shiftForm(I.Op).Logic == ShiftForm::And;
+  bool IsXor = shiftForm(I.Op).Logic == ShiftForm::Xor;
   if (I.get(field::NotResult))
     return false;
   if (!IsAnd && M.is(0, 0) && M.isValue(2))
@@ -75,10 +74,6 @@ bool isFloatCopy(const Instruction &I) {
   default:
     return false;
   }
-}
-
-bool isAmong(Opcode Op, Opcode First, Opcode Last) {
-  return Op >= First && Op <= Last;
 }
 
 } // namespace

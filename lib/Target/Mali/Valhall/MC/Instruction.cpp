@@ -43,6 +43,16 @@ unsigned Instruction::writtenBytes() const {
   return 0xF;
 }
 
+bool overwritesPosition(const Instruction &I) {
+  return I.info().has(field::Update) &&
+         I.get(field::Update) != UpdateMode::Retrieve;
+}
+
+bool interpolates(const Instruction &I) {
+  return I.info().has(field::Update) &&
+         !(I.info().has(field::Stored) && isFlat(I.get(field::Stored)));
+}
+
 static unsigned packedWords(unsigned Components, bool Are16Bit) {
   return Are16Bit ? (Components + 1) / 2 : Components;
 }

@@ -319,6 +319,11 @@ unsigned SourceInfo::swizzleWidth() const {
   return selector::Codes[unsigned(Swizzles)].Width;
 }
 
+ShiftForm shiftForm(Opcode Op) {
+  uint64_t Bits = opInfo(Op).Bits;
+  return {decltype(ShiftForm::Logic)(Bits >> 24 & 3), bool(Bits >> 32 & 1)};
+}
+
 llvm::StringRef mnemonic(Opcode Op) {
   std::string_view Text = Mnemonics[unsigned(Op)];
   return {Text.data(), Text.size()};

@@ -31,33 +31,41 @@ uint32_t widenHalfFloat(uint16_t Half) {
 }
 
 /// Picks the parts that `Swz` names, and extends each to its share of a word.
-static uint32_t pickParts(uint32_t Word, Swizzle Swz, bool Signed) {
+static void pickParts(llvm::MutableArrayRef<uint32_t> Words, Swizzle Swz,
+                      bool Signed) {
   if (Swz == Swizzle::None || Swz == Swizzle::W0 || Swz >= Swizzle::And)
-    return Word;
-  llvm::StringRef Text = spelling(Swz);
-  unsigned PartBits = Text[0] == 'h' ? 16 : 8;
-  unsigned NumLanes = Text.size() - 1, LaneBits = 32 / NumLanes;
-  uint32_t Result = 0;
-  for (unsigned Lane = 0; Lane < NumLanes; ++Lane) {
-    unsigned Part = Text[Lane + 1] - '0';
-    uint32_t Top = Word << (32 - PartBits * (Part + 1));
-    uint32_t Value = Signed ? uint32_t(int32_t(Top) >> (32 - PartBits))
-                            : Top >> (32 - PartBits);
-    Result |= (Value & ~0u >> (32 - LaneBits)) << Lane * LaneBits;
+    return;
+  llvm::StringRef Parts = spelling(Swz).drop_front();
+  unsigned PartBits = spelling(Swz).front() == 'h' ? 16 : 8;
+  unsigned LaneBits = 32 / Parts.size();
+  for (uint32_t &Word : Words) {
+    uint32_t Result = 0;
+    for (unsigned Lane = 0; Lane < Parts.size(); ++Lane) {
+      uint32_t Top = Word << (32 - PartBits * (Parts[Lane] - '0' + 1));
+      uint32_t Value = Signed ? uint32_t(int32_t(Top) >> (32 - PartBits))
+                              : Top >> (32 - PartBits);
+      Result |= (Value & ~0u >> (32 - LaneBits)) << Lane * LaneBits;
+    }
+    Word = Result;
   }
-  return Result;
+}
+
+void applyModifiers(llvm::MutableArrayRef<uint32_t> Words, Source S,
+                    const SourceInfo &Info) {
+  pickParts(Words, S.Swz, Info.Signed);
+  if (Info.Swizzles == Selector::Float32 && S.Swz != Swizzle::None)
+    for (uint32_t &Word : Words)
+      Word = widenHalfFloat(Word);
+  uint32_t Signs = Info.TwoFloats ? 0x80008000 : 0x80000000;
+  uint32_t Kept = S.Abs ? ~Signs : ~0u;
+  uint32_t Flipped = S.Not ? ~0u : S.Neg ? Signs : 0;
+  for (uint32_t &Word : Words)
+    Word = (Word & Kept) ^ Flipped;
 }
 
 uint32_t applyModifiers(uint32_t Word, Source S, const SourceInfo &Info) {
-  Word = pickParts(Word, S.Swz, Info.Signed);
-  if (Info.Swizzles == Selector::Float32 && S.Swz != Swizzle::None)
-    Word = widenHalfFloat(Word);
-  uint32_t Signs = Info.TwoFloats ? 0x80008000 : 0x80000000;
-  if (S.Abs)
-    Word &= ~Signs;
-  if (S.Neg)
-    Word ^= Signs;
-  return S.Not ? ~Word : Word;
+  applyModifiers({&Word, 1}, S, Info);
+  return Word;
 }
 
 } // namespace nir::valhall

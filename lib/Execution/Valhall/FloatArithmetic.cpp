@@ -1,0 +1,384 @@
+// Floating-point arithmetic and conversions. Values are computed in double
+// precision and rounded once. Where the hardware approximates, this gives the
+// correctly rounded result.
+
+#include "Machine.h"
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+namespace nir::valhall::sim {
+namespace {
+
+constexpr double NotANumber = std::numeric_limits<double>::quiet_NaN();
+
+/// These two prefer a number to a NaN, and order -0 below +0.
+double maximumNumber(double A, double B) {
+  return std::isnan(A) || A < B || (A == B && std::signbit(A)) ? B : A;
+}
+double minimumNumber(double A, double B) { return -maximumNumber(-A, -B); }
+
+double clampTo(double Value, ClampMode Mode) {
+  if (Mode == ClampMode::None)
+    return Value;
+  Value = maximumNumber(Value, Mode == ClampMode::MinusOneToOne ? -1 : 0);
+  return Mode == ClampMode::ZeroToInf ? Value : minimumNumber(Value, 1);
+}
+
+/// Far enough to overflow or underflow any float, but not a double.
+double scaleByPower(double Value, int64_t Exponent) {
+  return std::ldexp(Value, int(std::clamp<int64_t>(Exponent, -600, 600)));
+}
+
+struct FloatParts {
+  double Mantissa;
+  int Exponent;
+};
+
+FloatParts splitFloat(double Value, bool ForLog, bool ForSqrt = false) {
+  if (Value == 0 || !std::isfinite(Value))
+    return {Value, 0};
+  FloatParts P;
+  P.Mantissa = std::frexp(Value, &P.Exponent);
+  if (ForLog && std::abs(P.Mantissa) < 0.75)
+    return {2 * P.Mantissa, P.Exponent - 1};
+  if (ForSqrt)
+    return {P.Exponent & 1 ? P.Mantissa / 2 : P.Mantissa,
+            (P.Exponent + 1) >> 1};
+  return P;
+}
+
+/// FLOGD. The special cases are those that make log2's expansion exact, in
+/// which zero and subnormals are multiplied by -1.
+double logarithmQuotient(double Value) {
+  if (!(Value >= 0))
+    return NotANumber;
+  double Mantissa = splitFloat(Value, true).Mantissa;
+  if (Value == 0 || Fp32.isSubnormal(Value))
+    return -std::log2(Mantissa);
+  if (Mantissa == 1 || std::isinf(Value))
+    return std::numbers::log2e;
+  return std::log2(Mantissa) / (Mantissa - 1);
+}
+
+/// FEXP. Where the fixed-point source has saturated, the float still knows.
+double powerOfTwo(int32_t Fixed, double Scaled) {
+  bool Saturated = Fixed == INT32_MIN || Fixed == INT32_MAX;
+  return std::exp2((Saturated || std::isnan(Scaled) ? Scaled : Fixed) *
+                   0x1p-24);
+}
+
+double sineTable(uint32_t Index) {
+  return Index % 32 ? std::sin(Index % 64 * std::numbers::pi / 32) : 0;
+}
+
+/// 0 to 5 for +x, -x, +y, -y, +z and -z. Ties go to z, then y.
+uint32_t cubeFace(double X, double Y, double Z) {
+  if (std::abs(Z) >= std::abs(X) && std::abs(Z) >= std::abs(Y))
+    return 4 + std::signbit(Z);
+  return std::abs(Y) >= std::abs(X) ? 2 + std::signbit(Y) : std::signbit(X);
+}
+
+class FloatUnit {
+  using enum Opcode;
+
+public:
+  explicit FloatUnit(Step &S)
+      : S(S), I(S.I), Bits(S.Info.ElementBits),
+        Format(FloatFormat::of(Bits, S.L.Description.Denormals)),
+        Round(S.Info.has(field::Round) ? I.get(field::Round)
+                                       : RoundMode::NearestEven),
+        Clamp(S.Info.has(field::Clamp) ? I.get(field::Clamp)
+                                       : ClampMode::None) {}
+
+  std::optional<Lanes> run() {
+    if (S.Info.has(field::Compare))
+      return compare();
+    if (isAmong(I.Op, S8_TO_S32, V2F32_TO_V2F16))
+      return convert();
+    if (isAmong(I.Op, FRCP_F32, CUBE_TSEL))
+      return runSpecialFunction();
+    return runBasic();
+  }
+
+private:
+  template <typename OpFn> Lanes map(OpFn Op) {
+    return mapElements(S, Bits, Op);
+  }
+  double in(uint32_t Element) const { return Format.decode(Element); }
+  uint32_t out(double Value) const {
+    return Format.encode(clampTo(Value, Clamp), Round);
+  }
+  double add(double A, double B) const { return addForRounding(A, B, Round); }
+  FloatFormat halves() const {
+    return FloatFormat::of(16, S.L.Description.Denormals);
+  }
+
+  /// Three fp32 opcodes convert their result when they write half a register.
+  Lanes narrowed(Lanes Results) const {
+    if (Bits == 32 && I.Mask != WriteMask::All)
+      for (uint32_t &Word : Results)
+        Word = halves().encode(in(Word), Round) * 0x10001;
+    return Results;
+  }
+
+  Lanes addImmediate() {
+    uint32_t Constant = I.get(field::Constant);
+    return mapElements(S, 32, [&](uint32_t A, auto...) {
+      uint32_t Result = 0;
+      for (unsigned At = 0; At < 32; At += Bits)
+        Result |= out(add(in(A >> At & lowMask(Bits)),
+                          in(Constant >> At & lowMask(Bits))))
+                  << At;
+      return Result;
+    });
+  }
+
+  Lanes multiplyAndScale() {
+    return map([&](uint32_t A, uint32_t B, uint32_t C, uint32_t D) {
+      double Product = in(A)*in(B);
+      if (I.Op == FMA_RSCALE_N_F32 && (in(A) == 0 || in(B) == 0))
+        Product = (A ^ B) >> 31 ? -0.0 : 0.0;
+      if (I.Op == FMA_RSCALE_LEFT_F32 && (in(A) == 0 || in(B) == 0))
+        Product = in(A);
+      return out(scaleByPower(add(Product, in(C)), int32_t(D)));
+    });
+  }
+
+  Lanes flushSpecialValues() {
+    return map([&](uint32_t A, auto...) {
+      double Value = FloatFormat{Bits}.decode(A);
+      if (std::isnan(Value) && I.get(field::FlushNan))
+        return I.get(field::FlushNan) == 1 ? 0 : out(Value);
+      if (std::isinf(Value) && I.get(field::FlushInfinity))
+        return A - 1;
+      if (Format.isSubnormal(Value) && I.get(field::FlushToZero))
+        return out(Value * 0);
+      return A;
+    });
+  }
+
+  std::optional<Lanes> runBasic() {
+    auto Split = [&](uint32_t A) {
+      return splitFloat(in(A), I.get(field::Log), I.get(field::Sqrt));
+    };
+    switch (I.Op) {
+    case FMA_F32:
+    case FMA_V2F16:
+      return narrowed(map([&](uint32_t A, uint32_t B, uint32_t C, uint32_t) {
+        return out(add(in(A)*in(B), in(C)));
+      }));
+    case FADD_F32:
+    case FADD_V2F16:
+      return narrowed(map([&](uint32_t A, uint32_t B, auto...) {
+        return out(add(in(A), in(B)));
+      }));
+    case FADD_LSCALE_F32:
+      return narrowed(map([&](uint32_t A, uint32_t B, auto...) {
+        double M = in(B);
+        return out(
+            add(in(A), Fp32.isSubnormal(M) ? M : splitFloat(M, true).Mantissa));
+      }));
+    case FADD_IMM_F32:
+    case FADD_IMM_V2F16:
+      return addImmediate();
+    case FMIN_F32:
+    case FMIN_V2F16:
+      return map([&](uint32_t A, uint32_t B, auto...) {
+        return out(minimumNumber(in(A), in(B)));
+      });
+    case FMAX_F32:
+    case FMAX_V2F16:
+      return map([&](uint32_t A, uint32_t B, auto...) {
+        return out(maximumNumber(in(A), in(B)));
+      });
+    case FROUND_F32:
+    case FROUND_V2F16:
+      return map([&](uint32_t A, auto...) {
+        return out(roundToIntegral(in(A), Round));
+      });
+    case FLUSH_F32:
+    case FLUSH_V2F16:
+      return flushSpecialValues();
+    case FREXPM_F32:
+    case FREXPM_V2F16:
+      return map([&](uint32_t A, auto...) { return out(Split(A).Mantissa); });
+    case FREXPE_F32:
+    case FREXPE_V2F16:
+      return map([&](uint32_t A, auto...) { return Split(A).Exponent; });
+    case LDEXP_F32:
+    case LDEXP_V2F16:
+      return map([&](uint32_t A, uint32_t B, auto...) {
+        return out(scaleByPower(in(A), extendInteger(B, Bits, true)));
+      });
+    case FMA_RSCALE_F32:
+    case FMA_RSCALE_N_F32:
+    case FMA_RSCALE_LEFT_F32:
+      return multiplyAndScale();
+    default:
+      return std::nullopt;
+    }
+  }
+
+  /// The fp16 forms are scalar, so only a repeated half gives two results.
+  Lanes reciprocal(bool OfRoot) {
+    Format.Flushes |= Bits == 32;
+    Swizzle Swz = I.Sources[0].Swz;
+    bool Repeats = Swz == Swizzle::H00 || Swz == Swizzle::H11;
+    return mapElements(S, 32, [&](uint32_t A, auto...) {
+      double Value = in(A & lowMask(Bits));
+      uint32_t Result = out(1 / (OfRoot ? std::sqrt(Value) : Value));
+      return Bits == 32 ? Result : Result | (Repeats ? Result : Garbage) << 16;
+    });
+  }
+
+  std::optional<Lanes> runSpecialFunction() {
+    constexpr uint32_t Sign = 0x80000000;
+    switch (I.Op) {
+    case FRCP_F32:
+    case FRCP_F16:
+      return reciprocal(false);
+    case FRSQ_F32:
+    case FRSQ_F16:
+      return reciprocal(true);
+    case FLOGD_F32:
+      return map(
+          [&](uint32_t A, auto...) { return out(logarithmQuotient(in(A))); });
+    case FEXP_F32:
+      return map([&](uint32_t A, uint32_t B, auto...) {
+        return out(powerOfTwo(A, in(B)));
+      });
+    case FSIN_TABLE_U6:
+      return map([&](uint32_t A, auto...) { return out(sineTable(A)); });
+    case FCOS_TABLE_U6:
+      return map([&](uint32_t A, auto...) { return out(sineTable(A + 16)); });
+    case CUBEFACE1:
+      return map([&](uint32_t X, uint32_t Y, uint32_t Z, uint32_t) {
+        return std::max({X & ~Sign, Y & ~Sign, Z & ~Sign});
+      });
+    case CUBEFACE2_V9:
+      return map([&](uint32_t X, uint32_t Y, uint32_t Z, uint32_t) {
+        return cubeFace(in(X), in(Y), in(Z)) << 29;
+      });
+    case CUBE_SSEL:
+      return map([&](uint32_t Z, uint32_t X, uint32_t Face, uint32_t) {
+        Face >>= 29;
+        return (Face < 2 ? Z : X) ^ (Face == 0 || Face == 5 ? Sign : 0);
+      });
+    case CUBE_TSEL:
+      return map([&](uint32_t Y, uint32_t Z, uint32_t Face, uint32_t) {
+        Face >>= 29;
+        return (Face / 2 == 1 ? Z : Y) ^ (Face == 2 ? 0 : Sign);
+      });
+    default:
+      return std::nullopt;
+    }
+  }
+
+  std::optional<Lanes> compare() {
+    Condition Which = I.get(field::Compare);
+    if (Which == Condition::Total)
+      return std::nullopt;
+    bool Selects = S.Info.NumSources == 4;
+    return map([&](uint32_t A, uint32_t B, uint32_t C, uint32_t D) {
+      bool Holds = holds(Which, in(A), in(B));
+      return Selects ? (Holds ? C : D) : comparisonResult(S, Holds, C);
+    });
+  }
+
+  Lanes fromInteger(unsigned SourceBits, bool Signed) {
+    return map([&](uint32_t A, auto...) {
+      return out(double(extendInteger(A, SourceBits, Signed)));
+    });
+  }
+
+  Lanes toInteger(FloatFormat From, bool Signed) {
+    return map([&](uint32_t A, auto...) {
+      double Value =
+          roundToIntegral(From.decode(A & lowMask(From.Bits)), Round);
+      Value = std::isnan(Value) ? 0 : std::clamp(Value, -0x1p40, 0x1p40);
+      return saturateInteger(int64_t(Value), Bits, Signed);
+    });
+  }
+
+  std::optional<Lanes> convert() {
+    switch (I.Op) {
+    case S8_TO_F32:
+    case V2S8_TO_V2F16:
+      return fromInteger(8, true);
+    case S16_TO_F32:
+    case V2S16_TO_V2F16:
+      return fromInteger(16, true);
+    case S32_TO_F32:
+      return fromInteger(32, true);
+    case U8_TO_F32:
+    case V2U8_TO_V2F16:
+    case U16_TO_F32:
+    case V2U16_TO_V2F16:
+    case U32_TO_F32:
+      return fromInteger(32, false);
+    case F16_TO_S32:
+    case V2F16_TO_V2S16:
+      return toInteger(halves(), true);
+    case F16_TO_U32:
+    case V2F16_TO_V2U16:
+      return toInteger(halves(), false);
+    case F32_TO_S32:
+    case F32_TO_U32:
+      return toInteger(Format, I.Op == F32_TO_S32);
+    case F16_TO_F32:
+      return map([&](uint32_t A, auto...) {
+        return out(halves().decode(A & 0xFFFF));
+      });
+    case V2F32_TO_V2F16:
+      return mapElements(S, 32, [&](uint32_t A, uint32_t B, auto...) {
+        FloatFormat Wide = FloatFormat::of(32, S.L.Description.Denormals);
+        return out(Wide.decode(A)) | out(Wide.decode(B)) << 16;
+      });
+    default:
+      return std::nullopt;
+    }
+  }
+
+  Step &S;
+  const Instruction &I;
+  unsigned Bits;
+  FloatFormat Format;
+  RoundMode Round;
+  ClampMode Clamp;
+};
+
+} // namespace
+
+bool isFloatArithmetic(Opcode Op) {
+  switch (Op) {
+    using enum Opcode;
+  case S8_TO_S32:
+  case U8_TO_U32:
+  case V2S8_TO_V2S16:
+  case V2U8_TO_V2U16:
+  case S16_TO_S32:
+  case U16_TO_U32:
+    return false;
+  case CSEL_F32:
+  case CSEL_V2F16:
+  case FCMP_OR_F32:
+  case FCMP_OR_V2F16:
+  case FCMP_AND_F32:
+  case FCMP_AND_V2F16:
+    return true;
+  default:
+    return isAmong(Op, FMA_F32, V2F32_TO_V2F16);
+  }
+}
+
+Error executeFloat(Step &S) {
+  std::optional<Lanes> Result = FloatUnit(S).run();
+  if (!Result)
+    return S.unmodelled();
+  S.write(0, *Result);
+  return Error::success();
+}
+
+} // namespace nir::valhall::sim

@@ -1,0 +1,238 @@
+// Starts warps as the hardware's job manager would.
+
+#include "Launches.h"
+
+#include "nir/Target/Mali/Valhall/Statistics.h"
+
+#include <cstring>
+
+namespace nir::valhall::sim {
+namespace {
+
+std::optional<uint32_t> findSystemWord(UniformWord Word, const Shader &S,
+                                       const exec::Scenario &Inputs) {
+  auto Pick = [&](ArrayRef<uint32_t> Words) {
+    return Word.Value < Words.size() ? std::optional(Words[Word.Value])
+                                     : std::nullopt;
+  };
+  auto PickFloat = [&](std::array<float, 3> Floats) {
+    return Pick(std::bit_cast<std::array<uint32_t, 3>>(Floats));
+  };
+  auto PickAddress = [&](Region R) {
+    return Pick({uint32_t(addressOf(R)), uint32_t(addressOf(R) >> 32)});
+  };
+  exec::Draw NoDraw;
+  const exec::Draw &Call = Inputs.Graphics ? *Inputs.Graphics : NoDraw;
+  switch (Word.System) {
+  case SystemValue::BlendConstants:
+    return Pick({0, 0, 0, 0});
+  case SystemValue::BlendDescriptors:
+    return Word.Value % 2 ? 0 : BlendDescriptorTag + Word.Value / 2;
+  case SystemValue::InputAttachmentMap:
+    return ~0u; // None is a render target, so all are read as textures.
+  case SystemValue::ViewportScale:
+    return PickFloat(Call.viewportScale());
+  case SystemValue::ViewportOffset:
+    return PickFloat(Call.viewportOffset());
+  case SystemValue::FirstVertex:
+    return Pick({Call.FirstVertex});
+  case SystemValue::BaseInstance:
+    return Pick({Call.FirstInstance});
+  case SystemValue::NoPerspectiveMask: {
+    uint32_t Mask = 0;
+    for (const Varying &V : S.Varyings)
+      Mask |= uint32_t(V.NoPerspective) << V.Location % 32;
+    return Pick({Mask});
+  }
+  case SystemValue::ViewIndex:
+    return Pick({0});
+  case SystemValue::BaseWorkgroup:
+    return Pick({0, 0, 0});
+  case SystemValue::NumWorkgroups:
+    return Pick(Inputs.Groups);
+  case SystemValue::WorkgroupSize:
+    return Pick(S.WorkgroupSize);
+  case SystemValue::UniformsAddress:
+    return PickAddress(Region::Uniforms);
+  case SystemValue::ConstantDataAddress:
+    return PickAddress(Region::ConstantData);
+  case SystemValue::PilotOutputAddress:
+    return PickAddress(Region::PilotOutput);
+  }
+  return std::nullopt;
+}
+
+uint32_t readPushConstant(const Bytes &Block, size_t Offset) {
+  uint32_t Word = 0;
+  if (Offset < Block.size())
+    std::memcpy(&Word, &Block[Offset],
+                std::min<size_t>(4, Block.size() - Offset));
+  return Word;
+}
+
+Error runNamed(Launch &L, Warp &W) {
+  if (Error E = runWarp(L, W))
+    return within(executableName(L.Tables.Stage, L.Description.Kind) +
+                      " program",
+                  std::move(E));
+  return Error::success();
+}
+
+/// Sets consecutive registers of one lane. Those that the program does not ask
+/// for are never read, as `checkCode` has shown.
+void preload(Warp &W, unsigned Lane, unsigned First,
+             ArrayRef<uint32_t> Values) {
+  for (uint32_t Value : Values)
+    W.Registers[First++][Lane] = Value;
+}
+
+Error runWorkgroup(Launch &L, MutableArrayRef<Warp> Warps,
+                   std::array<uint32_t, 3> Group) {
+  auto [Width, Height, Depth] = L.Tables.WorkgroupSize;
+  unsigned Size = Width * Height * Depth;
+  std::fill(L.Shared.begin(), L.Shared.end(), GarbageByte);
+  for (unsigned Index = 0; Index < Size; ++Index) {
+    Warp &W = Warps[Index / WarpSize];
+    if (Index % WarpSize == 0)
+      W.reset(L.Description, lowMask(std::min(WarpSize, Size - Index)));
+    uint32_t X = Index % Width, Y = Index / Width % Height;
+    uint32_t Z = Index / Width / Height;
+    preload(W, Index % WarpSize, 55,
+            {X | Y << 16, Z | Garbage << 16, Group[0], Group[1], Group[2],
+             Group[0] * Width + X, Group[1] * Height + Y,
+             Group[2] * Depth + Z});
+  }
+  // Each round takes every warp to its next barrier.
+  while (!llvm::all_of(Warps, [](const Warp &W) { return W.finished(); }))
+    for (Warp &W : Warps)
+      if (Error E = runNamed(L, W))
+        return E;
+  return Error::success();
+}
+
+class SimulatedStages final : public exec::GraphicsStages {
+public:
+  SimulatedStages(Launch &Position, Launch *Varying, Launch *Fragment)
+      : Position(Position), Varying(Varying), Fragment(Fragment) {
+    Varyings.RecordBytes = Position.Tables.VaryingBytes;
+    Position.Vertices = &Positions;
+    if (Varying)
+      Varying->Vertices = &Varyings;
+    if (Fragment) {
+      Fragment->Vertices = &Varyings;
+      Fragment->Positions = &Positions;
+    }
+  }
+
+  Error shadeVertices(exec::VertexWave &Wave) override {
+    size_t End = Wave.FirstSlot + Wave.Results.size();
+    Positions.Contents.resize(positionIndex(End + 8) * Positions.RecordBytes,
+                              GarbageByte);
+    Varyings.Contents.resize(End * Varyings.RecordBytes, GarbageByte);
+    for (Launch *L : {&Position, Varying})
+      if (Error E = L ? runVertices(*L, Wave) : Error::success())
+        return E;
+    for (unsigned Lane = 0; Lane < Wave.Results.size(); ++Lane)
+      readPosition(Wave.FirstSlot + Lane, Wave.Results[Lane]);
+    return Error::success();
+  }
+
+  Error shadeFragments(exec::FragmentWave &Wave) override {
+    if (!Fragment)
+      return Error::success();
+    W.reset(Fragment->Description, Wave.Active);
+    W.Fragments = &Wave;
+    W.Helpers = Wave.Active & ~Wave.Covered;
+    for (unsigned Lane : EachLane{Wave.Active}) {
+      const exec::Fragment &F = Wave.Lanes[Lane];
+      uint32_t Coverage = Wave.Covered >> Lane & 1 ? FullCoverage : 0;
+      preload(W, Lane, 57,
+              {Wave.PrimitiveId, !Wave.FrontFacing, F.X | F.Y << 16, Coverage,
+               Coverage, 0, 0});
+    }
+    Error Result = runNamed(*Fragment, W);
+    Wave.Covered &= ~W.Helpers;
+    return Result;
+  }
+
+private:
+  Error runVertices(Launch &L, const exec::VertexWave &Wave) {
+    W.reset(L.Description, lowMask(Wave.Results.size()));
+    for (unsigned Lane = 0; Lane < Wave.Results.size(); ++Lane) {
+      uint32_t Slot = Wave.FirstSlot + Lane;
+      preload(W, Lane, 59,
+              {&L == &Position ? positionIndex(Slot) : Slot,
+               Wave.FirstVertex + Lane, Wave.Instance, 0});
+    }
+    return runNamed(L, W);
+  }
+
+  void readPosition(uint32_t Slot, exec::ShadedVertex &Vertex) {
+    for (unsigned C = 0; C < 4; ++C)
+      std::memcpy(&Vertex.Window[C].Bits,
+                  Positions.record(positionIndex(Slot)) + 4 * C, 4);
+    if (!Position.Tables.WritesPointSize)
+      return;
+    uint16_t Size;
+    std::memcpy(&Size, Positions.record(positionIndex(Slot) + 4), 2);
+    Vertex.PointSize = {widenHalfFloat(Size)};
+  }
+
+  Launch &Position;
+  Launch *Varying;
+  Launch *Fragment;
+  VertexRecords Positions = {16, {}};
+  VertexRecords Varyings;
+  Warp W;
+};
+
+} // namespace
+
+Expected<std::vector<uint32_t>> fillUniforms(ArrayRef<UniformWord> Table,
+                                             const Shader &S,
+                                             const exec::Scenario &Inputs) {
+  std::vector<uint32_t> Words;
+  for (UniformWord Word : Table) {
+    std::optional<uint32_t> Value = Garbage;
+    if (Word.From == UniformWord::Origin::Constant)
+      Value = Word.Value;
+    else if (Word.From == UniformWord::Origin::PushConstant)
+      Value = readPushConstant(Inputs.PushConstants, Word.Value);
+    else if (Word.From == UniformWord::Origin::System)
+      Value = findSystemWord(Word, S, Inputs);
+    if (!Value)
+      return makeError("uniform word " + Twine(Words.size()) +
+                       " lies past the end of its system value");
+    Words.push_back(*Value);
+  }
+  return Words;
+}
+
+Error runPilot(Launch &Pilot, std::vector<uint32_t> &Uniforms) {
+  Pilot.PilotOutput = {reinterpret_cast<uint8_t *>(Uniforms.data()),
+                       4 * Uniforms.size()};
+  Warp W;
+  W.reset(Pilot.Description, 1);
+  while (!W.finished())
+    if (Error E = runNamed(Pilot, W))
+      return E;
+  return Error::success();
+}
+
+Error runCompute(Launch &Compute) {
+  auto [Width, Height, Depth] = Compute.Tables.WorkgroupSize;
+  Bytes Shared(Compute.Tables.SharedBytes);
+  Compute.Shared = Shared;
+  std::vector<Warp> Warps((Width * Height * Depth + WarpSize - 1) / WarpSize);
+  return exec::runDispatch(Compute.Inputs.Groups,
+                           [&](std::array<uint32_t, 3> Group) {
+                             return runWorkgroup(Compute, Warps, Group);
+                           });
+}
+
+Error runGraphics(Launch &Position, Launch *Varying, Launch *Fragment) {
+  SimulatedStages Stages(Position, Varying, Fragment);
+  return exec::runDraw(*Position.Inputs.Graphics, Stages, Position.Results);
+}
+
+} // namespace nir::valhall::sim

@@ -1,0 +1,26 @@
+// Plays the driver's part for one draw or dispatch: fills uniform tables, runs
+// pilots, and preloads registers.
+
+#ifndef NIR_LIB_EXECUTION_VALHALL_LAUNCHES_H
+#define NIR_LIB_EXECUTION_VALHALL_LAUNCHES_H
+
+#include "Machine.h"
+
+namespace nir::valhall::sim {
+
+/// The words of a uniform table, with garbage where a pilot will store.
+Expected<std::vector<uint32_t>> fillUniforms(ArrayRef<UniformWord> Table,
+                                             const Shader &S,
+                                             const exec::Scenario &Inputs);
+
+/// Runs the pilot, which stores into `Uniforms`.
+Error runPilot(Launch &Pilot, std::vector<uint32_t> &Uniforms);
+
+Error runCompute(Launch &Compute);
+
+/// A shader may lack its varying program, and a pipeline its fragment shader.
+Error runGraphics(Launch &Position, Launch *Varying, Launch *Fragment);
+
+} // namespace nir::valhall::sim
+
+#endif // NIR_LIB_EXECUTION_VALHALL_LAUNCHES_H
