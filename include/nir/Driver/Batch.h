@@ -1,0 +1,30 @@
+// Runs a job for each input, on several threads, with output in input order.
+
+#ifndef NIR_DRIVER_BATCH_H
+#define NIR_DRIVER_BATCH_H
+
+#include "nir/IR/Support.h"
+
+namespace nir {
+
+struct BatchOptions {
+  /// Starts each error message.
+  StringRef ToolName;
+  /// `-` is standard output. A file is written if any job succeeds.
+  StringRef OutputPath = "-";
+  /// 0 is one for each core.
+  unsigned Threads = 0;
+};
+
+/// A job's output is kept only if it succeeds. One that fails is reported on
+/// standard error and does not stop the others. A long batch shows its progress
+/// if standard error is a terminal. Returns whether all succeeded.
+bool runBatch(size_t NumJobs, const BatchOptions &Options,
+              function_ref<Error(size_t Index, raw_ostream &Out)> Job);
+
+/// Prints a failure on standard error. Returns the exit status.
+int reportError(StringRef ToolName, Error Failure);
+
+} // namespace nir
+
+#endif // NIR_DRIVER_BATCH_H

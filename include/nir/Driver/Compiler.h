@@ -1,0 +1,39 @@
+// From an input to Valhall code in one call. It keeps no state, and may be
+// called from many threads at once.
+
+#ifndef NIR_DRIVER_COMPILER_H
+#define NIR_DRIVER_COMPILER_H
+
+#include "nir/Driver/Input.h"
+#include "nir/Linking/InputCounts.h"
+#include "nir/Target/Mali/Valhall/Compile.h"
+
+#include <functional>
+
+namespace nir {
+
+struct CompileOptions {
+  valhall::CodeGenOptions CodeGen;
+  /// Checking, printing and timing. One thread at a time may use it.
+  PassInstruments *Instruments = nullptr;
+  /// For the caller's own passes: runs once the stages are optimised and linked.
+  std::function<void(PipelineEditor, PassRunner &)> AfterLinking;
+};
+
+struct Compilation {
+  valhall::Object Code;
+  /// What the fragment shader reads after linking, if there is one.
+  std::optional<InputCounts> FragmentInputs;
+  /// With `-stop-after`, the IR at that point, in place of code.
+  std::optional<std::string> StoppedText;
+};
+
+Expected<Compilation> compile(const Input &In,
+                              const CompileOptions &Options = {});
+
+/// The same for a specialized pipeline, which is lowered in place.
+Expected<Compilation> compile(Pipeline &P, const CompileOptions &Options = {});
+
+} // namespace nir
+
+#endif // NIR_DRIVER_COMPILER_H

@@ -1,0 +1,25 @@
+// Reading and writing whole files.
+
+#ifndef NIR_DRIVER_FILES_H
+#define NIR_DRIVER_FILES_H
+
+#include "nir/IR/Support.h"
+
+#include <string>
+
+namespace nir {
+
+/// `-` is standard input. Files past `limits::FileBytes` are refused.
+Expected<std::string> readFile(StringRef Path);
+
+/// `-` is standard output. A file is written whole or not at all.
+Error writeFile(StringRef Path, StringRef Bytes);
+
+/// How messages name a path.
+inline StringRef displayName(StringRef Path) {
+  return Path == "-" ? "<stdin>" : Path;
+}
+
+} // namespace nir
+
+#endif // NIR_DRIVER_FILES_H

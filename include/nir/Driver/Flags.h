@@ -1,0 +1,89 @@
+// Command-line flags that several tools share. A tool makes the groups that it
+// wants before it calls `parseCommandLine`.
+
+#ifndef NIR_DRIVER_FLAGS_H
+#define NIR_DRIVER_FLAGS_H
+
+#include "nir/Driver/Input.h"
+#include "nir/IR/PassInstruments.h"
+#include "nir/Target/Mali/Valhall/Compile.h"
+#include "nir/Target/Mali/Valhall/Cores.h"
+
+#include "llvm/Support/CommandLine.h"
+
+namespace nir {
+
+namespace cl = llvm::cl;
+
+/// Exits after `--help`, `--version` or a mistake. The help shows only options
+/// that are in a category, followed by the examples.
+void parseCommandLine(int Argc, char **Argv, StringRef Overview,
+                      StringRef Examples);
+
+/// The positional inputs, `-spec`, `-entry`, `-D` and `-I`.
+class InputFlags {
+public:
+  InputFlags();
+
+  /// Standard input if there are none.
+  std::vector<InputPaths> inputs() const;
+  Expected<InputOptions> options() const;
+
+private:
+  cl::OptionCategory Category;
+  cl::list<std::string> Paths, SpecValues, EntryPoints, Defines, Includes;
+};
+
+/// `-mcpu`.
+class CoreFlag {
+public:
+  explicit CoreFlag(cl::OptionCategory &Category);
+
+  /// Prints the cores and exits after `-mcpu=help`.
+  Expected<const valhall::Core &> core() const;
+
+private:
+  cl::opt<std::string> Name;
+};
+
+/// `-mcpu`, `-mno-pilot`, `-regalloc`, `-max-regs` and `-verify-each`.
+class CodeGenFlags {
+public:
+  CodeGenFlags();
+
+  Expected<const valhall::Core &> core() const { return Cpu.core(); }
+  Expected<valhall::CodeGenOptions> options() const;
+  bool verifyEach() const { return VerifyEach; }
+
+private:
+  cl::OptionCategory Category;
+  CoreFlag Cpu;
+  cl::opt<bool> NoPilot;
+  cl::opt<mali::Allocator> Allocator;
+  cl::opt<unsigned> MaxRegisters;
+  cl::opt<bool> VerifyEach;
+};
+
+/// The flags that watch passes: printing, timing, remarks and bisection.
+class InstrumentFlags {
+public:
+  InstrumentFlags();
+
+  /// Prints the table and exits after `-print-passes`.
+  InstrumentOptions options() const;
+  /// Whether they write to standard error, so that jobs must take turns.
+  bool areInUse() const;
+  /// Prints the totals that were asked for.
+  void report(const PassInstruments &Instruments) const;
+
+private:
+  cl::OptionCategory Category;
+  cl::list<std::string> PrintBefore, PrintAfter;
+  cl::opt<bool> PrintPasses, PrintAfterAll, PrintChanged, TimePasses, PassStats,
+      Remarks;
+  cl::opt<int> BisectLimit;
+};
+
+} // namespace nir
+
+#endif // NIR_DRIVER_FLAGS_H

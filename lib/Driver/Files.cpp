@@ -1,0 +1,74 @@
+#include "nir/Driver/Files.h"
+
+#include "nir/IR/Limits.h"
+
+#include "llvm/Support/FileSystem.h"
+
+using namespace nir;
+namespace fs = llvm::sys::fs;
+
+static Error readToEnd(fs::file_t File, std::string &Bytes) {
+  // Reading in pieces refuses an endless stream as promptly as a large file.
+  for (size_t Size = 0;;) {
+    if (Size > limits::FileBytes)
+      return makeError("it is larger than " + Twine(limits::FileBytes >> 20) +
+                       " MiB");
+    if (Size == Bytes.size())
+      Bytes.resize(std::min<size_t>(Size * 2 + 8192, limits::FileBytes + 1));
+    Expected<size_t> Count =
+        fs::readNativeFile(File, {Bytes.data() + Size, Bytes.size() - Size});
+    if (!Count)
+      return Count.takeError();
+    if (*Count == 0) {
+      Bytes.resize(Size);
+      return Error::success();
+    }
+    Size += *Count;
+  }
+}
+
+Expected<std::string> nir::readFile(StringRef Path) {
+  Expected<fs::file_t> File =
+      Path == "-" ? fs::getStdinHandle() : fs::openNativeFileForRead(Path);
+  if (!File)
+    return within(Path, File.takeError());
+  std::string Bytes;
+  Error Failure = readToEnd(*File, Bytes);
+  if (Path != "-")
+    fs::closeFile(*File);
+  if (Failure)
+    return within(displayName(Path), std::move(Failure));
+  return Bytes;
+}
+
+static Error writeAndFlush(llvm::raw_fd_ostream &OS, StringRef Bytes) {
+  (OS << Bytes).flush();
+  std::error_code Failure = OS.error();
+  OS.clear_error();
+  return llvm::errorCodeToError(Failure);
+}
+
+/// Renaming a finished file into place leaves the old one if anything fails.
+static Error replaceFile(StringRef Path, StringRef Bytes) {
+  Expected<fs::TempFile> Temporary = fs::TempFile::create(Path + ".tmp%%%%%%");
+  if (!Temporary)
+    return Temporary.takeError();
+  llvm::raw_fd_ostream OS(Temporary->FD, /*shouldClose=*/false);
+  if (Error Failure = writeAndFlush(OS, Bytes))
+    return llvm::joinErrors(std::move(Failure), Temporary->discard());
+  return Temporary->keep(Path);
+}
+
+Error nir::writeFile(StringRef Path, StringRef Bytes) {
+  if (Path == "-")
+    return within("<stdout>", writeAndFlush(llvm::outs(), Bytes));
+
+  // Devices, pipes and links must be written through, not replaced.
+  fs::file_status Status;
+  if (fs::status(Path, Status, /*follow=*/false) || fs::is_regular_file(Status))
+    return within(Path, replaceFile(Path, Bytes));
+  std::error_code Failure;
+  llvm::raw_fd_ostream OS(Path, Failure);
+  return within(Path, Failure ? llvm::errorCodeToError(Failure)
+                              : writeAndFlush(OS, Bytes));
+}

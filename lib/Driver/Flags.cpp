@@ -1,0 +1,165 @@
+#include "nir/Driver/Flags.h"
+
+#include "nir/Driver/PassTable.h"
+
+#include "llvm/Support/Path.h"
+
+using namespace nir;
+
+[[noreturn]] static void exitAfterPrinting(void (*Print)(raw_ostream &)) {
+  Print(llvm::outs());
+  llvm::outs().flush();
+  std::exit(0);
+}
+
+void nir::parseCommandLine(int Argc, char **Argv, StringRef Overview,
+                           StringRef Examples) {
+  // LLVM's own options are in its general category, or are about colour.
+  for (auto &Entry : cl::getRegisteredOptions()) {
+    cl::Option &Option = *Entry.second;
+    if (Option.Categories.front() == &cl::getGeneralCategory() ||
+        Entry.first() == "color" || Entry.first() == "help-list")
+      Option.setHiddenFlag(cl::ReallyHidden);
+  }
+  std::string Footer = ("\nEXAMPLES:\n" + Examples).str();
+  cl::extrahelp Help(Footer);
+  StringRef Tool = llvm::sys::path::filename(Argv[0]);
+  cl::SetVersionPrinter(
+      [Tool](raw_ostream &OS) { OS << Tool << " (NIRKit) " NIR_VERSION "\n"; });
+  cl::ParseCommandLineOptions(Argc, Argv, Overview);
+}
+
+InputFlags::InputFlags()
+    : Category("Input"),
+      Paths(cl::Positional,
+            cl::desc("<.nir file | .spv or GLSL stage files | directory>..."),
+            cl::cat(Category)),
+      SpecValues("spec", cl::desc("Set a specialization constant"),
+                 cl::value_desc("ID=VALUE"), cl::cat(Category)),
+      EntryPoints("entry", cl::desc("The entry point, or one for each stage"),
+                  cl::value_desc("name"), cl::CommaSeparated,
+                  cl::cat(Category)),
+      Defines("D", cl::desc("Define a macro for GLSL"),
+              cl::value_desc("NAME[=VALUE]"), cl::Prefix, cl::cat(Category)),
+      Includes("I", cl::desc("Look here for files that GLSL includes"),
+               cl::value_desc("directory"), cl::Prefix, cl::cat(Category)) {}
+
+std::vector<InputPaths> InputFlags::inputs() const {
+  if (Paths.empty())
+    return {{"-"}};
+  return groupInputs(InputPaths(Paths.begin(), Paths.end()));
+}
+
+Expected<InputOptions> InputFlags::options() const {
+  InputOptions Options;
+  for (const std::string &Given : SpecValues)
+    if (Error Failure =
+            parseSpecValue(Given).moveInto(Options.SpecValues.emplace_back()))
+      return within("-spec=" + Given, std::move(Failure));
+  llvm::append_range(Options.EntryPoints, EntryPoints);
+  llvm::append_range(Options.Defines, Defines);
+  llvm::append_range(Options.IncludeDirectories, Includes);
+  return Options;
+}
+
+CoreFlag::CoreFlag(cl::OptionCategory &Category)
+    : Name("mcpu", cl::desc("The Mali core; 'help' lists them"),
+           cl::value_desc("core"), cl::init("valhall"), cl::cat(Category)) {}
+
+Expected<const valhall::Core &> CoreFlag::core() const {
+  if (Name == "help")
+    exitAfterPrinting(valhall::printCores);
+  return valhall::findCore(Name);
+}
+
+CodeGenFlags::CodeGenFlags()
+    : Category("Code generation"), Cpu(Category),
+      NoPilot("mno-pilot",
+              cl::desc("Ask nothing of the driver that PanVK does not give"),
+              cl::cat(Category)),
+      Allocator(
+          "regalloc", cl::desc("The register allocator"),
+          cl::values(clEnumValN(mali::Allocator::SSA, "ssa",
+                                "Spill and allocate in SSA form (default)"),
+                     clEnumValN(mali::Allocator::Baseline, "baseline",
+                                "Leave SSA, then colour and spill in a loop"),
+                     clEnumValN(mali::Allocator::BaselineAfterSpiller,
+                                "baseline-ssa-spill",
+                                "The baseline, behind the SSA spiller")),
+          cl::init(mali::Allocator::SSA), cl::cat(Category)),
+      MaxRegisters("max-regs", cl::desc("Use at most 16 to 64 registers"),
+                   cl::value_desc("N"), cl::init(mali::NumRegisters),
+                   cl::cat(Category)),
+      VerifyEach("verify-each",
+                 cl::desc("Check the IR and its analyses after each pass, and "
+                          "the final code"),
+                 cl::cat(Category)) {}
+
+Expected<valhall::CodeGenOptions> CodeGenFlags::options() const {
+  Expected<const valhall::Core &> Target = core();
+  if (!Target)
+    return Target.takeError();
+  constexpr unsigned Least = mali::AllocationOptions::MinRegisters;
+  if (MaxRegisters < Least || MaxRegisters > mali::NumRegisters)
+    return makeError("-max-regs must be from " + Twine(Least) + " to " +
+                     Twine(mali::NumRegisters));
+  valhall::CodeGenOptions Options;
+  Options.UsePilot = !NoPilot;
+  Options.Architecture = Target->Architecture;
+  Options.Allocation.Kind = Allocator;
+  Options.Allocation.MaxRegisters = MaxRegisters;
+  return Options;
+}
+
+InstrumentFlags::InstrumentFlags()
+    : Category("Watching passes"),
+      PrintBefore("print-before", cl::desc("Print the IR before these passes"),
+                  cl::value_desc("passes"), cl::CommaSeparated,
+                  cl::cat(Category)),
+      PrintAfter("print-after", cl::desc("Print the IR after these passes"),
+                 cl::value_desc("passes"), cl::CommaSeparated,
+                 cl::cat(Category)),
+      PrintPasses("print-passes", cl::desc("List the passes and analyses"),
+                  cl::cat(Category)),
+      PrintAfterAll("print-after-all", cl::desc("Print the IR after each pass"),
+                    cl::cat(Category)),
+      PrintChanged("print-changed",
+                   cl::desc("Print the IR after each pass that changed it"),
+                   cl::cat(Category)),
+      TimePasses("time-passes", cl::desc("Show the time that each pass took"),
+                 cl::cat(Category)),
+      PassStats("pass-stats",
+                cl::desc("Count the runs of passes, and the computations and "
+                         "reuses of analyses"),
+                cl::cat(Category)),
+      Remarks("pass-remarks",
+              cl::desc("Say what happened to each varying, and why"),
+              cl::cat(Category)),
+      BisectLimit("opt-bisect-limit",
+                  cl::desc("Skip all optional passes after the first N"),
+                  cl::value_desc("N"), cl::init(-1), cl::cat(Category)) {}
+
+InstrumentOptions InstrumentFlags::options() const {
+  if (PrintPasses)
+    exitAfterPrinting(printPassTable);
+  InstrumentOptions Options;
+  llvm::append_range(Options.PrintBefore, PrintBefore);
+  llvm::append_range(Options.PrintAfter, PrintAfter);
+  Options.PrintAfterAll = PrintAfterAll;
+  Options.PrintChanged = PrintChanged;
+  Options.Remarks = Remarks;
+  Options.BisectLimit = BisectLimit;
+  return Options;
+}
+
+bool InstrumentFlags::areInUse() const {
+  return !PrintBefore.empty() || !PrintAfter.empty() || PrintAfterAll ||
+         PrintChanged || TimePasses || PassStats || Remarks || BisectLimit >= 0;
+}
+
+void InstrumentFlags::report(const PassInstruments &Instruments) const {
+  if (TimePasses)
+    Instruments.printTimes(Instruments.log());
+  if (PassStats)
+    Instruments.printStatistics(Instruments.log());
+}

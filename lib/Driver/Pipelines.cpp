@@ -1,0 +1,34 @@
+#include "nir/Driver/Pipelines.h"
+
+#include "nir/Linking/Linker.h"
+#include "nir/Transforms/Interface.h"
+#include "nir/Transforms/Pipelines.h"
+
+using namespace nir;
+
+static void optimizeStages(PipelineEditor &Editor, PassRunner &Runner) {
+  Editor.forEachChild(
+      [&](ShaderEditor &Stage) { optimizeBeforeLinking(Stage, Runner); });
+}
+
+static void runDefaultPipeline(PipelineEditor &Editor, PassContext &Context) {
+  optimizeStages(Editor, Context.runner());
+  Context.runner().run(StageLinking, Editor);
+}
+
+constinit const PipelinePass nir::DefaultPipeline{
+    {"default", "Optimise each stage, then link the stages", "",
+     /*Required=*/true},
+    runDefaultPipeline};
+
+constinit const PipelinePass nir::DefaultSpecialization{
+    {"specialize", "Give each specialization constant its default"},
+    [](PipelineEditor &Editor) { Editor.specialize({}, true); }};
+
+void nir::prepareForCodeGeneration(PipelineEditor Editor, PassRunner &Runner) {
+  optimizeStages(Editor, Runner);
+  if (Editor.pipeline().find(Stage::Compute))
+    return;
+  Runner.run(IndirectInputLowering, Editor);
+  Runner.run(StageLinking, Editor);
+}

@@ -1,0 +1,160 @@
+// nllc: compiles pipelines to Valhall code, and reports what they cost.
+
+#include "nir/Driver/Batch.h"
+#include "nir/Driver/Files.h"
+#include "nir/Driver/Flags.h"
+#include "nir/Driver/PassTable.h"
+#include "nir/Driver/Reports.h"
+#include "nir/Target/Mali/MachineText.h"
+#include "nir/Target/Mali/Valhall/Assembly.h"
+#include "nir/Target/Mali/Valhall/Emission.h"
+#include "nir/Target/Mali/Valhall/ObjectFile.h"
+
+#include <ctime>
+
+using namespace nir;
+
+namespace {
+
+enum class FileType { Assembly, Object };
+enum class Report { None, Jsonl };
+
+InputFlags Inputs;
+CodeGenFlags CodeGen;
+InstrumentFlags Watching;
+
+cl::OptionCategory OutputCategory("Output");
+cl::opt<std::string> Output("o", cl::desc("Write to this file"),
+                            cl::value_desc("file"), cl::init("-"),
+                            cl::cat(OutputCategory));
+cl::opt<FileType> Type(
+    "filetype", cl::desc("The form of the code"),
+    cl::values(clEnumValN(FileType::Assembly, "asm", "Assembly (default)"),
+               clEnumValN(FileType::Object, "obj", "An ELF object")),
+    cl::cat(OutputCategory));
+cl::opt<Report> Reporting(
+    "report", cl::desc("Write a report in place of the code"),
+    cl::values(clEnumValN(Report::Jsonl, "jsonl", "A line of JSON per pipeline")),
+    cl::cat(OutputCategory));
+cl::opt<unsigned> Repeat("repeat",
+                         cl::desc("Report the best time of N compiles"),
+                         cl::value_desc("N"), cl::init(1),
+                         cl::cat(OutputCategory));
+cl::opt<unsigned> Threads("j", cl::desc("Threads for a batch (default: all cores)"),
+                          cl::value_desc("N"), cl::Prefix,
+                          cl::cat(OutputCategory));
+
+cl::OptionCategory MachineCategory("Testing the back end");
+cl::opt<std::string> StopAfter("stop-after",
+                               cl::desc("Write the IR as this pass leaves it"),
+                               cl::value_desc("pass"), cl::cat(MachineCategory));
+cl::opt<std::string> RunPass("run-pass",
+                             cl::desc("Run only these passes, on machine IR"),
+                             cl::value_desc("list"), cl::cat(MachineCategory));
+
+double threadMilliseconds() {
+  timespec Now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &Now);
+  return double(Now.tv_sec) * 1e3 + double(Now.tv_nsec) * 1e-6;
+}
+
+Error runMachinePasses(const Input &In, const CompileOptions &Options,
+                       raw_ostream &Out) {
+  Expected<PassList> List = PassList::parse(RunPass);
+  if (!List)
+    return within("-run-pass", List.takeError());
+  auto Functions = mali::parseMachineFunctions(valhall::machineTarget(),
+                                               displayName(In.Name), In.Text);
+  if (!Functions)
+    return Functions.takeError();
+  PassRunner Runner(Options.Instruments);
+  Runner.provide(Options.CodeGen.Allocation);
+  for (std::unique_ptr<mali::MachineFunction> &F : *Functions) {
+    mali::MachineEditor Editor(*F);
+    List->run(Editor, Runner);
+    if (Error Failure = Runner.takeError())
+      return within(displayName(In.Name), std::move(Failure));
+    F->print(Out);
+  }
+  return Error::success();
+}
+
+void write(raw_ostream &Out, const ReportSubject &Subject) {
+  if (Reporting == Report::Jsonl)
+    writeJsonLine(Out, Subject);
+  else if (Type == FileType::Object)
+    valhall::writeElf(Out, Subject.Result.Code);
+  else
+    valhall::printObject(Out, Subject.Result.Code);
+}
+
+Error compileAndWrite(const Input &In, const CompileOptions &Options,
+                      const valhall::Core &Core, raw_ostream &Out) {
+  Compilation Result;
+  double Best = HUGE_VAL;
+  for (unsigned Run = 0; Run < std::max<unsigned>(Repeat, 1); ++Run) {
+    double Start = threadMilliseconds();
+    if (Error Failure = compile(In, Options).moveInto(Result))
+      return Failure;
+    Best = std::min(Best, threadMilliseconds() - Start);
+  }
+  if (Result.StoppedText)
+    Out << *Result.StoppedText;
+  else if (!StopAfter.empty())
+    return makeError(displayName(In.Name) + ": no pass named '" + StopAfter +
+                     "' ran; -pass-stats lists those that do");
+  else
+    write(Out, {In, Result, Core, Best});
+  return Error::success();
+}
+
+Error run(bool &Succeeded) {
+  InstrumentOptions Watched = Watching.options();
+  Watched.Verify = CodeGen.verifyEach() || RunPass.getNumOccurrences();
+  Watched.StopAfter = StopAfter;
+  InputOptions Reading;
+  CompileOptions Common;
+  if (Error Failure = CodeGen.options().moveInto(Common.CodeGen))
+    return Failure;
+  if (Error Failure = Inputs.options().moveInto(Reading))
+    return Failure;
+  const valhall::Core &Core = llvm::cantFail(CodeGen.core());
+  std::vector<InputPaths> Batch = Inputs.inputs();
+  if (Type == FileType::Object && Batch.size() > 1)
+    return makeError("an object file holds one pipeline, not a batch");
+
+  // Other threads would disturb a measurement, or interleave their logs.
+  bool TakeTurns =
+      Watching.areInUse() || (Repeat > 1 && !Threads.getNumOccurrences());
+  PassInstruments Shared(Watched, llvm::errs());
+  Succeeded = runBatch(
+      Batch.size(), {"nllc", Output, TakeTurns ? 1 : Threads},
+      [&](size_t Index, raw_ostream &Out) -> Error {
+        Expected<Input> In = readInput(Batch[Index], Reading);
+        if (!In)
+          return In.takeError();
+        PassInstruments Own(Watched, llvm::errs());
+        CompileOptions Options = Common;
+        if (Watching.areInUse())
+          Options.Instruments = &Shared;
+        else if (Watched.Verify || !StopAfter.empty())
+          Options.Instruments = &Own;
+        return RunPass.getNumOccurrences()
+                   ? runMachinePasses(*In, Options, Out)
+                   : compileAndWrite(*In, Options, Core, Out);
+      });
+  Watching.report(Shared);
+  return Error::success();
+}
+
+} // namespace
+
+int main(int Argc, char **Argv) {
+  parseCommandLine(Argc, Argv, "Compiles shader pipelines for Arm Mali Valhall",
+                   "  nllc shader.vert shader.frag\n"
+                   "  nllc -mcpu=g78 -report=text -DSHADOWS=1 shader.frag\n"
+                   "  nllc -report=jsonl -o old.jsonl pipelines/*\n"
+                   "  nllc -baseline=old.jsonl pipelines/*\n");
+  bool Succeeded = false;
+  return reportError("nllc", run(Succeeded)) || !Succeeded;
+}

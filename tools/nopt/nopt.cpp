@@ -1,0 +1,113 @@
+// nopt: runs named passes on a pipeline, and writes NIR, SPIR-V or a report.
+
+#include "nir/Driver/Batch.h"
+#include "nir/Driver/Files.h"
+#include "nir/Driver/Flags.h"
+#include "nir/Driver/PassTable.h"
+#include "nir/Driver/Reports.h"
+
+using namespace nir;
+
+namespace {
+
+enum class Format { Nir, Spirv, None };
+enum class Report { None, Jsonl };
+
+InputFlags Inputs;
+InstrumentFlags Watching;
+
+cl::OptionCategory PassCategory("Passes");
+cl::opt<std::string>
+    Passes("passes",
+           cl::desc("The passes to run, such as 'default' or "
+                    "'inline,unroll<max-trips=8>,print<loops>'"),
+           cl::value_desc("list"), cl::cat(PassCategory));
+CoreFlag Cpu(PassCategory);
+cl::opt<bool> DisableVerify(
+    "disable-verify",
+    cl::desc("Do not check the IR and its analyses after each pass"),
+    cl::cat(PassCategory));
+cl::opt<bool> VerifyEach("verify-each", cl::desc("Check them (the default)"),
+                         cl::cat(PassCategory));
+
+cl::OptionCategory OutputCategory("Output");
+cl::opt<std::string> Output("o",
+                            cl::desc("Write to this file or, with -emit=spirv, "
+                                     "this directory"),
+                            cl::value_desc("path"), cl::init("-"),
+                            cl::cat(OutputCategory));
+cl::opt<Format>
+    Emit("emit", cl::desc("What to write"),
+         cl::values(clEnumValN(Format::Nir, "nir", "NIR text (default)"),
+                    clEnumValN(Format::Spirv, "spirv",
+                               "vert.spv, frag.spv and so on"),
+                    clEnumValN(Format::None, "none",
+                               "Only what print<...> writes")),
+         cl::cat(OutputCategory));
+cl::opt<Report> Reporting(
+    "report", cl::desc("Write a report in place of NIR"),
+    cl::values(clEnumValN(Report::Jsonl, "jsonl",
+                          "A line of JSON with the inputs of each stage")),
+    cl::cat(OutputCategory));
+cl::opt<unsigned> Threads("j", cl::desc("Threads for a batch (default: all cores)"),
+                          cl::value_desc("N"), cl::Prefix,
+                          cl::cat(OutputCategory));
+
+Error optimize(const Input &In, const PassList &List,
+               PassInstruments &Instruments, raw_ostream &Out) {
+  std::unique_ptr<Pipeline> P;
+  if (Error Failure = importPipeline(In, ImportForm::AsGiven).moveInto(P))
+    return Failure;
+
+  PassRunner Runner(&Instruments);
+  if (Runner.isVerifying() && !In.Modules.empty())
+    Runner.fail(P->verify());
+  List.run(PipelineEditor(*P), Runner, Out);
+  if (Error Failure = Runner.takeError())
+    return within(displayName(In.Name), std::move(Failure));
+
+  if (Reporting == Report::Jsonl)
+    writeInputsReport(Out, In.Name, *P);
+  else if (Emit == Format::Nir)
+    P->print(Out);
+  return Error::success();
+}
+
+Error run(bool &Succeeded) {
+  InstrumentOptions Watched = Watching.options();
+  Watched.Verify = !DisableVerify;
+  InputOptions Reading;
+  PassList List;
+  if (Error Failure = Cpu.core().takeError())
+    return Failure;
+  if (Error Failure = Inputs.options().moveInto(Reading))
+    return Failure;
+  if (Error Failure = PassList::parse(Passes).moveInto(List))
+    return within("-passes", std::move(Failure));
+
+  std::vector<InputPaths> Batch = Inputs.inputs();
+  PassInstruments Shared(Watched, llvm::errs());
+  Succeeded = runBatch(
+      Batch.size(), {"nopt", Output, Watching.areInUse() ? 1 : Threads},
+      [&](size_t Index, raw_ostream &Out) -> Error {
+        Expected<Input> In = readInput(Batch[Index], Reading);
+        if (!In)
+          return In.takeError();
+        PassInstruments Own(Watched, llvm::errs());
+        return optimize(*In, List, Watching.areInUse() ? Shared : Own, Out);
+      });
+  Watching.report(Shared);
+  return Error::success();
+}
+
+} // namespace
+
+int main(int Argc, char **Argv) {
+  parseCommandLine(
+      Argc, Argv, "Optimises shader pipelines, within and across stages",
+      "  nopt -passes=opt-varyings,dce shader.vert shader.frag\n"
+      "  nopt -passes=default -emit=spirv -o optimised pipeline/\n"
+      "  nopt -passes='simplify,print<dominance>' -emit=none test.nir\n");
+  bool Succeeded = false;
+  return reportError("nopt", run(Succeeded)) || !Succeeded;
+}
