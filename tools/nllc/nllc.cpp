@@ -27,27 +27,30 @@ cl::OptionCategory OutputCategory("Output");
 cl::opt<std::string> Output("o", cl::desc("Write to this file"),
                             cl::value_desc("file"), cl::init("-"),
                             cl::cat(OutputCategory));
-cl::opt<FileType> Type(
-    "filetype", cl::desc("The form of the code"),
-    cl::values(clEnumValN(FileType::Assembly, "asm", "Assembly (default)"),
-               clEnumValN(FileType::Object, "obj", "An ELF object")),
-    cl::cat(OutputCategory));
-cl::opt<Report> Reporting(
-    "report", cl::desc("Write a report in place of the code"),
-    cl::values(clEnumValN(Report::Jsonl, "jsonl", "A line of JSON per pipeline")),
-    cl::cat(OutputCategory));
+cl::opt<FileType>
+    Type("filetype", cl::desc("The form of the code"),
+         cl::values(clEnumValN(FileType::Assembly, "asm", "Assembly (default)"),
+                    clEnumValN(FileType::Object, "obj", "An ELF object")),
+         cl::cat(OutputCategory));
+cl::opt<Report> Reporting("report",
+                          cl::desc("Write a report in place of the code"),
+                          cl::values(clEnumValN(Report::Jsonl, "jsonl",
+                                                "A line of JSON per pipeline")),
+                          cl::cat(OutputCategory));
 cl::opt<unsigned> Repeat("repeat",
                          cl::desc("Report the best time of N compiles"),
                          cl::value_desc("N"), cl::init(1),
                          cl::cat(OutputCategory));
-cl::opt<unsigned> Threads("j", cl::desc("Threads for a batch (default: all cores)"),
+cl::opt<unsigned> Threads("j",
+                          cl::desc("Threads for a batch (default: all cores)"),
                           cl::value_desc("N"), cl::Prefix,
                           cl::cat(OutputCategory));
 
 cl::OptionCategory MachineCategory("Testing the back end");
 cl::opt<std::string> StopAfter("stop-after",
                                cl::desc("Write the IR as this pass leaves it"),
-                               cl::value_desc("pass"), cl::cat(MachineCategory));
+                               cl::value_desc("pass"),
+                               cl::cat(MachineCategory));
 cl::opt<std::string> RunPass("run-pass",
                              cl::desc("Run only these passes, on machine IR"),
                              cl::value_desc("list"), cl::cat(MachineCategory));
@@ -127,22 +130,21 @@ Error run(bool &Succeeded) {
   bool TakeTurns =
       Watching.areInUse() || (Repeat > 1 && !Threads.getNumOccurrences());
   PassInstruments Shared(Watched, llvm::errs());
-  Succeeded = runBatch(
-      Batch.size(), {"nllc", Output, TakeTurns ? 1 : Threads},
-      [&](size_t Index, raw_ostream &Out) -> Error {
-        Expected<Input> In = readInput(Batch[Index], Reading);
-        if (!In)
-          return In.takeError();
-        PassInstruments Own(Watched, llvm::errs());
-        CompileOptions Options = Common;
-        if (Watching.areInUse())
-          Options.Instruments = &Shared;
-        else if (Watched.Verify || !StopAfter.empty())
-          Options.Instruments = &Own;
-        return RunPass.getNumOccurrences()
-                   ? runMachinePasses(*In, Options, Out)
-                   : compileAndWrite(*In, Options, Core, Out);
-      });
+  Succeeded = runBatch(Batch.size(), {"nllc", Output, TakeTurns ? 1U : Threads},
+                       [&](size_t Index, raw_ostream &Out) -> Error {
+                         Expected<Input> In = readInput(Batch[Index], Reading);
+                         if (!In)
+                           return In.takeError();
+                         PassInstruments Own(Watched, llvm::errs());
+                         CompileOptions Options = Common;
+                         if (Watching.areInUse())
+                           Options.Instruments = &Shared;
+                         else if (Watched.Verify || !StopAfter.empty())
+                           Options.Instruments = &Own;
+                         return RunPass.getNumOccurrences()
+                                    ? runMachinePasses(*In, Options, Out)
+                                    : compileAndWrite(*In, Options, Core, Out);
+                       });
   Watching.report(Shared);
   return Error::success();
 }

@@ -36,20 +36,20 @@ cl::opt<std::string> Output("o",
                                      "this directory"),
                             cl::value_desc("path"), cl::init("-"),
                             cl::cat(OutputCategory));
-cl::opt<Format>
-    Emit("emit", cl::desc("What to write"),
-         cl::values(clEnumValN(Format::Nir, "nir", "NIR text (default)"),
-                    clEnumValN(Format::Spirv, "spirv",
-                               "vert.spv, frag.spv and so on"),
-                    clEnumValN(Format::None, "none",
-                               "Only what print<...> writes")),
-         cl::cat(OutputCategory));
+cl::opt<Format> Emit(
+    "emit", cl::desc("What to write"),
+    cl::values(clEnumValN(Format::Nir, "nir", "NIR text (default)"),
+               clEnumValN(Format::Spirv, "spirv",
+                          "vert.spv, frag.spv and so on"),
+               clEnumValN(Format::None, "none", "Only what print<...> writes")),
+    cl::cat(OutputCategory));
 cl::opt<Report> Reporting(
     "report", cl::desc("Write a report in place of NIR"),
     cl::values(clEnumValN(Report::Jsonl, "jsonl",
                           "A line of JSON with the inputs of each stage")),
     cl::cat(OutputCategory));
-cl::opt<unsigned> Threads("j", cl::desc("Threads for a batch (default: all cores)"),
+cl::opt<unsigned> Threads("j",
+                          cl::desc("Threads for a batch (default: all cores)"),
                           cl::value_desc("N"), cl::Prefix,
                           cl::cat(OutputCategory));
 
@@ -88,7 +88,7 @@ Error run(bool &Succeeded) {
   std::vector<InputPaths> Batch = Inputs.inputs();
   PassInstruments Shared(Watched, llvm::errs());
   Succeeded = runBatch(
-      Batch.size(), {"nopt", Output, Watching.areInUse() ? 1 : Threads},
+      Batch.size(), {"nopt", Output, Watching.areInUse() ? 1U : Threads},
       [&](size_t Index, raw_ostream &Out) -> Error {
         Expected<Input> In = readInput(Batch[Index], Reading);
         if (!In)
