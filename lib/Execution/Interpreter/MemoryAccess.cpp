@@ -5,6 +5,8 @@
 
 #include "nir/IR/Deref.h"
 
+#include "llvm/Support/MathExtras.h"
+
 namespace nir::exec {
 namespace {
 
@@ -359,6 +361,24 @@ Subgroup::Place Subgroup::placeOfLowered(const Inst &I, unsigned Lane) {
   return P;
 }
 
+/// A driver rounds the size of a buffer up, and wide loads may rely on that.
+Datum Subgroup::loadLowered(const Inst &I, Place P, unsigned Lane) {
+  unsigned Size = bytesOfBits(I.bitSize());
+  if (I.is(Op::LoadConstant)) {
+    std::optional<uint64_t> Bits =
+        Code.readConstant(I.variable(), P.Offset, Size);
+    return {Bits.value_or(0), Bits && P.Known ? 0 : Unbounded};
+  }
+  if (hasExplicitLayout(P.Kind) && P.Region >= Place::FirstMemory &&
+      P.Region != Place::Nowhere) {
+    size_t End = M->Memories[P.Region - Place::FirstMemory].size();
+    if (P.Offset + Size > End &&
+        P.Offset + Size <= llvm::alignTo(End, I.is(Op::LoadSsbo) ? 4 : 16))
+      return Datum::unknown();
+  }
+  return load(P, I.bitSize(), Lane);
+}
+
 void Subgroup::executeLowered(const Inst &I) {
   ArrayRef<Value> Data = I.operands().drop_front(numAddressOperands(I));
   for (unsigned Lane : LanesOf(Active)) {
@@ -367,18 +387,10 @@ void Subgroup::executeLowered(const Inst &I) {
       result(I).set(Lane,
                     {addressOfBuffer(P.Region - Place::FirstMemory) + P.Offset,
                      P.Known ? 0 : Unbounded});
-    } else if (I.is(Op::LoadConstant)) {
-      for (unsigned C = 0; C < I.numComponents(); ++C) {
-        std::optional<uint64_t> Bits = Code.readConstant(
-            I.variable(), P.Offset + C * bytesOfBits(I.bitSize()),
-            bytesOfBits(I.bitSize()));
-        result(I, C).set(Lane,
-                         {Bits.value_or(0), Bits && P.Known ? 0 : Unbounded});
-      }
     } else if (Data.empty()) {
       for (unsigned C = 0; C < I.numComponents(); ++C)
         result(I, C).set(
-            Lane, load(P.at(C * bytesOfBits(I.bitSize())), I.bitSize(), Lane));
+            Lane, loadLowered(I, P.at(C * bytesOfBits(I.bitSize())), Lane));
     } else if (I.numComponents()) {
       result(I).set(Lane, atomic(I, P, Data, Lane));
     } else {

@@ -126,6 +126,7 @@ private:
   std::optional<uint32_t> commonCell(Value Deref);
   void executeLoadDeref(const Inst &I);
   void executeStoreDeref(const Inst &I);
+  Datum loadLowered(const Inst &I, Place P, unsigned Lane);
   void executeLowered(const Inst &I);
   void executeMemory(const Inst &I);
   void executePreamble(const Inst &I);

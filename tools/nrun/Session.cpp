@@ -1,0 +1,194 @@
+// Runs and compares one pipeline after another, and prints what came of it.
+
+#include "Session.h"
+
+#include "nir/Driver/Files.h"
+#include "nir/Driver/Reports.h"
+#include "nir/Execution/Picture.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+
+using namespace nir;
+using namespace nir::exec;
+using namespace nir::nrun;
+
+static std::string quoteJson(StringRef Text) {
+  std::string Quoted;
+  llvm::raw_string_ostream OS(Quoted);
+  writeJsonString(OS, Text);
+  return OS.str();
+}
+
+static const char *wordFor(Verdict::Outcome Result) {
+  return std::array{"agree", "inconclusive", "mismatch"}[Result];
+}
+
+Expected<Session::Lineup> Session::lineUp(const Subject &Input) {
+  Lineup Result;
+  bool MixesTessellators =
+      Wanted.Engines.size() > 1 &&
+      llvm::is_contained(Wanted.Engines, EngineKind::Vulkan);
+  if (Error E =
+          Input.createInterpreter(MixesTessellators).moveInto(Result.Reference))
+    return E;
+  auto Enter = [&](const Subject &From, EngineKind Kind,
+                   const std::string &Name) -> Error {
+    std::unique_ptr<Engine> &Runner = Result.Owned.emplace_back();
+    if (Kind != EngineKind::Interp || &From != &Input)
+      if (Error E = From.createEngine(Kind, Driver).moveInto(Runner))
+        return within(Name, std::move(E));
+    Result.Contenders.push_back({Name, Runner.get()});
+    return Error::success();
+  };
+  for (EngineKind Kind : Wanted.Engines)
+    if (Error E = Enter(Input, Kind, nameOf(Kind)))
+      return E;
+  if (Wanted.Other)
+    if (Error E = Enter(*Wanted.Other, Wanted.Engines.front(),
+                        Wanted.Other->name().str()))
+      return E;
+  return Result;
+}
+
+/// The trial has been interpreted, unless one other engine runs given inputs.
+Expected<Trial> Session::prepare(const Subject &Input, Interpreter &Reference,
+                                 unsigned Run) const {
+  if (Wanted.Given.empty()) {
+    SearchOptions Search = Wanted.Search;
+    Search.Seed += Run;
+    Search.StepLimit = Wanted.StepLimit.value_or(Search.StepLimit);
+    return makeUpInputs(Input.interface(), Reference, Search);
+  }
+  Trial T;
+  if (Error E = buildScenario(Input.interface(), Wanted.Given[Run],
+                              Wanted.Search.Seed)
+                    .moveInto(T.Inputs))
+    return E;
+  T.Inputs.StepLimit = Wanted.StepLimit.value_or(T.Inputs.StepLimit);
+  return Wanted.compares() ? runTrial(Reference, std::move(T.Inputs))
+                           : std::move(T);
+}
+
+Error Session::saveOutputs(const Scenario &Inputs, const Outputs &Results) {
+  for (const auto &[Where, Path] : Wanted.Dumps) {
+    Expected<uint32_t> Buffer = findStorage(Inputs, Where);
+    if (!Buffer)
+      return Buffer.takeError();
+    if (Error E = writeFile(
+            Path, llvm::toStringRef(finalContents(Inputs, Results, *Buffer))))
+      return E;
+  }
+  if (Wanted.PrintsOutputs)
+    printOutputs(OS, Inputs, Results);
+  if (Wanted.PictureFile.empty())
+    return Error::success();
+  if (Results.Targets.empty())
+    return makeError(
+        "there is no picture, since the pipeline writes no colour");
+  Expected<Bytes> Picture =
+      encodePNG(Results.Targets.front(), Inputs.Graphics->Width,
+                Inputs.Graphics->Targets.front().Kind);
+  return Picture ? writeFile(Wanted.PictureFile, llvm::toStringRef(*Picture))
+                 : Picture.takeError();
+}
+
+void Session::printCounters(StringRef Name, StringRef EngineName,
+                            const Outputs &Results) {
+  if (!Wanted.PrintsCounters || Results.Counters.empty())
+    return;
+  OS << Name << ": " << EngineName << ':';
+  for (const Counter &C : Results.Counters)
+    OS << ' ' << C.Name << '=' << llvm::format("%.10g", C.Count);
+  OS << '\n';
+}
+
+Error Session::runAlone(StringRef Name, const Lineup &Engines, const Trial &T) {
+  if (!T.Fault.empty())
+    return makeError("no inputs were found on which it runs: " + T.Fault);
+  const Contender &C = Engines.Contenders.front();
+  Expected<Outputs> Results =
+      (C.Runner ? *C.Runner : *Engines.Reference).run(T.Inputs);
+  if (!Results)
+    return within(C.Name, Results.takeError());
+  printCounters(Name, C.Name, *Results);
+  return saveOutputs(T.Inputs, *Results);
+}
+
+void Session::printVerdict(StringRef Name, const Trial &T, const Verdict &V,
+                           unsigned Run) {
+  OS << Name << ": ";
+  if (Wanted.Given.size() > 1)
+    OS << "run " << Run + 1 << ": ";
+  else if (Wanted.NumSeeds > 1)
+    OS << "seed " << Wanted.Search.Seed + Run << ": ";
+  OS << wordFor(V.Result) << (V.Detail.empty() ? "" : ": ") << V.Detail << " ("
+     << T.Tally.Checked << " values checked, " << T.Tally.LeftOut
+     << " left out, " << static_cast<int>(100 * T.Facts.Coverage)
+     << "% of the code ran)\n";
+}
+
+void Session::printJsonVerdict(StringRef Name, const Lineup &Engines,
+                               const Trial &T, const Verdict &V, unsigned Run) {
+  OS << R"({"pipeline": )" << quoteJson(Name) << R"(, "seed": )"
+     << Wanted.Search.Seed + (Wanted.Given.empty() ? Run : 0)
+     << R"(, "result": ")" << wordFor(V.Result) << R"(", "detail": )"
+     << quoteJson(V.Detail) << R"(, "checked": )" << T.Tally.Checked
+     << R"(, "left_out": )" << T.Tally.LeftOut << R"(, "distinct": )"
+     << T.Tally.Distinct << R"(, "coverage": )"
+     << llvm::format("%.3f", T.Facts.Coverage) << R"(, "counters": {)";
+  for (size_t I = 0; I < V.Results.size(); ++I) {
+    OS << (I ? ", " : "") << quoteJson(Engines.Contenders[I].Name) << ": {";
+    llvm::ListSeparator Comma;
+    for (const Counter &C : V.Results[I].Counters)
+      OS << Comma << quoteJson(C.Name) << ": "
+         << llvm::format("%.10g", C.Count);
+    OS << '}';
+  }
+  OS << "}}\n";
+}
+
+Expected<bool> Session::compare(StringRef Name, const Lineup &Engines,
+                                const Trial &T, unsigned Run) {
+  Expected<Verdict> V = judge(T, Engines.Contenders);
+  if (!V)
+    return V.takeError();
+  if (Wanted.ReportsJson) {
+    printJsonVerdict(Name, Engines, T, *V, Run);
+  } else {
+    printVerdict(Name, T, *V, Run);
+    for (size_t I = 0; I < V->Results.size(); ++I)
+      printCounters(Name, Engines.Contenders[I].Name, V->Results[I]);
+  }
+  if (!V->Results.empty())
+    if (Error E = saveOutputs(T.Inputs, V->Results.front()))
+      return E;
+  return V->Result == Verdict::Agree ||
+         (V->Result == Verdict::Inconclusive && Wanted.AllowsInconclusive);
+}
+
+Expected<bool> Session::process(const Subject &Input) {
+  StringRef Name = Input.name();
+  Expected<Lineup> Engines = lineUp(Input);
+  if (!Engines)
+    return Engines.takeError();
+  bool Passed = true;
+  for (unsigned Run = 0;
+       Run < (Wanted.Given.empty() ? Wanted.NumSeeds : Wanted.Given.size());
+       ++Run) {
+    Expected<Trial> T = prepare(Input, *Engines->Reference, Run);
+    if (!T)
+      return T.takeError();
+    if (!Wanted.compares()) {
+      if (Error E = runAlone(Name, *Engines, *T))
+        return E;
+      continue;
+    }
+    Expected<bool> Agreed = compare(Name, *Engines, *T, Run);
+    if (!Agreed)
+      return Agreed.takeError();
+    Passed &= *Agreed;
+    OS.flush();
+  }
+  return Passed;
+}

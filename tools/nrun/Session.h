@@ -1,0 +1,73 @@
+// What nrun does with each pipeline: run it, or compare runs of it.
+
+#ifndef NIR_TOOLS_NRUN_SESSION_H
+#define NIR_TOOLS_NRUN_SESSION_H
+
+#include "Subject.h"
+
+#include "nir/Execution/Check.h"
+#include "nir/Execution/GivenInputs.h"
+
+namespace nir::nrun {
+
+struct Request {
+  /// One to run on, or several to compare.
+  std::vector<EngineKind> Engines;
+  /// A second pipeline to compare with, on the one engine.
+  const Subject *Other = nullptr;
+
+  /// The runs to make. If there are none, `NumSeeds` are made up.
+  std::vector<exec::GivenInputs> Given;
+  exec::SearchOptions Search;
+  unsigned NumSeeds = 1;
+  std::optional<uint64_t> StepLimit;
+
+  std::vector<std::pair<exec::BindingPoint, std::string>> Dumps;
+  std::string PictureFile;
+  bool PrintsOutputs = false;
+  bool PrintsCounters = false;
+  bool ReportsJson = false;
+  bool AllowsInconclusive = false;
+
+  bool compares() const { return Engines.size() > 1 || Other; }
+};
+
+class Session {
+public:
+  Session(const Request &Wanted, raw_ostream &OS) : Wanted(Wanted), OS(OS) {}
+
+  /// Prints a line for each comparison, and returns whether all have passed.
+  Expected<bool> process(const Subject &Input);
+
+private:
+  /// The engines of one pipeline, which serve all of its runs.
+  struct Lineup {
+    std::unique_ptr<exec::Interpreter> Reference;
+    std::vector<std::unique_ptr<exec::Engine>> Owned;
+    std::vector<exec::Contender> Contenders;
+  };
+
+  Expected<Lineup> lineUp(const Subject &Input);
+  Expected<exec::Trial> prepare(const Subject &Input,
+                                exec::Interpreter &Reference,
+                                unsigned Run) const;
+  Error runAlone(StringRef Name, const Lineup &Engines, const exec::Trial &T);
+  Expected<bool> compare(StringRef Name, const Lineup &Engines,
+                         const exec::Trial &T, unsigned Run);
+  void printVerdict(StringRef Name, const exec::Trial &T,
+                    const exec::Verdict &V, unsigned Run);
+  void printJsonVerdict(StringRef Name, const Lineup &Engines,
+                        const exec::Trial &T, const exec::Verdict &V,
+                        unsigned Run);
+  void printCounters(StringRef Name, StringRef EngineName,
+                     const exec::Outputs &Results);
+  Error saveOutputs(const exec::Scenario &Inputs, const exec::Outputs &Results);
+
+  const Request &Wanted;
+  raw_ostream &OS;
+  exec::VulkanDriver Driver;
+};
+
+} // namespace nir::nrun
+
+#endif // NIR_TOOLS_NRUN_SESSION_H

@@ -1,0 +1,99 @@
+// Loads a pipeline, and gives it to each engine in the form that it takes.
+
+#include "Subject.h"
+
+#include "nir/Driver/Files.h"
+#include "nir/Execution/StandIns.h"
+#include "nir/Execution/Valhall.h"
+#include "nir/SPIRV/Export.h"
+#include "nir/Target/Mali/Valhall/ObjectFile.h"
+
+#include "llvm/Support/SwapByteOrder.h"
+
+#include <cstring>
+
+using namespace nir;
+using namespace nir::exec;
+using namespace nir::nrun;
+
+static std::vector<uint32_t> wordsOf(StringRef Module) {
+  constexpr uint32_t SpirvMagic = 0x07230203;
+  std::vector<uint32_t> Words(Module.size() / sizeof(uint32_t));
+  std::memcpy(Words.data(), Module.data(), Words.size() * sizeof(uint32_t));
+  if (Words.front() != SpirvMagic)
+    for (uint32_t &Word : Words)
+      llvm::sys::swapByteOrder(Word);
+  return Words;
+}
+
+Expected<Subject> Subject::load(const InputPaths &Paths,
+                                const InputOptions &Reading,
+                                TargetSettings Target) {
+  Subject S;
+  S.Target = std::move(Target);
+  if (Error E = readInput(Paths, Reading).moveInto(S.Source))
+    return E;
+  if (Error E =
+          importPipeline(S.Source, ImportForm::Specialized).moveInto(S.Code))
+    return E;
+  S.OwnShaders = S.Code->shaders();
+  // An object has only the stages that it was made with.
+  if (S.Target.CodeFile.empty())
+    addStandIns(*S.Code, PipelineEditor(*S.Code));
+  if (Error E = describeInterface(S.Code->shaders()).moveInto(S.Interface))
+    return within(S.name(), std::move(E));
+  return S;
+}
+
+StringRef Subject::name() const { return displayName(Source.Name); }
+
+Expected<valhall::Object> Subject::machineCode() const {
+  if (!Target.CodeFile.empty()) {
+    Expected<std::string> File = readFile(Target.CodeFile);
+    if (!File)
+      return File.takeError();
+    return valhall::readObject(*File, Target.CodeFile);
+  }
+  std::unique_ptr<Pipeline> P;
+  if (Error E = importPipeline(Source, ImportForm::Flattened).moveInto(P))
+    return E;
+  addStandIns(*P, PipelineEditor(*P));
+  PassInstruments Instruments(Target.Watching, llvm::errs());
+  Expected<Compilation> Result =
+      compile(*P, {Target.CodeGen, &Instruments, {}});
+  if (!Result)
+    return Result.takeError();
+  return std::move(Result->Code);
+}
+
+/// The original modules; what has none is exported.
+Expected<std::unique_ptr<Engine>>
+Subject::createVulkanEngine(VulkanDriver &Driver) const {
+  std::vector<std::vector<uint32_t>> Modules;
+  for (const SpirvModule &Module : Source.Modules)
+    Modules.push_back(wordsOf(Module.Bytes));
+  for (const Shader *S : Code->shaders())
+    if (Source.Modules.empty() || !llvm::is_contained(OwnShaders, S))
+      return makeError("the " + Twine(nir::nameOf(S->stage())) +
+                       " shader has no SPIR-V");
+  std::vector<SpecializationBits> Values;
+  for (const SpecValue &Given : llvm::reverse(Source.SpecValues))
+    if (llvm::none_of(Values, [&](SpecializationBits Later) {
+          return Later.Id == Given.Id;
+        }))
+      Values.push_back({Given.Id, Given.Value});
+  return Driver.createEngine(
+      std::vector<ArrayRef<uint32_t>>(Modules.begin(), Modules.end()), Values);
+}
+
+Expected<std::unique_ptr<Engine>>
+Subject::createEngine(EngineKind Kind, VulkanDriver &Driver) const {
+  if (Kind == EngineKind::Interp)
+    return createInterpreter(false);
+  if (Kind == EngineKind::Vulkan)
+    return createVulkanEngine(Driver);
+  Expected<valhall::Object> Object = machineCode();
+  if (!Object)
+    return Object.takeError();
+  return createValhallEngine(std::move(*Object), *Target.Core);
+}

@@ -1,0 +1,60 @@
+// A pipeline that nrun has loaded, and the engines that can run it.
+
+#ifndef NIR_TOOLS_NRUN_SUBJECT_H
+#define NIR_TOOLS_NRUN_SUBJECT_H
+
+#include "nir/Driver/Compiler.h"
+#include "nir/Execution/Interface.h"
+#include "nir/Execution/Interpreter.h"
+#include "nir/Execution/Vulkan.h"
+#include "nir/IR/PassInstruments.h"
+#include "nir/Target/Mali/Valhall/Cores.h"
+
+namespace nir::nrun {
+
+enum class EngineKind : uint8_t { Interp, Valhall, Vulkan };
+
+constexpr const char *nameOf(EngineKind Kind) {
+  return std::array{"interp", "valhall", "vulkan"}[unsigned(Kind)];
+}
+
+/// How the simulator gets its code.
+struct TargetSettings {
+  valhall::CodeGenOptions CodeGen;
+  InstrumentOptions Watching;
+  const valhall::Core *Core = nullptr;
+  /// If not empty, an object that stands for the compiled input.
+  std::string CodeFile;
+};
+
+class Subject {
+public:
+  static Expected<Subject> load(const InputPaths &Paths,
+                                const InputOptions &Reading,
+                                TargetSettings Target);
+
+  StringRef name() const;
+  const exec::PipelineInterface &interface() const { return Interface; }
+  Expected<std::unique_ptr<exec::Interpreter>>
+  createInterpreter(bool AnotherTessellator) const {
+    return exec::Interpreter::create(Code->shaders(), AnotherTessellator);
+  }
+  Expected<std::unique_ptr<exec::Engine>>
+  createEngine(EngineKind Kind, exec::VulkanDriver &Driver) const;
+
+private:
+  Expected<valhall::Object> machineCode() const;
+  Expected<std::unique_ptr<exec::Engine>>
+  createVulkanEngine(exec::VulkanDriver &Driver) const;
+
+  Input Source;
+  TargetSettings Target;
+  /// The input as it is, with stand-ins for the stages that it lacks.
+  std::unique_ptr<Pipeline> Code;
+  std::vector<const Shader *> OwnShaders;
+  exec::PipelineInterface Interface;
+};
+
+} // namespace nir::nrun
+
+#endif // NIR_TOOLS_NRUN_SUBJECT_H
