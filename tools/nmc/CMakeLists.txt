@@ -1,1 +1,1 @@
-nir_add_tool(nmc NIRTarget)
+nir_add_tool(nmc NIRDriver)

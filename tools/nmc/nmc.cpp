@@ -1,23 +1,24 @@
 // nmc: assembles, disassembles, checks and measures Valhall machine code.
 
+#include "nir/Driver/Batch.h"
+#include "nir/Driver/Files.h"
+#include "nir/Driver/Flags.h"
+#include "nir/Driver/Reports.h"
 #include "nir/Target/Mali/Valhall/Assembly.h"
 #include "nir/Target/Mali/Valhall/CodeCheck.h"
 #include "nir/Target/Mali/Valhall/Listing.h"
 #include "nir/Target/Mali/Valhall/ObjectFile.h"
 #include "nir/Target/Mali/Valhall/Statistics.h"
-#include "llvm/Support/CommandLine.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace nir;
 using namespace nir::valhall;
-namespace cl = llvm::cl;
 
 namespace {
 
 enum class FileType { Raw, Elf };
 enum class Report { None, Jsonl };
 
-cl::OptionCategory Category("nmc options");
+cl::OptionCategory Category("Options");
 cl::list<std::string> Inputs(cl::Positional, cl::desc("<files>"),
                              cl::cat(Category));
 cl::opt<std::string> Output("o", cl::desc("Write to this file"),
@@ -40,9 +41,7 @@ cl::opt<Report> Reporting("report", cl::desc("Print statistics"),
                           cl::values(clEnumValN(Report::Jsonl, "jsonl",
                                                 "A line of JSON per file")),
                           cl::cat(Category));
-cl::opt<std::string> Cpu("mcpu", cl::desc("The core to report on, or 'help'"),
-                         cl::value_desc("core"), cl::init("valhall"),
-                         cl::cat(Category));
+CoreFlag Cpu(Category);
 
 Error disassembleRaw(raw_ostream &OS, StringRef Bytes) {
   Expected<std::vector<uint64_t>> Code = readRawCode(Bytes);
@@ -55,63 +54,60 @@ Error disassembleRaw(raw_ostream &OS, StringRef Bytes) {
   return Error::success();
 }
 
-Error process(raw_ostream &OS, StringRef Name, StringRef Bytes,
-              const Core &On) {
-  bool WantsElf = Disassemble && Type == FileType::Elf;
-  if (Disassemble && !WantsElf && !isElf(Bytes))
+Error process(raw_ostream &OS, StringRef Path, const Core &On) {
+  StringRef Name = displayName(Path);
+  std::string Bytes;
+  if (Error Failure = readFile(Path).moveInto(Bytes))
+    return Failure;
+  if (Disassemble && Type == FileType::Raw && !isElf(Bytes))
     return within(Name, disassembleRaw(OS, Bytes));
 
-  Expected<Object> Obj =
-      WantsElf ? readElf(Bytes, Name) : readObject(Bytes, Name);
-  if (!Obj)
-    return Obj.takeError();
-  if (Check)
-    if (Error E = checkCode(*Obj))
-      return within(Name, std::move(E));
+  Object Obj;
+  if (Error Failure =
+          (Disassemble ? readElf : readObject)(Bytes, Name).moveInto(Obj))
+    return Failure;
+  if (Error Failure = Check ? checkCode(Obj) : Error::success())
+    return within(Name, std::move(Failure));
 
   if (Disassemble) {
-    printObject(OS, *Obj);
+    printObject(OS, Obj);
   } else if (Assemble) {
-    (Type == FileType::Elf ? writeElf : writeRawCode)(OS, *Obj);
+    (Type == FileType::Elf ? writeElf : writeRawCode)(OS, Obj);
   } else if (Reporting == Report::Jsonl) {
-    OS << R"({"pipeline": ")" << Name << R"(", "executables": )";
-    writeExecutablesJson(OS, *Obj, On);
+    writeJsonString(OS << R"({"pipeline": )", Path);
+    writeExecutablesJson(OS << R"(, "executables": )", Obj, On);
     OS << "}\n";
   }
   return Error::success();
 }
 
-Error run() {
-  if (Cpu == "help") {
-    printCores(llvm::outs());
-    return Error::success();
-  }
-  Expected<const Core &> On = findCore(Cpu);
+Error run(bool &Succeeded) {
+  Expected<const Core &> On = Cpu.core();
   if (!On)
     return On.takeError();
-  std::string Text;
-  llvm::raw_string_ostream OS(Text);
-  for (const std::string &Name : Inputs) {
-    auto File = llvm::MemoryBuffer::getFileOrSTDIN(Name);
-    if (!File)
-      return makeError(Name + ": " + File.getError().message());
-    if (Error E = process(OS, Name, (*File)->getBuffer(), *On))
-      return E;
-  }
-  return llvm::writeToOutput(Output, [&](raw_ostream &Out) {
-    Out << Text;
-    return Error::success();
-  });
+  unsigned NumActions = Assemble + Disassemble + (Reporting != Report::None);
+  if (NumActions > 1 || (NumActions == 0 && !Check))
+    return makeError("give one of -assemble, -disassemble, -report and -check");
+  if (Assemble && Inputs.size() > 1)
+    return makeError("-assemble takes one file");
+  if (Inputs.empty())
+    Inputs.push_back("-");
+  Succeeded = runBatch(Inputs.size(), {"nmc", Output},
+                       [&](size_t Index, raw_ostream &Out) {
+                         return process(Out, Inputs[Index], *On);
+                       });
+  return Error::success();
 }
 
 } // namespace
 
 int main(int Argc, char **Argv) {
-  cl::HideUnrelatedOptions(Category);
-  cl::ParseCommandLineOptions(Argc, Argv);
-  if (Error E = run()) {
-    llvm::errs() << llvm::toString(std::move(E)) << '\n';
-    return 1;
-  }
-  return 0;
+  parseCommandLine(
+      Argc, Argv, "Assembles, disassembles, checks and measures Valhall code",
+      "  nmc -assemble shader.s -o shader.bin\n"
+      "  nmc -assemble -filetype=obj -check pipeline.s -o pipeline.o\n"
+      "  nmc -disassemble pipeline.o\n"
+      "  nmc -report=jsonl -mcpu=g57 *.s\n");
+  bool Succeeded = false;
+  return reportError("nmc", run(Succeeded)) || !Succeeded;
 }

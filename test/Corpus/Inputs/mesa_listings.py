@@ -8,9 +8,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-FIGURES = (
-    "instrs cycles alu fma cvt sfu v t ls code_size threads registers uniforms"
-).split()
+FIGURES = "instrs cycles alu fma cvt sfu v t ls code_size threads registers uniforms"
 
 
 def nmc(*args: str, data: bytes = b"") -> bytes:
@@ -40,7 +38,9 @@ def check_refusals(cases: str) -> int:
     lines = significant_lines(cases)
     for line in lines:
         command = ["nmc", "-assemble", "-"]
-        run = subprocess.run(command, input=line.encode(), capture_output=True)
+        run = subprocess.run(
+            command, input=line.encode(), capture_output=True, check=False
+        )
         assert run.returncode == 1 and b"error" in run.stderr, line
     return len(lines)
 
@@ -58,13 +58,15 @@ def check_listings(peer: Path) -> int:
         files = sorted(Path(directory).rglob("*.s"))
         report = nmc("-report=jsonl", *map(str, files)).decode()
         for file in files:
-            run = subprocess.run(["nmc", "-check", file], capture_output=True)
+            run = subprocess.run(
+                ["nmc", "-check", file], capture_output=True, check=False
+            )
             print(run.stderr.decode(), end="")
     for file, line in zip(files, report.splitlines(), strict=True):
         (ours,) = json.loads(line)["executables"]
         theirs = expected["/".join(file.parts[-3:-1]), file.stem]
         assert ours["name"] == theirs["name"], file
-        for figure in FIGURES:
+        for figure in FIGURES.split():
             assert ours[figure] == theirs[figure], (file, figure, ours, theirs)
     return len(files)
 

@@ -12,7 +12,8 @@ DirectiveReader::DirectiveReader(StringRef Line)
     : Name(Line.take_until(llvm::isSpace)) {
   for (Line = Line.drop_front(Name.size()); !(Line = Line.ltrim()).empty();) {
     // A quote within a string is escaped as \22, so the next one ends it.
-    size_t Quoted = Line.front() == '"' ? Line.find('"', 1) : 0;
+    size_t Quoted =
+        Line.front() == '"' ? std::min(Line.find('"', 1), Line.size()) : 0;
     Arguments.push_back(Line.substr(0, Line.find_if(llvm::isSpace, Quoted)));
     Line = Line.drop_front(Arguments.back().size());
   }

@@ -74,8 +74,7 @@ public:
       : File(File), ProgramCode(ProgramCode) {}
 
   Expected<Object> parse() {
-    StringRef Rest = File.Text;
-    Rest.consume_front("\xEF\xBB\xBF");
+    StringRef Rest = withoutByteOrderMark(File.Text);
     while (!Rest.empty()) {
       StringRef Line;
       std::tie(Line, Rest) = Rest.split('\n');

@@ -163,10 +163,13 @@ std::vector<uint8_t> countLiveRegisters(const Program &P) {
     for (unsigned Index = Code.blocks()[B].Begin; Index < Code.blocks()[B].End;
          ++Index) {
       const Instruction &I = Instructions[Index];
+      RegisterMask Kept =
+          I.writtenBytes() == 0xF ? 0 : I.Dest.mask() & State.Mask;
       State.step(I);
       RegisterMask Through = Needed[Index] & State.Mask & ~I.Dest.mask();
-      Counts[Index] = std::max(std::popcount(Through | I.readRegisters()),
-                               std::popcount(Through | I.Dest.mask()));
+      Counts[Index] =
+          std::max(std::popcount(Through | Kept | I.readRegisters()),
+                   std::popcount(Through | I.Dest.mask()));
     }
   }
   return Counts;

@@ -1,0 +1,10 @@
+// Fuzzes the reader of ELF objects.
+
+#include "ValhallObjects.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
+  using namespace nir::valhall;
+  exerciseObject(
+      readElf({reinterpret_cast<const char *>(Data), Size}, "input"));
+  return 0;
+}
