@@ -67,10 +67,10 @@ void OrderedOutput::clearProgress() {
 
 void OrderedOutput::emit(Expected<std::string> &Result) {
   Error Failure = Result.takeError();
-  if (!Failure && Options.OutputPath == "-")
+  if (!Failure && !Options.Capture && Options.OutputPath == "-")
     Failure = writeFile("-", *Result);
   else if (!Failure)
-    FileContents += *Result;
+    (Options.Capture ? *Options.Capture : FileContents) += *Result;
   NumFailed += reportError(Options.ToolName, std::move(Failure));
 }
 
@@ -87,7 +87,7 @@ void OrderedOutput::add(size_t Index, Expected<std::string> Result) {
 }
 
 bool OrderedOutput::finish() {
-  if (Options.OutputPath != "-" && NumFailed != Results.size())
+  if (!Options.Capture && Options.OutputPath != "-" && NumFailed != Results.size())
     NumFailed += reportError(Options.ToolName,
                              writeFile(Options.OutputPath, FileContents));
   return NumFailed == 0;

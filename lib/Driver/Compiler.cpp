@@ -40,6 +40,8 @@ Expected<Compilation> nir::compile(Pipeline &P, const CompileOptions &Options) {
       P.print(Stopped);
     Result.StoppedText = std::move(Text);
   }
+  for (const SourceFile &File : P.context().sourceFiles())
+    Result.Sources.push_back(File.Text.str());
   return Result;
 }
 

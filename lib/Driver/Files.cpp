@@ -3,6 +3,7 @@
 #include "nir/IR/Limits.h"
 
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace nir;
 namespace fs = llvm::sys::fs;
@@ -71,4 +72,18 @@ Error nir::writeFile(StringRef Path, StringRef Bytes) {
   llvm::raw_fd_ostream OS(Path, Failure);
   return within(Path, Failure ? llvm::errorCodeToError(Failure)
                               : writeAndFlush(OS, Bytes));
+}
+
+Error nir::writeFiles(
+    StringRef Directory,
+    ArrayRef<std::pair<std::string, std::string>> NamesAndBytes) {
+  if (std::error_code Failure = fs::create_directories(Directory))
+    return makeError(Directory + ": " + Failure.message());
+  for (const auto &[Name, Bytes] : NamesAndBytes) {
+    llvm::SmallString<128> Path(Directory);
+    llvm::sys::path::append(Path, Name);
+    if (Error Failure = writeFile(Path, Bytes))
+      return Failure;
+  }
+  return Error::success();
 }

@@ -31,9 +31,6 @@ private:
 
 } // namespace
 
-/// glslang reads standard input under this name.
-static constexpr StringRef GlslangInputName = "stdin";
-
 static std::vector<std::string> glslangArguments(StringRef Path, Stage S,
                                                  const InputOptions &Options,
                                                  StringRef Output) {

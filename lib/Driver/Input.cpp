@@ -166,6 +166,7 @@ Expected<std::unique_ptr<Pipeline>> nir::importPipeline(const Input &In,
       Failure = Result->verifyOwnPart();
     if (Failure)
       return within(Module.Path, std::move(Failure));
+    Result->context().renameSourceFile(GlslangInputName, Module.Path);
   }
   return Result;
 }

@@ -200,3 +200,9 @@ uint32_t Context::sourceFile(StringRef Name, StringRef Text) {
   Files.push_back({save(Name), save(Text)});
   return Files.size() - 1;
 }
+
+void Context::renameSourceFile(StringRef From, StringRef To) {
+  for (SourceFile &File : Files)
+    if (File.Name == From)
+      File.Name = save(To);
+}

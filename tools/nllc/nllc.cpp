@@ -10,6 +10,7 @@
 #include "nir/Target/Mali/Valhall/Emission.h"
 #include "nir/Target/Mali/Valhall/ObjectFile.h"
 
+#include <cmath>
 #include <ctime>
 
 using namespace nir;
@@ -17,7 +18,7 @@ using namespace nir;
 namespace {
 
 enum class FileType { Assembly, Object };
-enum class Report { None, Jsonl };
+enum class Report { None, Jsonl, Text, Malioc, ShaderDb, Html };
 
 InputFlags Inputs;
 CodeGenFlags CodeGen;
@@ -34,9 +35,16 @@ cl::opt<FileType>
          cl::cat(OutputCategory));
 cl::opt<Report> Reporting("report",
                           cl::desc("Write a report in place of the code"),
-                          cl::values(clEnumValN(Report::Jsonl, "jsonl",
-                                                "A line of JSON per pipeline")),
-                          cl::cat(OutputCategory));
+                          cl::values(
+ clEnumValN(Report::Text, "text", "Registers, and cycles by unit and path"),
+ clEnumValN(Report::Jsonl, "jsonl", "A line of JSON per pipeline"),
+ clEnumValN(Report::Malioc, "malioc", "JSON in the schema of Arm's malioc"),
+ clEnumValN(Report::ShaderDb, "shader-db", "Lines for Mesa's report.py"),
+ clEnumValN(Report::Html, "html", "A page with source, code and costs")),
+    cl::cat(OutputCategory));
+cl::opt<bool> Annotate("annotate", cl::desc("Add source lines and live registers to the assembly"), cl::cat(OutputCategory));
+cl::opt<std::string> Baseline("baseline", cl::desc("Compare with an earlier -report=jsonl, and fail on a regression"), cl::value_desc("file"), cl::cat(OutputCategory));
+cl::opt<double> Threshold("threshold", cl::desc("The regression that -baseline tolerates (default: 1)"), cl::value_desc("percent"), cl::init(1), cl::cat(OutputCategory));
 cl::opt<unsigned> Repeat("repeat",
                          cl::desc("Report the best time of N compiles"),
                          cl::value_desc("N"), cl::init(1),
@@ -82,13 +90,24 @@ Error runMachinePasses(const Input &In, const CompileOptions &Options,
   return Error::success();
 }
 
-void write(raw_ostream &Out, const ReportSubject &Subject) {
-  if (Reporting == Report::Jsonl)
+Error write(raw_ostream &Out, const ReportSubject &Subject) {
+  if (Reporting == Report::Html)
+    return writeHtmlReport(Out, Subject);
+  if (Reporting == Report::Jsonl || !Baseline.empty())
     writeJsonLine(Out, Subject);
+  else if (Reporting == Report::Text)
+    writeTextReport(Out, Subject);
+  else if (Reporting == Report::Malioc)
+    writeMaliocReport(Out, Subject);
+  else if (Reporting == Report::ShaderDb)
+    writeShaderDbReport(Out, Subject);
   else if (Type == FileType::Object)
     valhall::writeElf(Out, Subject.Result.Code);
+  else if (Annotate)
+    writeAnnotatedAssembly(Out, Subject);
   else
     valhall::printObject(Out, Subject.Result.Code);
+  return Error::success();
 }
 
 Error compileAndWrite(const Input &In, const CompileOptions &Options,
@@ -107,46 +126,77 @@ Error compileAndWrite(const Input &In, const CompileOptions &Options,
     return makeError(displayName(In.Name) + ": no pass named '" + StopAfter +
                      "' ran; -pass-stats lists those that do");
   else
-    write(Out, {In, Result, Core, Best});
+    return write(Out, {In, Options, Result, Core, Best});
   return Error::success();
 }
 
-Error run(bool &Succeeded) {
+Error checkOutputFlags(size_t NumInputs) {
+  bool IsObject = Type == FileType::Object;
+  if ((Reporting != Report::None) + IsObject + Annotate + !Baseline.empty() > 1)
+    return makeError("give only one of -report, -filetype=obj, -annotate and -baseline");
+  if (NumInputs > 1 && (IsObject || Reporting == Report::Html || Reporting == Report::Malioc))
+    return makeError("this output holds one pipeline, but " + Twine(NumInputs) + " were given");
+  return Error::success();
+}
+
+/// Returns whether nothing regressed.
+Expected<bool> compareAndWrite(StringRef Current) {
+  Expected<std::string> Old = readFile(Baseline);
+  if (!Old)
+    return Old.takeError();
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  Expected<bool> Passed = compareWithBaseline(OS, Baseline, *Old, Current, Threshold);
+  if (Passed)
+    if (Error Failure = writeFile(Output, Text))
+      return Failure;
+  return Passed;
+}
+
+Expected<bool> run() {
   InstrumentOptions Watched = Watching.options();
   Watched.Verify = CodeGen.verifyEach() || RunPass.getNumOccurrences();
   Watched.StopAfter = StopAfter;
   InputOptions Reading;
   CompileOptions Common;
+  std::vector<InputPaths> Batch = Inputs.inputs();
   if (Error Failure = CodeGen.options().moveInto(Common.CodeGen))
     return Failure;
   if (Error Failure = Inputs.options().moveInto(Reading))
     return Failure;
+  if (Error Failure = checkOutputFlags(Batch.size()))
+    return Failure;
+  Reading.KeepSource = Annotate || Reporting == Report::Html || Reporting == Report::Text;
   const valhall::Core &Core = llvm::cantFail(CodeGen.core());
-  std::vector<InputPaths> Batch = Inputs.inputs();
-  if (Type == FileType::Object && Batch.size() > 1)
-    return makeError("an object file holds one pipeline, not a batch");
 
   // Other threads would disturb a measurement, or interleave their logs.
   bool TakeTurns =
       Watching.areInUse() || (Repeat > 1 && !Threads.getNumOccurrences());
+  std::string Figures;
   PassInstruments Shared(Watched, llvm::errs());
-  Succeeded = runBatch(Batch.size(), {"nllc", Output, TakeTurns ? 1U : Threads},
-                       [&](size_t Index, raw_ostream &Out) -> Error {
-                         Expected<Input> In = readInput(Batch[Index], Reading);
-                         if (!In)
-                           return In.takeError();
-                         PassInstruments Own(Watched, llvm::errs());
-                         CompileOptions Options = Common;
-                         if (Watching.areInUse())
-                           Options.Instruments = &Shared;
-                         else if (Watched.Verify || !StopAfter.empty())
-                           Options.Instruments = &Own;
-                         return RunPass.getNumOccurrences()
-                                    ? runMachinePasses(*In, Options, Out)
-                                    : compileAndWrite(*In, Options, Core, Out);
-                       });
+  bool Succeeded = runBatch(
+      Batch.size(), {"nllc", Output, TakeTurns ? 1U : Threads, Baseline.empty() ? nullptr : &Figures},
+      [&](size_t Index, raw_ostream &Out) -> Error {
+        Expected<Input> In = readInput(Batch[Index], Reading);
+        if (!In)
+          return In.takeError();
+        PassInstruments Own(Watched, llvm::errs());
+        CompileOptions Options = Common;
+        if (Watching.areInUse())
+          Options.Instruments = &Shared;
+        else if (Watched.Verify || !StopAfter.empty())
+          Options.Instruments = &Own;
+        return RunPass.getNumOccurrences()
+                   ? runMachinePasses(*In, Options, Out)
+                   : compileAndWrite(*In, Options, Core, Out);
+      });
   Watching.report(Shared);
-  return Error::success();
+  if (Figures.empty())
+    return Succeeded;
+  Expected<bool> Passed = compareAndWrite(Figures);
+  if (!Passed)
+    return Passed;
+  return Succeeded && *Passed;
 }
 
 } // namespace
@@ -157,6 +207,5 @@ int main(int Argc, char **Argv) {
                    "  nllc -mcpu=g78 -report=text -DSHADOWS=1 shader.frag\n"
                    "  nllc -report=jsonl -o old.jsonl pipelines/*\n"
                    "  nllc -baseline=old.jsonl pipelines/*\n");
-  bool Succeeded = false;
-  return reportError("nllc", run(Succeeded)) || !Succeeded;
+  return exitStatus("nllc", run());
 }

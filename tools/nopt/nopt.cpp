@@ -73,7 +73,7 @@ Error optimize(const Input &In, const PassList &List,
   return Error::success();
 }
 
-Error run(bool &Succeeded) {
+Expected<bool> run() {
   InstrumentOptions Watched = Watching.options();
   Watched.Verify = !DisableVerify;
   InputOptions Reading;
@@ -87,7 +87,7 @@ Error run(bool &Succeeded) {
 
   std::vector<InputPaths> Batch = Inputs.inputs();
   PassInstruments Shared(Watched, llvm::errs());
-  Succeeded = runBatch(
+  bool Succeeded = runBatch(
       Batch.size(), {"nopt", Output, Watching.areInUse() ? 1U : Threads},
       [&](size_t Index, raw_ostream &Out) -> Error {
         Expected<Input> In = readInput(Batch[Index], Reading);
@@ -97,7 +97,7 @@ Error run(bool &Succeeded) {
         return optimize(*In, List, Watching.areInUse() ? Shared : Own, Out);
       });
   Watching.report(Shared);
-  return Error::success();
+  return Succeeded;
 }
 
 } // namespace
@@ -108,6 +108,5 @@ int main(int Argc, char **Argv) {
       "  nopt -passes=opt-varyings,dce shader.vert shader.frag\n"
       "  nopt -passes=default -emit=spirv -o optimised pipeline/\n"
       "  nopt -passes='simplify,print<dominance>' -emit=none test.nir\n");
-  bool Succeeded = false;
-  return reportError("nopt", run(Succeeded)) || !Succeeded;
+  return exitStatus("nopt", run());
 }

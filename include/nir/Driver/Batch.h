@@ -14,6 +14,8 @@ struct BatchOptions {
   StringRef OutputPath = "-";
   /// 0 is one for each core.
   unsigned Threads = 0;
+  /// If set, it gets the output, and nothing is written.
+  std::string *Capture = nullptr;
 };
 
 /// A job's output is kept only if it succeeds. One that fails is reported on
@@ -24,6 +26,11 @@ bool runBatch(size_t NumJobs, const BatchOptions &Options,
 
 /// Prints a failure on standard error. Returns the exit status.
 int reportError(StringRef ToolName, Error Failure);
+
+/// The same for a tool that may also have failed and said so already.
+inline int exitStatus(StringRef ToolName, Expected<bool> Succeeded) {
+  return Succeeded ? !*Succeeded : reportError(ToolName, Succeeded.takeError());
+}
 
 } // namespace nir
 

@@ -24,6 +24,8 @@ struct Compilation {
   valhall::Object Code;
   /// What the fragment shader reads after linking, if there is one.
   std::optional<InputCounts> FragmentInputs;
+  /// For each of `Code.Files`, the text that the input embeds, if any.
+  std::vector<std::string> Sources;
   /// With `-stop-after`, the IR at that point, in place of code.
   std::optional<std::string> StoppedText;
 };

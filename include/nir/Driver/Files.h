@@ -15,6 +15,10 @@ Expected<std::string> readFile(StringRef Path);
 /// `-` is standard output. A file is written whole or not at all.
 Error writeFile(StringRef Path, StringRef Bytes);
 
+/// Writes files into a directory, which is made if need be.
+Error writeFiles(StringRef Directory,
+                 ArrayRef<std::pair<std::string, std::string>> NamesAndBytes);
+
 /// How messages name a path.
 inline StringRef displayName(StringRef Path) {
   return Path == "-" ? "<stdin>" : Path;

@@ -72,6 +72,9 @@ Expected<SpecValue> parseSpecValue(StringRef Text);
 Expected<std::vector<SpecValue>> parseSpecFile(StringRef Text,
                                                StringRef FileName);
 
+/// What the SPIR-V from `compileGlsl` calls its source.
+constexpr StringRef GlslangInputName = "stdin";
+
 /// Runs glslangValidator, which must be on the PATH.
 Expected<std::string> compileGlsl(StringRef Path, Stage S,
                                   const InputOptions &Options);

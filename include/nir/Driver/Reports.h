@@ -17,12 +17,28 @@ void writeInputsReport(raw_ostream &OS, StringRef Name, const Pipeline &P);
 /// A compiled input, and the core that its figures are for.
 struct ReportSubject {
   const Input &Source;
+  const CompileOptions &Options;
   const Compilation &Result;
   const valhall::Core &Core;
   double Milliseconds = 0;
 };
 
 void writeJsonLine(raw_ostream &OS, const ReportSubject &Subject);
+void writeTextReport(raw_ostream &OS, const ReportSubject &Subject);
+/// In the schema of Arm's malioc.
+void writeMaliocReport(raw_ostream &OS, const ReportSubject &Subject);
+/// In the lines that the report.py of Mesa's shader-db reads.
+void writeShaderDbReport(raw_ostream &OS, const ReportSubject &Subject);
+/// One page that needs no other file.
+Error writeHtmlReport(raw_ostream &OS, const ReportSubject &Subject);
+/// Assembly with source lines and live registers as comments.
+void writeAnnotatedAssembly(raw_ostream &OS, const ReportSubject &Subject);
+
+/// Compares two JSON-lines reports, and says what was helped and hurt. Returns
+/// whether no figure got worse by more than `ThresholdPercent`.
+Expected<bool> compareWithBaseline(raw_ostream &OS, StringRef BaselineName,
+                                   StringRef Baseline, StringRef Current,
+                                   double ThresholdPercent);
 
 } // namespace nir
 

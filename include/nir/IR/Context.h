@@ -77,6 +77,7 @@ public:
 
   /// The index of the file, which is added if it is new.
   uint32_t sourceFile(StringRef Name, StringRef Text = {});
+  void renameSourceFile(StringRef From, StringRef To);
   ArrayRef<SourceFile> sourceFiles() const { return Files; }
 
 private:

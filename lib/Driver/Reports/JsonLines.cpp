@@ -2,17 +2,16 @@
 
 #include "nir/Driver/Reports.h"
 
+#include "Json.h"
+
 #include "nir/Target/Mali/Valhall/Statistics.h"
 
 #include "llvm/Support/Format.h"
 
-#include <nlohmann/json.hpp>
-
 using namespace nir;
 
 void nir::writeJsonString(raw_ostream &OS, StringRef Text) {
-  OS << nlohmann::json(Text.str()).dump(
-      -1, ' ', false, nlohmann::json::error_handler_t::replace);
+  OS << toText(Text.str());
 }
 
 static void writeInputCounts(raw_ostream &OS, StringRef Of,
