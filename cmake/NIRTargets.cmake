@@ -14,6 +14,14 @@ if(NIR_ENABLE_ASSERTIONS)
   add_compile_options(-UNDEBUG)
 endif()
 
+if(NIR_SANITIZE)
+  add_compile_options(-fsanitize=${NIR_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${NIR_SANITIZE})
+endif()
+if(NIR_BUILD_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 # Adds each directory below `parent` that has a CMakeLists.txt.
 function(nir_add_subdirectories parent)
   file(GLOB lists CONFIGURE_DEPENDS "${parent}/*/CMakeLists.txt")
@@ -31,7 +39,11 @@ function(nir_add_library name)
   target_include_directories(NIR${name} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
     "$<INSTALL_INTERFACE:include>")
+  # The libraries have no run-time type information for a user's code to link.
+  target_compile_options(NIR${name} INTERFACE -fno-rtti)
   target_link_libraries(NIR${name} PUBLIC NIRLLVMSupport ${ARGN})
+  set_target_properties(NIR${name} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY NIR_LIBRARIES NIR${name})
 endfunction()
 
 # A program made of the sources in this directory and the given libraries.
@@ -40,6 +52,7 @@ function(nir_add_tool name)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN})
   target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
+  set_property(GLOBAL APPEND PROPERTY NIR_TOOLS ${name})
 endfunction()
 
 # The GoogleTest program <name>Tests, made of every source below this directory.
@@ -50,4 +63,16 @@ function(nir_add_unittest name)
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/unittests")
   target_link_libraries(${name}Tests PRIVATE GTest::gmock_main ${ARGN})
   add_test(NAME ${name}Tests COMMAND ${name}Tests --gtest_brief=1)
+endfunction()
+
+# One program in `directory` of the build tree for each source file here.
+function(nir_add_programs directory)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM name)
+    add_executable(${name} "${source}")
+    set_target_properties(${name} PROPERTIES
+      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${directory}")
+    target_link_libraries(${name} PRIVATE NIRDriver ${ARGN})
+  endforeach()
 endfunction()

@@ -1,5 +1,6 @@
 # ruff: noqa: F821 (lit provides `config` and `lit_config`)
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -23,6 +24,13 @@ config.substitutions.append(("%python", sys.executable))
 config.substitutions.append(("%utils", str(source / "utils")))
 config.substitutions.append(("%source", str(source)))
 config.substitutions.append(("%build", str(build)))
+config.substitutions.append(("%examples", str(source / "docs" / "examples")))
+config.substitutions.append(("%cmake", config.cmake))
+config.substitutions.append(("%cxx", config.cxx))
+config.substitutions.append(("%llvm_include", config.llvm_include_dir))
+
+if shutil.which("chromium"):
+    config.available_features.add("chromium")
 
 # The corpus and Mesa's figures are not part of the project; they lie beside it.
 shared = source.parent / "shared"

@@ -87,3 +87,16 @@ Error nir::writeFiles(
   }
   return Error::success();
 }
+
+ScratchFile::~ScratchFile() {
+  if (!Path.empty())
+    fs::remove(Path);
+}
+
+Error ScratchFile::create(StringRef Extension) {
+  llvm::SmallString<128> Created;
+  if (std::error_code Failure = fs::createTemporaryFile("nirkit", Extension, Created))
+    return makeError("cannot create a temporary file: " + Failure.message());
+  Path = Created.str();
+  return Error::success();
+}

@@ -3,33 +3,10 @@
 #include "nir/Driver/Files.h"
 #include "nir/Driver/Input.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
 using namespace nir;
-
-namespace {
-
-/// Removed when it goes out of scope.
-class ScratchFile {
-public:
-  Error create(StringRef Suffix) {
-    if (std::error_code Failure =
-            llvm::sys::fs::createTemporaryFile("nirkit", Suffix, Path))
-      return makeError("cannot create a temporary file: " + Failure.message());
-    Remover.setFile(Path);
-    return Error::success();
-  }
-  StringRef path() const { return Path; }
-
-private:
-  llvm::SmallString<128> Path;
-  llvm::FileRemover Remover;
-};
-
-} // namespace
 
 static std::vector<std::string> glslangArguments(StringRef Path, Stage S,
                                                  const InputOptions &Options,

@@ -172,8 +172,8 @@ Error PassInstruments::observe(const PassInfo &Info, const IRUnit &Unit,
 
   Error Result =
       Options.Verify ? check(Unit, Before, Totals) : Error::success();
-  if (!Result && Changed && Options.CheckAfterChange)
-    Result = Options.CheckAfterChange();
+  if (!Result && Changed && CheckAfterChange)
+    Result = CheckAfterChange();
   collectAnalysisTotals(Unit);
   NestedSeconds = OuterNested + secondsNow() - Entered;
   return within(Twine("after pass '") + Info.Name + "'", std::move(Result));

@@ -1,1 +1,1 @@
-nir_add_tool(nopt NIRDriver)
+nir_add_tool(nopt NIRDriver NIRExecution)

@@ -5,6 +5,7 @@
 #include "nir/Driver/Flags.h"
 #include "nir/Driver/PassTable.h"
 #include "nir/Driver/Reports.h"
+#include "nir/Execution/Check.h"
 
 using namespace nir;
 
@@ -29,6 +30,7 @@ cl::opt<bool> DisableVerify(
     cl::cat(PassCategory));
 cl::opt<bool> VerifyEach("verify-each", cl::desc("Check them (the default)"),
                          cl::cat(PassCategory));
+cl::opt<bool> VerifyExecution("verify-execution", cl::desc("Run the pipeline after each pass, and fail if its outputs change"), cl::cat(PassCategory));
 
 cl::OptionCategory OutputCategory("Output");
 cl::opt<std::string> Output("o",
@@ -53,17 +55,35 @@ cl::opt<unsigned> Threads("j",
                           cl::value_desc("N"), cl::Prefix,
                           cl::cat(OutputCategory));
 
+/// Makes `Instruments` fail the first pass that changes what `P` computes.
+Error watchExecution(const Pipeline &P, StringRef Name, PassInstruments &Instruments) {
+  Expected<exec::ExecutionCheck> Check = exec::ExecutionCheck::record(P);
+  if (!Check)
+    return Check.takeError();
+  if (std::string Weakness = Check->weakness(); !Weakness.empty())
+    llvm::errs() << ("nopt: warning: " + Name + ": -verify-execution is inconclusive: " + Weakness + "\n").str();
+  Instruments.checkAfterChange([&P, Recorded = std::move(*Check)] { return Recorded.verify(P); });
+  return Error::success();
+}
+
+Error transform(Pipeline &P, const Input &In, const PassList &List,
+               PassInstruments &Instruments, raw_ostream &Out) {
+  PassRunner Runner(&Instruments);
+  // The parser has verified text already.
+  if (Runner.isVerifying() && !In.Modules.empty())
+    Runner.fail(P.verify());
+  if (VerifyExecution && !Runner.halted())
+    Runner.fail(watchExecution(P, displayName(In.Name), Instruments));
+  List.run(PipelineEditor(P), Runner, Out);
+  return Runner.takeError();
+}
+
 Error optimize(const Input &In, const PassList &List,
                PassInstruments &Instruments, raw_ostream &Out) {
   std::unique_ptr<Pipeline> P;
   if (Error Failure = importPipeline(In, ImportForm::AsGiven).moveInto(P))
     return Failure;
-
-  PassRunner Runner(&Instruments);
-  if (Runner.isVerifying() && !In.Modules.empty())
-    Runner.fail(P->verify());
-  List.run(PipelineEditor(*P), Runner, Out);
-  if (Error Failure = Runner.takeError())
+  if (Error Failure = transform(*P, In, List, Instruments, Out))
     return within(displayName(In.Name), std::move(Failure));
 
   if (Reporting == Report::Jsonl)

@@ -19,6 +19,20 @@ Error writeFile(StringRef Path, StringRef Bytes);
 Error writeFiles(StringRef Directory,
                  ArrayRef<std::pair<std::string, std::string>> NamesAndBytes);
 
+/// A temporary file, which is removed when it goes out of scope.
+class ScratchFile {
+public:
+  ScratchFile() = default;
+  ScratchFile(const ScratchFile &) = delete;
+  ~ScratchFile();
+
+  Error create(StringRef Extension);
+  StringRef path() const { return Path; }
+
+private:
+  std::string Path;
+};
+
 /// How messages name a path.
 inline StringRef displayName(StringRef Path) {
   return Path == "-" ? "<stdin>" : Path;

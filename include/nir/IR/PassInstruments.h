@@ -27,8 +27,6 @@ struct InstrumentOptions {
   /// Optional passes after this many are skipped. Negative means no limit.
   int BisectLimit = -1;
   std::string StopAfter;
-  /// A further check of the IR after each pass that changed it.
-  std::function<Error()> CheckAfterChange;
 };
 
 /// Watches the passes of one thread. Everything it prints goes to `Log`.
@@ -52,6 +50,8 @@ public:
 
   const InstrumentOptions &options() const { return Options; }
   raw_ostream &log() const { return Log; }
+  /// Sets a further check, for after each pass that changed something.
+  void checkAfterChange(std::function<Error()> Check) { CheckAfterChange = std::move(Check); }
 
   const std::map<std::string, PassTotals> &passTotals() const { return Passes; }
   const std::map<std::string, AnalysisTotals> &analysisTotals() const {
@@ -82,6 +82,7 @@ private:
 
   InstrumentOptions Options;
   raw_ostream &Log;
+  std::function<Error()> CheckAfterChange;
   std::map<std::string, PassTotals> Passes;
   std::map<std::string, AnalysisTotals> Analyses;
   double NestedSeconds = 0;

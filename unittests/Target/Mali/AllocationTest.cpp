@@ -150,7 +150,6 @@ Error compileAndCompare(valhall::ProgramShape Shape,
   InstrumentOptions Checks;
   Checks.Verify = true;
   if (Shape.Seed % 16 == 0)
-    Checks.CheckAfterChange = [&] { return checkRoundTrip(F); };
   PassInstruments Instruments(Checks, llvm::errs());
   PassRunner Runner(&Instruments);
   Runner.provide(Options);

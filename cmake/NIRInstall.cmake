@@ -1,0 +1,36 @@
+# Installation, `find_package(NIRKit)`, and the Debian package.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(config_dir "${CMAKE_INSTALL_LIBDIR}/cmake/NIRKit")
+get_property(libraries GLOBAL PROPERTY NIR_LIBRARIES)
+get_property(tools GLOBAL PROPERTY NIR_TOOLS)
+
+set_target_properties(NIRLLVMSupport PROPERTIES EXPORT_NAME LLVMSupport)
+install(TARGETS ${libraries} NIRLLVMSupport EXPORT NIRKitTargets)
+install(TARGETS ${tools})
+install(DIRECTORY include/nir TYPE INCLUDE)
+install(DIRECTORY docs/ DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/nirkit")
+install(FILES README.md LICENSE
+  DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/nirkit")
+install(EXPORT NIRKitTargets NAMESPACE NIRKit:: DESTINATION "${config_dir}")
+
+write_basic_package_version_file(NIRKitConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion)
+install(FILES cmake/NIRKitConfig.cmake
+  "${PROJECT_BINARY_DIR}/NIRKitConfigVersion.cmake" DESTINATION "${config_dir}")
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME nirkit)
+set(CPACK_PACKAGE_CONTACT "The NIRKit authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY
+  "Shader compiler toolkit for SPIR-V and Arm Mali Valhall")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS glslang-tools)
+# For programs that use the libraries, and for nrun's vulkan engine.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+  "llvm-${LLVM_VERSION_MAJOR}-dev, libpng-dev, libvulkan1")
+include(CPack)

@@ -1,0 +1,1 @@
+nir_add_programs(fuzz -fsanitize=fuzzer)
