@@ -2,13 +2,20 @@ cmake_minimum_required(VERSION 3.25)
 project(NIRKit VERSION 0.1.0 LANGUAGES C CXX)
 
 option(NIR_ENABLE_ASSERTIONS "Keep assertions in optimised builds" OFF)
-option(NIR_BUILD_TESTS "Build the unit tests and configure the lit tests" OFF)
+option(NIR_BUILD_TESTS "Build the unit tests" OFF)
 option(NIR_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(NIR_BUILD_FUZZERS "Build the libFuzzer programs; needs clang" OFF)
 set(NIR_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+# Compiling each library as one unit is several times faster, and lets the
+# compiler inline across its files. Turn it off for quick rebuilds.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  option(CMAKE_UNITY_BUILD "Compile each library as one unit" ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 endif()
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
@@ -19,10 +26,10 @@ nir_add_subdirectories(lib)
 nir_add_subdirectories(tools)
 include(NIRInstall)
 
+enable_testing()
+add_subdirectory(test)
 if(NIR_BUILD_TESTS)
-  enable_testing()
   add_subdirectory(unittests)
-  add_subdirectory(test)
 endif()
 if(NIR_BUILD_BENCHMARKS)
   add_subdirectory(utils/benchmarks)

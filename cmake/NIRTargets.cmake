@@ -9,6 +9,7 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
 # Constant folding must round as the source says, so the host may not fuse.
 add_compile_options(-Wall -Wextra -fno-exceptions -fno-rtti -ffp-contract=off)
+add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(LINKER:--as-needed LINKER:--gc-sections)
 if(NIR_ENABLE_ASSERTIONS)
   add_compile_options(-UNDEBUG)

@@ -22,12 +22,13 @@ cl::list<std::string> Command(cl::ConsumeAfter,
 cl::opt<std::string> Output("o", cl::desc("Write to this file"),
                             cl::value_desc("file"), cl::init("-"),
                             cl::cat(Category));
-cl::opt<std::string> Match("match", cl::desc("The command must also print this"),
+cl::opt<std::string> Match("match",
+                           cl::desc("The command must also print this"),
                            cl::value_desc("text"), cl::cat(Category));
-cl::opt<unsigned> Timeout("timeout",
-                          cl::desc("End the command after this long (default: 60)"),
-                          cl::value_desc("seconds"), cl::init(60),
-                          cl::cat(Category));
+cl::opt<unsigned>
+    Timeout("timeout",
+            cl::desc("End the command after this long (default: 60)"),
+            cl::value_desc("seconds"), cl::init(60), cl::cat(Category));
 
 class Reducer {
 public:
@@ -64,7 +65,8 @@ Expected<int> Reducer::failureOn(StringRef Text) {
 Error Reducer::start(std::string Text) {
   if (Error Problem = parsePipeline(Text, displayName(InputPath)).takeError())
     return Problem;
-  if (Error Problem = llvm::joinErrors(Candidate.create("nir"), Log.create("log")))
+  if (Error Problem =
+          llvm::joinErrors(Candidate.create("nir"), Log.create("log")))
     return Problem;
   for (StringRef Word : Command)
     if (Word != "--" || !Arguments.empty())
@@ -78,7 +80,10 @@ Error Reducer::start(std::string Text) {
   if (!Found)
     return makeError(Arguments.front() + ": no such program on the PATH");
   Program = *Found;
+  // Candidates are printed text, so start from that: no comments, every label.
   Smallest = std::move(Text);
+  PlaceFilter Nothing(0, 0);
+  Smallest = candidate(allReductions().front(), Nothing);
   if (Error Problem = failureOn(Smallest).moveInto(Failure))
     return Problem;
   if (!Failure)
@@ -115,9 +120,6 @@ Error Reducer::apply(Reduction Shrink) {
 }
 
 Error Reducer::reduce() {
-  // Printed text can be longer than what a person wrote; start from it.
-  PlaceFilter Nothing(0, 0);
-  Smallest = candidate(allReductions().front(), Nothing);
   for (size_t Size = 0; Size != Smallest.size();) {
     Size = Smallest.size();
     for (Reduction Shrink : allReductions())

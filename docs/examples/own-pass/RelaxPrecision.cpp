@@ -10,7 +10,7 @@ static void relaxProducts(FunctionEditor &Editor) {
     return;
 
   // The edits below spoil this analysis, so ask for it as it is now.
-  auto Lanes = F.snapshot<Divergence>();
+  auto Lanes = F.snapshot<SubgroupDivergence>();
   forEachInst(F, Op::FMul, [&](const Inst &I) {
     if (Lanes->isDivergent(I) && !I.hasFlag(flag::Exact))
       Editor.setFlags(I, I.flags() | flag::Relaxed);

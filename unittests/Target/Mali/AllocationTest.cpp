@@ -149,8 +149,9 @@ Error compileAndCompare(valhall::ProgramShape Shape,
 
   InstrumentOptions Checks;
   Checks.Verify = true;
-  if (Shape.Seed % 16 == 0)
   PassInstruments Instruments(Checks, llvm::errs());
+  if (Shape.Seed % 16 == 0)
+    Instruments.checkAfterChange([&] { return checkRoundTrip(F); });
   PassRunner Runner(&Instruments);
   Runner.provide(Options);
   valhall::EmittedCode Code = valhall::emitCode(Editor, Runner);

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Builds the optimised tools in build/, and again with assertions in
+# build/checked, and runs the tests on both.
+set -euo pipefail
+cd "$(dirname "$(readlink -f "$0")")/.."
+
+utils/install-packages.sh llvm-14-tools libgtest-dev libgmock-dev spirv-tools \
+  mesa-vulkan-drivers python3 xz-utils
+utils/build.sh build/checked -DNIR_ENABLE_ASSERTIONS=ON -DNIR_BUILD_TESTS=ON \
+  -DCMAKE_CXX_FLAGS_RELEASE=-O1
+utils/build.sh
+
+# The long runs over the corpus use the optimised tools, which check as much
+# under -verify-each.
+LIT_FILTER_OUT=Corpus/ ctest --test-dir build/checked --verbose --no-tests=error |
+  sed -E 's/^[0-9]+: //'
+cmake --build build --target check-lit
