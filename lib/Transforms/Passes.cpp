@@ -24,6 +24,7 @@ ArrayRef<const FunctionPass *> nir::functionPasses() {
       &LoopUnrolling,
       &LoopRotation,
       &InvariantHoisting,
+      &StrengthReduction,
       &Sinking,
 
       // Memory and uniforms.

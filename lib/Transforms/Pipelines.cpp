@@ -58,6 +58,7 @@ void nir::placeCode(ShaderEditor Editor, PassRunner &Runner) {
   if (Runner.run(LoopRotation, Editor))
     cleanUp(Editor, Runner);
   Runner.run(InvariantHoisting, Editor);
+  Runner.run(StrengthReduction, Editor);
   Runner.run(Sinking, Editor);
 }
 

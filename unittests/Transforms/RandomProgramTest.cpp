@@ -64,7 +64,8 @@ TEST(RandomPrograms, PassesInAnyOrderKeepBehaviour) {
       &Simplification,      &ConstantFolding, &AlgebraicSimplification,
       &CopyPropagation,     &ValueNumbering,  &ControlFlowSimplification,
       &DeadCodeElimination, &IfConversion,    &LoopUnrolling,
-      &InvariantHoisting,   &LoopRotation,    &Sinking};
+      &InvariantHoisting,   &LoopRotation,    &Sinking,
+      &StrengthReduction};
   for (unsigned Seed = firstSeed(); Seed != firstSeed() + 100; ++Seed) {
     Subject S(Seed);
     for (unsigned Step = 0; Step != 10; ++Step) {

@@ -53,6 +53,9 @@ extern const FunctionPass LoopRotation;
 /// `registers` are live, or half that if the function needs no more so far.
 extern const FunctionPass InvariantHoisting;
 
+/// `reduce-strength`: gives linear functions of a loop's counter their own.
+extern const FunctionPass StrengthReduction;
+
 /// `sink`: moves pure instructions down to the blocks that need them.
 extern const FunctionPass Sinking;
 
