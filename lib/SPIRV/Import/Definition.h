@@ -1,0 +1,157 @@
+// What an id stands for during import.
+
+#ifndef NIR_LIB_SPIRV_IMPORT_DEFINITION_H
+#define NIR_LIB_SPIRV_IMPORT_DEFINITION_H
+
+#include "Module.h"
+#include "nir/IR/Inst.h"
+
+namespace nir::spirv {
+
+/// A composite with more scalars than this stays in memory where it can.
+constexpr uint32_t SmallComposite = 64;
+
+/// The last step of a path into memory. Derefs are built from it at each
+/// access, so an access chain that nothing uses costs no instructions.
+struct Pointer {
+  enum class Step : uint8_t {
+    Variable,     ///< `Var`.
+    Parameter,    ///< Parameter `Number`, passed by reference.
+    Address,      ///< The device address `Index`.
+    Slots,        ///< Scalars in SSA form, from slot `Number` on.
+    BuiltInBlock, ///< Variable `Number`, whose members are variables in NIR.
+    Member,       ///< Member `Number` of `Parent`.
+    Element,      ///< Element `Index` of `Parent`.
+    Texel,        ///< The OpImageTexelPointer at word `Number`.
+  };
+
+  const Type *Ty;
+  Step Is;
+  Mode Where;
+  /// The step that the path starts with.
+  Step Root = Is;
+  /// A set of `access::` bits.
+  uint8_t Access = 0;
+  /// flag::Relaxed and flag::NonUniform.
+  uint8_t Flags = 0;
+  uint32_t Number = 0;
+  const Pointer *Parent = nullptr;
+  const Variable *Var = nullptr;
+  Value Index = {};
+
+  bool isInSlots() const { return Root == Step::Slots; }
+};
+
+/// An image, a sampler or both, by where they were loaded from.
+struct Handle {
+  const Pointer *Image = nullptr;
+  const Pointer *Sampler = nullptr;
+  bool NonUniform = false;
+};
+
+/// What a type has somewhere inside it.
+namespace trait {
+enum : uint8_t {
+  Array = 1 << 0,
+  SymbolicLength = 1 << 1,
+  /// An unsized array, an image or a sampler.
+  NotData = 1 << 2,
+  BuiltInMember = 1 << 3,
+};
+} // namespace trait
+
+struct Definition {
+  enum class Kind : uint8_t {
+    None,
+    Type,        ///< `Ty`, which is null for void.
+    PointerType, ///< `Ty` is null unless it is a device address.
+    Scalars,     ///< A value, flattened.
+    Snapshot,    ///< A value in memory that does not change.
+    Pointer,
+    Handle,
+    Variable, ///< A global one that nothing has used yet.
+    Function, ///< One that stays a function.
+    Source,   ///< A string or a source file.
+    GLSL,
+    DebugInfo,
+    IgnoredSet,
+  };
+
+  Kind Is = Kind::None;
+  /// Of a type: a set of `trait::` bits.
+  uint8_t Traits = 0;
+  /// Of a value: the region that defines it. Of a type: how many types a walk
+  /// over it visits. Of a source: its index.
+  uint32_t Number = 0;
+  Id TypeId = 0;
+  WordOffset Place = 0;
+  const Type *Ty = nullptr;
+  union {
+    Value *Scalars = nullptr;
+    const Pointer *Path;
+    const Handle *Resource;
+    const Function *Callee;
+  };
+};
+
+/// How far translation has come with a block. The stamps tell apart the
+/// inlined copies of its function.
+struct BlockState {
+  static constexpr uint32_t NoFrame = ~0U;
+
+  /// The open frame that it follows, and the open loop that it heads.
+  uint32_t AwaitedBy = NoFrame;
+  uint32_t RepeatedBy = NoFrame;
+  uint32_t Entered = 0;
+  uint32_t PhisWritten = 0;
+  uint32_t FirstPhiSlot = 0;
+  uint32_t EndPhiSlot = 0;
+};
+
+/// The dominator tree of the stretches of straight code built so far. It is
+/// there to refuse a module that uses a value where it is not available.
+class RegionTree {
+public:
+  using Region = uint32_t;
+  /// Holds what is declared outside functions.
+  static constexpr Region Global = 0;
+
+  Region addChild(Region Parent) {
+    const Node &Up = Nodes[Parent], &Far = Nodes[Up.Skip];
+    bool Doubles = Up.Depth - Far.Depth == Far.Depth - Nodes[Far.Skip].Depth;
+    Nodes.push_back({Parent, Doubles ? Far.Skip : Parent, Up.Depth + 1});
+    return Nodes.size() - 1;
+  }
+  bool dominates(Region A, Region B) const {
+    return A == B || A == Global || ancestor(B, Nodes[A].Depth) == A;
+  }
+  Region meet(Region A, Region B) const {
+    A = ancestor(A, Nodes[B].Depth);
+    B = ancestor(B, Nodes[A].Depth);
+    while (A != B) {
+      bool Leap = Nodes[A].Skip != Nodes[B].Skip;
+      A = Leap ? Nodes[A].Skip : Nodes[A].Parent;
+      B = Leap ? Nodes[B].Skip : Nodes[B].Parent;
+    }
+    return A;
+  }
+
+private:
+  /// `Skip` is a skew-binary jump pointer: any ancestor is log n steps away.
+  struct Node {
+    Region Parent, Skip;
+    uint32_t Depth;
+  };
+
+  Region ancestor(Region R, uint32_t Depth) const {
+    while (Nodes[R].Depth > Depth)
+      R = Nodes[Nodes[R].Skip].Depth >= Depth ? Nodes[R].Skip : Nodes[R].Parent;
+    return R;
+  }
+
+  SmallVector<Node, 64> Nodes{Node{Global, Global, 0}};
+};
+
+} // namespace nir::spirv
+
+#endif // NIR_LIB_SPIRV_IMPORT_DEFINITION_H

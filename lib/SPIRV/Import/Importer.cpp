@@ -1,0 +1,212 @@
+// The order of an import, and the dispatch on opcodes.
+
+#include "Importer.h"
+#include "FlowTranslator.h"
+#include "nir/IR/Limits.h"
+
+using namespace nir;
+using namespace nir::spirv;
+
+Error spirv::importModule(PipelineEditor Editor, StringRef Bytes,
+                          const ImportOptions &Options) {
+  Module M;
+  if (Error Failure = M.read(Bytes))
+    return Failure;
+  Expected<EntryPoint> Entry = readPreamble(M, Options);
+  if (!Entry)
+    return Entry.takeError();
+  if (Editor.pipeline().find(Entry->stage()))
+    return M.errorAt(Entry->Declaration, Twine("the pipeline already has a ") +
+                                             nameOf(Entry->stage()) +
+                                             " shader");
+  if (Error Failure = M.checkCallTree(*Entry->Body))
+    return Failure;
+  return Importer(M, *Entry, Editor.addShader(Entry->stage()), Options).run();
+}
+
+Importer::Importer(const Module &M, const EntryPoint &Entry,
+                   ShaderEditor Editor, const ImportOptions &Options)
+    : M(M), Entry(Entry), Options(Options), Editor(Editor),
+      Ctx(Editor.shader().context()), Info(Entry.Info), Defs(Arena),
+      In(Entry.Declaration), B(Editor.addFunction(Entry.name())) {
+  Defs.setBound(M.bound());
+  BlockStates.resize(M.Blocks.size());
+  if (Info.Floats.Half.PreserveSpecial || Info.Floats.Single.PreserveSpecial)
+    BaseFlags = flag::PreserveSpecial;
+}
+
+Error Importer::run() {
+  Editor.setInfo(Info);
+  B.Folds = Folding::None;
+  for (Instruction Declaration : M.Declarations) {
+    startInstruction(Declaration);
+    declare();
+    if (failed())
+      return makeError(Failure);
+  }
+  In = Entry.Declaration;
+  readWorkgroupSize();
+  declareInterface();
+  Editor.setInfo(Info);
+
+  SmallVector<const Inst *, 8> Symbolic;
+  for (const Inst &I : B.function().entry().body())
+    Symbolic.push_back(&I);
+  translateFunction(*Entry.Body, Editor.entryPoint());
+  InEntryPoint = false;
+  for (size_t Index = 0; Index != Called.size(); ++Index)
+    translateFunction(*Called[Index],
+                      Editor.edit(*Editor.shader().functions()[Index + 1]));
+  if (failed())
+    return makeError(Failure);
+
+  for (const Inst *I : llvm::reverse(Symbolic))
+    if (!I->isErased())
+      Editor.entryPoint().eraseIfDead(*I);
+  if (Error Invalid = Editor.shader().verifyOwnPart())
+    return M.errorAt(Entry.Declaration, toString(std::move(Invalid)));
+  return Error::success();
+}
+
+void Importer::declare() {
+  if (In.is(spv::Op::OpVariable))
+    declareGlobal();
+  else if (!declareType() && !declareConstant() && !declareDebugInfo())
+    fail("it is not supported outside a function");
+}
+
+void Importer::translateFunction(const FunctionFacts &Body,
+                                 FunctionEditor Target) {
+  if (failed())
+    return;
+  B = Builder(Target);
+  B.Folds = !Options.Flatten ? Folding::None
+            : M.HasInvariant ? Folding::ExactOnly
+                             : Folding::All;
+  if (Options.Flatten)
+    B.Numbering = &Numbering.emplace(
+        B.function(), std::min(Body.NumInstructions, 2048U) + 64);
+  SSA.emplace(Target);
+  Adopted = {};
+  LastAdopted = nullptr;
+  Here = Regions.addChild(RegionTree::Global);
+  startInstruction(M.at(Body.Start));
+  if (InEntryPoint) {
+    expect(Defs[In[1]].Is == Kind::Type && !Defs[In[1]].Ty &&
+               !In.next().is(spv::Op::OpFunctionParameter),
+           "an entry point has no parameters or result");
+    for (Id Subject : InitializedGlobals)
+      if (Defs[Subject].Is == Kind::Pointer ||
+          M.at(Defs[Subject].Place)[3] == uint32_t(spv::StorageClass::Private))
+        initialize(Subject, M.at(Defs[Subject].Place)[4]);
+  } else {
+    defineParameters(Body);
+  }
+  FlowTranslator(*this).run(Body);
+}
+
+void Importer::translate(spv::Op Opcode) {
+  using enum spv::Op;
+  switch (Opcode) {
+  case OpLoad:
+    return translateLoad();
+  case OpStore:
+    return translateStore();
+  case OpCopyMemory:
+    return translateCopyMemory();
+  case OpAccessChain:
+  case OpInBoundsAccessChain:
+  case OpPtrAccessChain:
+    return translateAccessChain(Opcode == OpPtrAccessChain);
+  case OpArrayLength:
+    return translateArrayLength();
+  case OpUndef:
+    return defineFilled(false);
+  case OpCompositeConstruct:
+    return translateConstruct();
+  case OpCompositeExtract:
+    return translateExtract();
+  case OpCompositeInsert:
+    return translateInsert();
+  case OpVectorShuffle:
+    return translateShuffle();
+  case OpVectorExtractDynamic:
+  case OpVectorInsertDynamic:
+    return translateDynamicComponent(Opcode == OpVectorInsertDynamic);
+  case OpCopyObject:
+  case OpCopyLogical:
+    return translateCopy();
+  case OpSelect:
+    return translateSelect();
+  case OpBitcast:
+    return translateBitcast();
+  case OpVectorTimesScalar:
+  case OpMatrixTimesScalar:
+    return translateScale();
+  case OpVectorTimesMatrix:
+  case OpMatrixTimesVector:
+  case OpMatrixTimesMatrix:
+  case OpOuterProduct:
+  case OpDot:
+    return translateProduct(Opcode);
+  case OpTranspose:
+    return translateTranspose();
+  case OpExtInst:
+    return translateExtInst();
+  case OpLine:
+    return setLine(word(1), word(2));
+  case OpNoLine:
+    B.Loc = {};
+    return;
+  case OpNop:
+  case OpLoopMerge:
+  case OpSelectionMerge:
+    return;
+  case OpControlBarrier:
+    return translateControlBarrier();
+  case OpMemoryBarrier:
+    return barrier(SyncScope::None, syncScope(word(1)), constantInt(word(2)));
+  case OpEmitVertex:
+  case OpEndPrimitive:
+  case OpEmitStreamVertex:
+  case OpEndStreamPrimitive:
+    expectStage(Stage::Geometry);
+    B.create(InstDesc(Opcode == OpEmitVertex || Opcode == OpEmitStreamVertex
+                          ? Op::EmitVertex
+                          : Op::EndPrimitive)
+                 .set(attr::Index, In.size() > 1 ? constantInt(In[1]) : 0));
+    return;
+  case OpDemoteToHelperInvocation:
+    expectStage(Stage::Fragment);
+    B.create(InstDesc(Op::DemoteIf), B.boolean(true));
+    return;
+  case OpIsHelperInvocationEXT:
+    expectStage(Stage::Fragment);
+    return defineScalars(B.create(InstDesc(Op::IsHelper, 1)).result());
+  default:
+    if (Opcode >= OpAtomicLoad && Opcode <= OpAtomicXor)
+      translateAtomic();
+    else if (!translateArithmetic(Opcode) && !translateImage(Opcode) &&
+             !translateSubgroup(Opcode) && Opcode != OpExtInstWithForwardRefs)
+      fail("it is not supported in a function");
+  }
+}
+
+void Importer::fail(const Twine &Cause) {
+  if (!failed())
+    Failure = toString(M.errorAt(M.at(place()), Cause));
+}
+
+void Importer::fail(const char *Cause) { fail(Twine(Cause)); }
+
+bool Importer::expectStage(Stage Wanted) {
+  if (Entry.stage() != Wanted)
+    fail(Twine("it needs a ") + nameOf(Wanted) + " shader");
+  return Entry.stage() == Wanted;
+}
+
+bool Importer::spend(uint64_t Steps) {
+  Spent += Steps;
+  return expect(Spent <= 4 * uint64_t(limits::Instructions),
+                "the shader's composite values are too large");
+}

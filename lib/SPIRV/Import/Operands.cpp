@@ -1,0 +1,197 @@
+// Fetches operands, checking their kind and shape, and defines results.
+
+#include "Importer.h"
+#include "nir/IR/Limits.h"
+
+using namespace nir;
+using namespace nir::spirv;
+
+static const char *describe(Numeric Class) {
+  return std::array{"a boolean scalar or vector", "an integer scalar or vector",
+                    "a float scalar or vector",
+                    "a scalar or vector"}[unsigned(Class)];
+}
+
+const Definition &Importer::use(Id Operand) {
+  const Definition &Def = Defs[Operand];
+  if (Def.Is >= Kind::Scalars && Def.Is <= Kind::Handle &&
+      Regions.dominates(Def.Number, Here)) [[likely]]
+    return Def;
+  if (Def.Is == Kind::Variable && Here != RegionTree::Global) {
+    materialize(Operand);
+    return Def;
+  }
+  fail("%" + Twine(Operand) + " is not a value that is available here");
+  return Defs[0];
+}
+
+ArrayRef<Value> Importer::scalars(const Definition &Def) {
+  if (Def.Is == Kind::Scalars) [[likely]] {
+    MutableArrayRef<Value> Scalars(Def.Scalars, Def.Ty->NumScalars);
+    if (Scalars.size() > SmallComposite && !spend(Scalars.size()))
+      return {};
+    for (Value &Scalar : Scalars)
+      Scalar = Scalar.current();
+    if (InEntryPoint || Def.Number != RegionTree::Global)
+      return Scalars;
+    Scalars = copyScalars(Scalars);
+    for (Value &Scalar : Scalars)
+      Scalar = adopt(Scalar);
+    return Scalars;
+  }
+
+  ScalarList Scalars;
+  if (Def.Is == Kind::Pointer && Def.Path->Where == Mode::Global && Def.Ty) {
+    Scalars.push_back(addressOf(*Def.Path));
+  } else if (Def.Is != Kind::Snapshot || !Def.Ty) {
+    fail("an image, sampler or logical pointer is not supported here");
+  } else if (dataType(Def.TypeId); !failed()) {
+    load(*Def.Path, {}, Scalars);
+  }
+  return copyScalars(Scalars);
+}
+
+/// Empty after a failure.
+ArrayRef<Value> Importer::scalars(Id Operand, const Type &Shape) {
+  const Definition &Def = use(Operand);
+  if (Def.Ty && !haveSameShape(*Def.Ty, Shape))
+    fail("%" + Twine(Operand) + " has the wrong type");
+  return failed() ? ArrayRef<Value>() : scalars(Def);
+}
+
+ArrayRef<Value> Importer::vector(Id Operand, Numeric Class) {
+  const Definition &Def = use(Operand);
+  if (Def.Ty && isOfClass(*Def.Ty, Class)) [[likely]]
+    if (ArrayRef<Value> Scalars = scalars(Def); !Scalars.empty())
+      return Scalars;
+  fail("%" + Twine(Operand) + " must be " + describe(Class));
+  return standIn(1, Class == Numeric::Bool ? 1 : 32);
+}
+
+ArrayRef<Value> Importer::vector(Id Operand, Numeric Class, unsigned Components,
+                                 unsigned BitSize) {
+  ArrayRef<Value> Scalars = vector(Operand, Class);
+  if (Scalars.size() == Components && Scalars[0].bitSize() == BitSize)
+      [[likely]]
+    return Scalars;
+  fail("%" + Twine(Operand) + " must have " + Twine(Components) + " x " +
+       Twine(BitSize) + " bits");
+  return standIn(Components, BitSize);
+}
+
+Value Importer::int32(Id Operand, Op Extension) {
+  ArrayRef<Value> Scalars = vector(Operand, Numeric::Integer);
+  expect(Scalars.size() == 1, "expected a scalar, not a vector");
+  Value Scalar = Scalars[0];
+  if (Scalar.bitSize() == 32)
+    return Scalar;
+  if (Scalar.isConstant())
+    return B.int32(Extension == Op::I2I ? Scalar.asInt() : Scalar.asUInt());
+  return B.alu(InstDesc(Extension, 32), Scalar);
+}
+
+uint32_t Importer::constantInt(Id Operand) {
+  Value Scalar = int32(Operand);
+  if (Scalar.isConstant())
+    return Scalar.asUInt();
+  fail("%" + Twine(Operand) +
+       " must be a constant, or a specialization constant with a value");
+  return 0;
+}
+
+ArrayRef<Value> Importer::standIn(unsigned Components, unsigned BitSize) {
+  return copyScalars(ScalarList(Components, B.undef(BitSize)));
+}
+
+/// A type whose values can be flattened.
+const Type &Importer::dataType(Id TypeId) {
+  const Definition &Def = Defs[TypeId];
+  if ((Def.Is != Kind::Type && Def.Is != Kind::PointerType) || !Def.Ty ||
+      (Def.Traits & trait::NotData))
+    fail("%" + Twine(TypeId) + " must be a type of data with a size");
+  else if (Def.Traits & trait::SymbolicLength)
+    fail("the length of an array is a specialization constant, which needs a "
+         "value for this");
+  else if (Def.Ty->NumScalars > limits::VariableScalars)
+    fail("the type holds more than " + Twine(limits::VariableScalars) +
+         " scalars");
+  else if (Def.Number == 1 || spend(Def.Number + Def.Ty->NumScalars))
+    return *Def.Ty;
+  return Context::scalarType(TypeKind::UInt, 32);
+}
+
+const Type &Importer::resultType(Numeric Class) {
+  B.Flags |= M.facts(In[2]).Flags & (flag::Exact | flag::Relaxed);
+  const Definition &Def = Defs[In[1]];
+  if (Def.Is <= Kind::PointerType && Def.Ty && isOfClass(*Def.Ty, Class))
+      [[likely]]
+    return *Def.Ty;
+  fail(Twine("the result must be ") + describe(Class));
+  return Context::scalarType(Class == Numeric::Bool    ? TypeKind::Bool
+                             : Class == Numeric::Float ? TypeKind::Float
+                                                       : TypeKind::UInt,
+                             Class == Numeric::Bool ? 1 : 32);
+}
+
+/// An id in a function is defined again each time that it is inlined.
+Definition &Importer::define(Id Result, Kind Is) {
+  const Definition &Old = Defs[Result];
+  WordOffset Place = place();
+  if (!Defs.admits(Result))
+    fail("its id is missing or out of bounds");
+  else if (Old.Is != Kind::None && Old.Place != Place)
+    fail("%" + Twine(Result) + " is already defined");
+  Definition &Def = failed() ? *new (Arena.Allocate<Definition>()) Definition()
+                             : Defs.edit(Result);
+  Def.Is = Is;
+  Def.Place = Place;
+  return Def;
+}
+
+Definition &Importer::defineResult(Kind Is) {
+  Definition &Def = define(In[2], Is);
+  Def.Number = Here;
+  Def.TypeId = In[1];
+  Def.Ty = Defs[In[1]].Is <= Kind::PointerType ? Defs[In[1]].Ty : nullptr;
+  return Def;
+}
+
+void Importer::shareScalars(const Value *Scalars) {
+  defineResult(Kind::Scalars).Scalars = const_cast<Value *>(Scalars);
+}
+
+void Importer::defineScalars(ArrayRef<Value> Scalars) {
+  const Type &Ty = dataType(In[1]);
+  bool Fits = Scalars.size() == Ty.NumScalars;
+  const Value *Next = Scalars.begin();
+  auto Check = [&](unsigned BitSize, unsigned Count) {
+    while (Count--)
+      Fits &= Next++->bitSize() == BitSize;
+  };
+  if (Fits && Ty.BitSize)
+    Check(Ty.BitSize, Ty.NumScalars);
+  else if (Fits)
+    forEachVectorIn(Ty, Check);
+  if (expect(Fits, "the result's type does not fit the operands"))
+    shareScalars(copyScalars(Scalars).data());
+}
+
+void Importer::defineCopy(const Definition &Original) {
+  if (failed())
+    return;
+  const Definition Source = Original;
+  const Value *Scalars =
+      Source.Is == Kind::Scalars ? scalars(Source).data() : nullptr;
+  Definition &Copy = defineResult(Source.Is);
+  if (Source.Is == Kind::Scalars)
+    Copy.Scalars = const_cast<Value *>(Scalars);
+  else if (Source.Is == Kind::Handle)
+    Copy.Resource = Source.Resource;
+  else
+    Copy.Path = Source.Path;
+  if (!Source.Ty)
+    Copy.Ty = nullptr;
+  expect((Copy.Ty && Source.Ty ? haveSameShape(*Copy.Ty, *Source.Ty)
+                               : Copy.Ty == Source.Ty),
+         "the value has another type");
+}

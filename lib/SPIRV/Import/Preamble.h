@@ -1,0 +1,33 @@
+// What a module says before its types: the features that it needs, its entry
+// points and their execution modes.
+
+#ifndef NIR_LIB_SPIRV_IMPORT_PREAMBLE_H
+#define NIR_LIB_SPIRV_IMPORT_PREAMBLE_H
+
+#include "Module.h"
+#include "nir/SPIRV/Import.h"
+
+namespace nir::spirv {
+
+struct EntryPoint {
+  /// Its OpEntryPoint.
+  Instruction Declaration;
+  const FunctionFacts *Body;
+  ShaderInfo Info = {};
+  /// Its LocalSizeId, which can be read only after the constants.
+  std::optional<Instruction> SizeByIds = std::nullopt;
+
+  Stage stage() const { return Stage(Declaration[1]); }
+  StringRef name() const { return Declaration.string(3); }
+  ArrayRef<Id> interface() const {
+    return Declaration.from(4 + name().size() / sizeof(uint32_t));
+  }
+};
+
+/// Refuses what is not supported, and finds the entry point that is asked for.
+Expected<EntryPoint> readPreamble(const Module &M,
+                                  const ImportOptions &Options);
+
+} // namespace nir::spirv
+
+#endif // NIR_LIB_SPIRV_IMPORT_PREAMBLE_H
