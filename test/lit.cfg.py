@@ -29,6 +29,9 @@ config.substitutions.append(("%cmake", config.cmake))
 config.substitutions.append(("%cxx", config.cxx))
 config.substitutions.append(("%llvm_include", config.llvm_include_dir))
 
+# Only this build is fit to install and package.
+if config.is_release:
+    config.available_features.add("release")
 if shutil.which("chromium"):
     config.available_features.add("chromium")
 
