@@ -9,6 +9,12 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
 # Constant folding must round as the source says, so the host may not fuse.
 add_compile_options(-Wall -Wextra -fno-exceptions -fno-rtti -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC 12 raises these falsely inside SmallVector and std::string, and the last
+  # for every anonymous namespace of a unity build.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict -Wno-stringop-overflow
+    -Wno-subobject-linkage)
+endif()
 add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(LINKER:--as-needed LINKER:--gc-sections)
 if(NIR_ENABLE_ASSERTIONS)

@@ -158,6 +158,10 @@ bool InstrumentFlags::areInUse() const {
 }
 
 void InstrumentFlags::report(const PassInstruments &Instruments) const {
+  for (const cl::list<std::string> *Names : {&PrintBefore, &PrintAfter})
+    for (const std::string &Name : *Names)
+      if (Error Idle = Instruments.checkThatPassRan(Name))
+        Instruments.log() << "warning: " << llvm::toString(std::move(Idle)) << '\n';
   if (TimePasses)
     Instruments.printTimes(Instruments.log());
   if (PassStats)

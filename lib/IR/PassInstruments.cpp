@@ -179,6 +179,13 @@ Error PassInstruments::observe(const PassInfo &Info, const IRUnit &Unit,
   return within(Twine("after pass '") + Info.Name + "'", std::move(Result));
 }
 
+Error PassInstruments::checkThatPassRan(StringRef Name) const {
+  SmallVector<StringRef, 64> Names(llvm::make_first_range(Passes));
+  if (llvm::is_contained(Names, Name))
+    return Error::success();
+  return makeError("no pass named '" + Name + "' ran" + suggestion(Name, Names));
+}
+
 void PassInstruments::printTimes(raw_ostream &OS) const {
   std::vector<std::pair<double, StringRef>> Rows;
   double Total = 0;

@@ -120,13 +120,11 @@ Error compileAndWrite(const Input &In, const CompileOptions &Options,
       return Failure;
     Best = std::min(Best, threadMilliseconds() - Start);
   }
-  if (Result.StoppedText)
-    Out << *Result.StoppedText;
-  else if (!StopAfter.empty())
-    return makeError(displayName(In.Name) + ": no pass named '" + StopAfter +
-                     "' ran; -pass-stats lists those that do");
-  else
+  if (StopAfter.empty())
     return write(Out, {In, Options, Result, Core, Best});
+  if (!Result.StoppedText)
+    return within(displayName(In.Name), Options.Instruments->checkThatPassRan(StopAfter));
+  Out << *Result.StoppedText;
   return Error::success();
 }
 

@@ -34,8 +34,6 @@ public:
   bool operator==(const Value &) const = default;
 
   const Inst &def() const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the component is a pointer
-    // tag.
     return *reinterpret_cast<const Inst *>(Tagged & ~ComponentMask);
   }
   const Inst *operator->() const { return &def(); }

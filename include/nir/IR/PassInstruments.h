@@ -57,6 +57,8 @@ public:
   const std::map<std::string, AnalysisTotals> &analysisTotals() const {
     return Analyses;
   }
+  /// Fails, and suggests one that did, if no pass of that name has run.
+  Error checkThatPassRan(StringRef Name) const;
   void printTimes(raw_ostream &OS) const;
   void printStatistics(raw_ostream &OS) const;
 
