@@ -158,10 +158,12 @@ bool InstrumentFlags::areInUse() const {
 }
 
 void InstrumentFlags::report(const PassInstruments &Instruments) const {
-  for (const cl::list<std::string> *Names : {&PrintBefore, &PrintAfter})
+  for (const std::vector<std::string> *Names :
+       {&Instruments.options().PrintBefore, &Instruments.options().PrintAfter})
     for (const std::string &Name : *Names)
       if (Error Idle = Instruments.checkThatPassRan(Name))
-        Instruments.log() << "warning: " << llvm::toString(std::move(Idle)) << '\n';
+        Instruments.log() << "warning: " << llvm::toString(std::move(Idle))
+                          << '\n';
   if (TimePasses)
     Instruments.printTimes(Instruments.log());
   if (PassStats)
