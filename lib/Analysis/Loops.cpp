@@ -40,8 +40,9 @@ namespace {
 /// The instructions that a condition depends on, run from trip to trip.
 class TripSimulator {
 public:
-  TripSimulator(const Construct &Loop, const FloatControls &Floats)
-      : Header(Loop.first()), Floats(Floats) {}
+  TripSimulator(const Construct &Loop, const Construct *Outer,
+                const FloatControls &Floats)
+      : Header(Loop.first()), Outer(Outer), Floats(Floats) {}
 
   /// The first trip, from 0, on which the condition has that value.
   std::optional<uint32_t> firstTrip(Value Condition, bool Wanted,
@@ -68,7 +69,27 @@ private:
     std::array<uint8_t, 4> Operands;
   };
 
+  Value onFirstOuterTrip(Value V) const {
+    bool IsOuterPhi = Outer && V->isPhi() && &V->block() == &Outer->first();
+    return IsOuterPhi ? V->operand(0) : V;
+  }
+
+  /// The value of a constant, or what a phi of the header starts as.
+  std::optional<uint64_t> startOf(Value V, unsigned Depth) {
+    if (V.isConstant())
+      return V.asUInt();
+    if (!V->isPhi() || &V->block() != &Header)
+      return std::nullopt;
+    // No phi of this loop can lead there, so the start is a constant.
+    std::optional<unsigned> Start = add(V->operand(0), Depth + 1);
+    if (!Start)
+      return std::nullopt;
+    evaluateAll();
+    return Nodes[*Start].Now.Bits;
+  }
+
   std::optional<unsigned> add(Value V, unsigned Depth) {
+    V = onFirstOuterTrip(V);
     for (unsigned Index = 0; Index != Nodes.size(); ++Index)
       if (Nodes[Index].Def == &V.def())
         return Index;
@@ -84,10 +105,10 @@ private:
         New.Operands[Index] = *Operand;
       }
     } else {
-      Value Start = V->isPhi() && &V->block() == &Header ? V->operand(0) : V;
-      if (!Start.isConstant())
+      std::optional<uint64_t> Start = startOf(V, Depth);
+      if (!Start)
         return std::nullopt;
-      New.Now.Bits = Start.asUInt();
+      New.Now.Bits = *Start;
     }
     Nodes.push_back(New);
     return Nodes.size() - 1;
@@ -125,6 +146,7 @@ private:
   }
 
   const Block &Header;
+  const Construct *Outer;
   const FloatControls &Floats;
   SmallVector<Node, MaxNodes> Nodes;
 };
@@ -148,18 +170,44 @@ static void splitExitCondition(Value Condition, bool LeavesIf,
   }
 }
 
-std::optional<uint32_t> nir::boundTrips(const Construct &Loop,
-                                        const FloatControls &Floats,
-                                        uint32_t Limit) {
-  std::optional<uint32_t> Bound;
+/// For `for (uint i = start; i < N; i += S)`, whatever the start.
+static std::optional<uint32_t> tripsFromAnyStart(const Construct &Loop,
+                                                 Value Condition, bool LeavesIf,
+                                                 uint32_t Limit) {
+  if (Condition.op() != (LeavesIf ? Op::UGe : Op::ULt))
+    return std::nullopt;
+  Value Counter = Condition->operand(0), End = Condition->operand(1);
+  if (!Counter->isPhi() || &Counter->block() != &Loop.first() ||
+      !End.isConstant())
+    return std::nullopt;
+  Value Next = Counter->operand(1);
+  if (Next.op() != Op::IAdd || Next->operand(0) != Counter ||
+      !Next->operand(1).isConstant())
+    return std::nullopt;
+  uint64_t Step = Next->operand(1).asUInt();
+  if (Step == 0 || Step > maskOfSize(End.bitSize()) - End.asUInt())
+    return std::nullopt;
+  uint64_t Trips = (End.asUInt() + Step - 1) / Step;
+  return Trips <= Limit ? std::optional<uint32_t>(Trips) : std::nullopt;
+}
+
+std::optional<TripBound> nir::boundTrips(const Construct &Loop,
+                                         const FloatControls &Floats,
+                                         uint32_t Limit,
+                                         const Construct *Outer) {
+  std::optional<TripBound> Bound;
   for (const ExitTest &Test : exitTestsOf(Loop)) {
     SmallVector<Value, 4> Parts;
     splitExitCondition(Test.If->condition(), Test.LeavesIfTrue, Parts);
-    for (Value Part : Parts)
-      if (std::optional<uint32_t> Trip =
-              TripSimulator(Loop, Floats)
-                  .firstTrip(Part, Test.LeavesIfTrue, Bound.value_or(Limit)))
-        Bound = Trip;
+    for (Value Part : Parts) {
+      std::optional<uint32_t> Trips =
+          TripSimulator(Loop, Outer, Floats)
+              .firstTrip(Part, Test.LeavesIfTrue, Limit);
+      if (!Trips)
+        Trips = tripsFromAnyStart(Loop, Part, Test.LeavesIfTrue, Limit);
+      if (Trips && (!Bound || *Trips < Limit))
+        Bound = {Limit = *Trips, Test};
+    }
   }
   return Bound;
 }
@@ -194,7 +242,9 @@ Loops::Loops(const Function &F) {
     Indices[Loop] = Facts.size();
     LoopFacts &New = Facts.emplace_back();
     New.Loop = &Loop;
-    New.MaxTrips = boundTrips(Loop, F.shader().info().Floats, MaxCountedTrips);
+    if (auto Bound =
+            boundTrips(Loop, F.shader().info().Floats, MaxCountedTrips))
+      New.MaxTrips = Bound->Trips;
     findInductions(New, *Numbers);
   }
 }

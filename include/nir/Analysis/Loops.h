@@ -27,11 +27,18 @@ struct ExitTest {
 /// In program order. A loop without a latch has none.
 SmallVector<ExitTest, 2> exitTestsOf(const Construct &Loop);
 
-/// How often the loop repeats at most, if an exit test that depends on
-/// constants alone shows that to be no more than `Limit`. The last, partial
-/// trip does not count.
-std::optional<uint32_t> boundTrips(const Construct &Loop,
-                                   const FloatControls &Floats, uint32_t Limit);
+struct TripBound {
+  /// How often the loop repeats at most. The last, partial trip does not count.
+  uint32_t Trips;
+  /// The test by which that last trip leaves.
+  ExitTest Test;
+};
+
+/// The lowest bound up to `Limit` that any exit test gives. The phis of a loop
+/// `Outer` around it are taken as they are on that loop's first trip.
+std::optional<TripBound> boundTrips(const Construct &Loop,
+                                    const FloatControls &Floats, uint32_t Limit,
+                                    const Construct *Outer = nullptr);
 
 /// A phi that each trip adds the same integer to.
 struct InductionVariable {

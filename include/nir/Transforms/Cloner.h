@@ -19,6 +19,9 @@ public:
   /// A value that was neither copied nor mapped stands for itself.
   Value lookup(Value Original);
 
+  /// The next copy of this if is just that branch.
+  void decide(const Construct &If, bool TakeThen) { Decided = {&If, TakeThen}; }
+
   /// Copies any instruction but a phi or terminator.
   void clone(const Inst &I);
 
@@ -53,6 +56,8 @@ private:
   /// For each block of the copy that ends a list, the one that it came from.
   IdMap<const Block *> Origins;
   SmallVector<OpenConstruct, 8> Open;
+
+  std::pair<const Construct *, bool> Decided;
 
   bool InCall = false;
   ArrayRef<Value> Parameters;

@@ -240,43 +240,51 @@ static Value tryRule(Builder &B, const Rule &R, const FoldRequest &Request) {
   return Terms.build(Replacement, Request.Desc.BitSize);
 }
 
-/// The constant that a choice between constants gives for that condition.
-static Value chosenConstant(Builder &B, Value Choice, bool Truth) {
-  if (Choice.op() == Op::BCSel)
-    return Choice->operand(Truth ? 1 : 2);
-  return foldConstants(B.editor(), Choice->desc(), B.boolean(Truth));
+static bool isChoice(Value V) {
+  return V.op() == Op::BCSel || V.op() == Op::B2F || V.op() == Op::B2I;
 }
 
-static bool choosesConstants(Value V) {
+/// What a constant or a choice is when the condition has that value.
+static Value chosenValue(Builder &B, Value V, bool Truth) {
+  if (V.isConstant())
+    return V;
   if (V.op() == Op::BCSel)
-    return V->operand(1).isConstant() && V->operand(2).isConstant();
-  return V.op() == Op::B2F || V.op() == Op::B2I;
+    return V->operand(Truth ? 1 : 2);
+  return foldConstants(B.editor(), V->desc(), B.boolean(Truth));
 }
 
-/// op(c ? K : L, M) is c ? op(K, M) : op(L, M), whatever the op. It pays if the
-/// first choice dies, or if the second is no more than the condition.
+/// op(c ? K : a, c ? L : b) is c ? op(K, L) : op(a, b), whatever the op. It
+/// pays if more choices die than ops are left, or if all that is left is the
+/// condition.
 static Value foldIntoChoice(Builder &B, const FoldRequest &Request) {
-  Value Choice;
+  Value Condition;
+  unsigned NumDying = 0;
+  bool IsConstantIf[2] = {true, true};
   for (Value Operand : Request.Operands) {
     if (Operand.isConstant())
       continue;
-    if (Choice || !choosesConstants(Operand))
+    if (!isChoice(Operand) || (Condition && Condition != Operand->operand(0)))
       return {};
-    Choice = Operand;
+    Condition = Operand->operand(0);
+    NumDying += Request.Exists && Operand.numUses() == 1;
+    if (Operand.op() == Op::BCSel)
+      for (bool Truth : {false, true})
+        IsConstantIf[Truth] &= chosenValue(B, Operand, Truth).isConstant();
   }
-  if (Request.Desc.BitSize != 1 && !(Request.Exists && Choice.numUses() == 1))
+  unsigned NumLeft = !IsConstantIf[0] + !IsConstantIf[1];
+  if (NumDying <= NumLeft && (NumLeft || Request.Desc.BitSize != 1))
     return {};
 
   auto ResultIf = [&](bool Truth) {
-    SmallVector<Value, 4> Known(Request.Operands.begin(),
-                                Request.Operands.end());
-    *llvm::find(Known, Choice) = chosenConstant(B, Choice, Truth);
-    return foldConstants(B.editor(), Request.Desc, Known);
+    SmallVector<Value, 4> Chosen;
+    for (Value Operand : Request.Operands)
+      Chosen.push_back(chosenValue(B, Operand, Truth));
+    return buildPart(B, Request, Request.Desc, Chosen);
   };
   InstDesc Select(Op::BCSel, Request.Desc.BitSize);
   Select.Flags = Request.Desc.Flags & (StrictFlags | flag::Relaxed);
   return buildPart(B, Request, Select,
-                   {Choice->operand(0), ResultIf(true), ResultIf(false)});
+                   {Condition, ResultIf(true), ResultIf(false)});
 }
 
 static Value foldRequest(Builder &B, const FoldRequest &Request) {

@@ -56,6 +56,8 @@ const Inst *Cloner::enterFrom(const Block &Original, const Block &Predecessor) {
 const Inst *Cloner::open(const Construct &C) {
   if (C.isIf()) {
     Value Condition = lookup(C.condition());
+    if (&C == Decided.first)
+      Condition = B.boolean(std::exchange(Decided, {}).second);
     bool IsKnown = Condition.isConstant();
     Open.push_back({&C, IsKnown ? nullptr : &B.beginIf(Condition)});
     return enterFrom(IsKnown && !Condition.asUInt() ? C.firstOfElse()

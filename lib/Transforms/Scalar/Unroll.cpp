@@ -14,12 +14,19 @@
 
 using namespace nir;
 
-/// Whether it indexes an array that constant indices would put in registers.
-static bool indexesOwnArray(const Inst &I) {
-  return I.is(Op::DerefArray) && !I.operand(1).isConstant() &&
-         (I.mode() == Mode::Local || I.mode() == Mode::Private ||
-          I.mode() == Mode::Input || I.mode() == Mode::Output ||
-          I.mode() == Mode::Resource);
+/// Whether it picks an element, of a vector or of an array, that could stay in
+/// a register if the index were a constant.
+static bool picksOwnElement(const Inst &I, const Construct &Loop) {
+  if (I.is(Op::DerefArray))
+    return !I.operand(1).isConstant() &&
+           (I.mode() == Mode::Local || I.mode() == Mode::Private ||
+            I.mode() == Mode::Input || I.mode() == Mode::Output ||
+            I.mode() == Mode::Resource);
+  if (!I.is(Op::BCSel) || I.operand(0).op() != Op::IEq)
+    return false;
+  Value Index = I.operand(0)->operand(0);
+  return Index->isPhi() && &Index->block() == &Loop.first() &&
+         I.operand(0)->operand(1).isConstant();
 }
 
 namespace {
@@ -43,47 +50,78 @@ public:
       const Construct *Loop = constructBefore(*At);
       if (!Loop || !Loop->isLoop())
         continue;
-      std::optional<uint32_t> Trips = tripsToUnroll(*Loop);
-      if (!Trips || !Exits.gather(*Loop))
+      std::optional<TripBound> Bound = boundOf(*Loop);
+      if (!Bound)
         continue;
-      unroll(*Loop, *Trips);
-      At = HasInnerLoop ? &Loop->before() : &Loop->after();
+      Survey Body = survey(*Loop, Bound->Trips);
+      if (!isWorthIt(*Loop, Bound->Trips, Body) || !Exits.gather(*Loop))
+        continue;
+      unroll(*Loop, *Bound);
+      At = Body.HasLoops ? &Loop->before() : &Loop->after();
     }
   }
 
 private:
-  std::optional<uint32_t> tripsToUnroll(const Construct &Loop) {
-    // How far the source's wish, or an array to be freed, stretches the limits.
-    constexpr uint32_t HintedTrips = 8, HintedBudget = 64, ArrayBudget = 16;
+  /// How far the source's wish, or an array to be freed, stretches the limits.
+  static constexpr uint32_t HintedTrips = 8, HintedBudget = 64,
+                            ArrayBudget = 16;
+
+  /// Of all the copies together.
+  struct Survey {
+    uint64_t Cost = 0;
+    uint64_t Size = 0;
+    bool FreesArray = false;
+    bool HasLoops = false;
+    bool KeepsLoops = false;
+  };
+
+  uint64_t maxSize() const { return Limits.Budget * HintedBudget * 2; }
+
+  std::optional<TripBound> boundOf(const Construct &Loop,
+                                   const Construct *Outer = nullptr) const {
     UnrollHint Hint = Loop.opener().get(attr::Unroll);
     if (Hint == UnrollHint::Never)
       return std::nullopt;
-    bool Wanted = Hint == UnrollHint::Always;
-    std::optional<uint32_t> Trips =
-        boundTrips(Loop, F.shader().info().Floats,
-                   Limits.MaxTrips * (Wanted ? HintedTrips : 1));
-    if (!Trips)
-      return std::nullopt;
-
-    uint64_t Budget = Limits.Budget * (Wanted ? HintedBudget : 1);
-    uint64_t Cost = 0;
-    uint64_t Size = 0;
-    HasInnerLoop = false;
-    for (const Inst &I : Loop.instructions()) {
-      Cost += estimateCost(I) * *Trips;
-      Size += *Trips + 1;
-      HasInnerLoop |= I.is(Op::Loop);
-      if (indexesOwnArray(I))
-        Budget = std::max(Budget, Limits.Budget * ArrayBudget);
-      if (Size > Limits.Budget * HintedBudget * 2)
-        return std::nullopt;
-    }
-    bool Fits = (Cost <= Budget || *Trips <= 1) &&
-                F.size() + Size <= limits::Instructions;
-    return Fits ? Trips : std::nullopt;
+    uint32_t Stretch = Hint == UnrollHint::Always ? HintedTrips : 1;
+    return boundTrips(Loop, F.shader().info().Floats, Limits.MaxTrips * Stretch,
+                      Outer);
   }
 
-  void unroll(const Construct &Loop, uint32_t Trips) {
+  Survey survey(const Construct &Loop, uint32_t Trips) const {
+    Survey Body;
+    for (const Inst &I : Loop.instructions()) {
+      Body.Cost += estimateCost(I) * Trips;
+      Body.Size += Trips + 1;
+      Body.FreesArray |= picksOwnElement(I, Loop);
+      if (I.is(Op::Loop)) {
+        Body.HasLoops = true;
+        // With a bound of its own, it has been turned down already.
+        Body.KeepsLoops |=
+            boundOf(I.construct()) || !boundOf(I.construct(), &Loop);
+      }
+      if (Body.Size > maxSize() ||
+          (Body.KeepsLoops && Body.Cost > maxSize() / 8))
+        return {.Size = ~uint32_t(0)};
+    }
+    return Body;
+  }
+
+  bool isWorthIt(const Construct &Loop, uint32_t Trips,
+                 const Survey &Body) const {
+    if (F.size() + Body.Size > limits::Instructions)
+      return false;
+    if (Trips <= 1)
+      return true;
+    // Beside an inner loop, the outer one's overhead hardly counts.
+    if (Body.KeepsLoops && !Body.FreesArray)
+      return false;
+    bool Wanted = Loop.opener().get(attr::Unroll) == UnrollHint::Always;
+    return Body.Cost <= Limits.Budget * (Wanted            ? HintedBudget
+                                         : Body.FreesArray ? ArrayBudget
+                                                           : 1);
+  }
+
+  void unroll(const Construct &Loop, TripBound Bound) {
     const Block &Header = Loop.first();
     // An explicit continue would be copied.
     Flow.setJump(Loop.last(), Op::Fallthrough);
@@ -92,7 +130,7 @@ private:
     const Construct &Copies = B.beginIf(B.boolean(true));
 
     SmallVector<Value, 16> Carried;
-    for (uint32_t Trip = 0; Trip <= Trips && B.isReachable(); ++Trip) {
+    for (uint32_t Trip = 0; Trip <= Bound.Trips && B.isReachable(); ++Trip) {
       Carried.clear();
       for (const Inst &Phi : Header.phis())
         Carried.push_back(Trip ? Copier.lookup(Phi.operand(1))
@@ -100,10 +138,10 @@ private:
       const Value *Next = Carried.begin();
       for (const Inst &Phi : Header.phis())
         Copier.map(Phi, *Next++);
+      if (Trip == Bound.Trips)
+        Copier.decide(*Bound.Test.If, Bound.Test.LeavesIfTrue);
       Copier.cloneRestOfList(Copies.after().front());
     }
-    if (B.isReachable())
-      B.jump(Op::Unreachable);
 
     Exits.redirectOutsideUses();
     Flow.foldIf(Copies, /*TakeThen=*/true);
@@ -117,7 +155,6 @@ private:
   Cloner Copier;
   LoopExits Exits;
   UnrollLimits Limits;
-  bool HasInnerLoop = false;
 };
 
 } // namespace
