@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Prints a compute shader full of overlapping memory accesses, for a seed.
+"""Writes compute shaders full of overlapping memory accesses.
+
+usage: random_kernel.py DIRECTORY SEED...
 
 Each invocation keeps to its own part of the buffers and of shared memory, so the
 result is defined. All arithmetic is on integers, so it is exact.
@@ -7,6 +9,7 @@ result is defined. All arithmetic is on integers, so it is exact.
 
 import random
 import sys
+from pathlib import Path
 
 HEADER = """#version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
@@ -30,6 +33,11 @@ void main() {
   uint large[40];
   Pair pairs[2] = Pair[](Pair(uvec3(0), uint[](5, 6, 7)), Pair(uvec3(x), uint[](y, z, 8)));
   for (uint i = 0; i < 40; ++i) { large[i] = i; common_[id * 64 + i] = x; }
+"""
+FOOTER = """
+  for (uint i = 0; i < 40; ++i) x = x * 3u + large[i] + common_[id * 64 + i];
+  result[id] = x + 5u * y + 7u * z + small[x & 3u] + pairs[y & 1u].list[z % 3u];
+}
 """
 
 
@@ -109,9 +117,11 @@ class Generator:
 
 
 def main() -> None:
-    print(HEADER + Generator(int(sys.argv[1])).block(2, False, 40))
-    print("  for (uint i = 0; i < 40; ++i) x = x * 3u + large[i] + common_[id * 64 + i];")
-    print("  result[id] = x + 5u * y + 7u * z + small[x & 3u] + pairs[y & 1u].list[z % 3u];\n}")
+    directory = Path(sys.argv[1])
+    directory.mkdir(parents=True, exist_ok=True)
+    for seed in sys.argv[2:]:
+        body = Generator(int(seed)).block(2, False, 40)
+        (directory / f"{seed}.comp").write_text(HEADER + body + FOOTER)
 
 
 main()
