@@ -1,4 +1,4 @@
-// Runs and compares one pipeline after another, and prints what came of it.
+// Runs and compares a pipeline, and prints what came of it.
 
 #include "Session.h"
 
@@ -26,9 +26,7 @@ static const char *wordFor(Verdict::Outcome Result) {
 
 Expected<Session::Lineup> Session::lineUp(const Subject &Input) {
   Lineup Result;
-  bool MixesTessellators =
-      Wanted.Engines.size() > 1 &&
-      llvm::is_contained(Wanted.Engines, EngineKind::Vulkan);
+  bool MixesTessellators = Wanted.Engines.size() > 1 && Wanted.usesVulkan();
   if (Error E =
           Input.createInterpreter(MixesTessellators).moveInto(Result.Reference))
     return E;

@@ -1,4 +1,4 @@
-// What nrun does with each pipeline: run it, or compare runs of it.
+// What nrun does with a pipeline: run it, or compare runs of it.
 
 #ifndef NIR_TOOLS_NRUN_SESSION_H
 #define NIR_TOOLS_NRUN_SESSION_H
@@ -29,6 +29,9 @@ struct Request {
   bool ReportsJson = false;
   bool AllowsInconclusive = false;
 
+  bool usesVulkan() const {
+    return llvm::is_contained(Engines, EngineKind::Vulkan);
+  }
   bool compares() const { return Engines.size() > 1 || Other; }
 };
 

@@ -74,8 +74,8 @@ Subject::createVulkanEngine(VulkanDriver &Driver) const {
     Modules.push_back(wordsOf(Module.Bytes));
   for (const Shader *S : Code->shaders())
     if (Source.Modules.empty() || !llvm::is_contained(OwnShaders, S))
-      return makeError("the " + Twine(nir::nameOf(S->stage())) +
-                       " shader has no SPIR-V");
+      if (Error E = spirv::exportModule(*S).moveInto(Modules.emplace_back()))
+        return E;
   std::vector<SpecializationBits> Values;
   for (const SpecValue &Given : llvm::reverse(Source.SpecValues))
     if (llvm::none_of(Values, [&](SpecializationBits Later) {

@@ -1,5 +1,6 @@
 // nrun: runs a pipeline on one engine, or compares what several make of it.
 
+#include "Isolation.h"
 #include "Session.h"
 
 #include "nir/Driver/Batch.h"
@@ -217,6 +218,25 @@ Error readTarget(TargetSettings &Target) {
   return CodeGen.options().moveInto(Target.CodeGen);
 }
 
+/// Reports any error, and returns whether the pipeline has passed.
+bool process(const Request &Wanted, const Subject &Input) {
+  auto Conclude = [&](Expected<bool> Passed) {
+    llvm::outs().flush();
+    return Passed ? *Passed
+                  : reportError("nrun",
+                                within(Input.name(), Passed.takeError())) == 0;
+  };
+  auto Run = [&] {
+    return Conclude(Session(Wanted, llvm::outs()).process(Input));
+  };
+  if (!Wanted.usesVulkan())
+    return Run();
+  return Conclude(runIsolated([&] {
+    configureLavapipe(Input.interface().UsesSubgroups);
+    return Run();
+  }));
+}
+
 Error run(bool &Passed) {
   Request Wanted;
   TargetSettings Target;
@@ -238,16 +258,11 @@ Error run(bool &Passed) {
     Wanted.Other = &*Other;
   }
   Target.CodeFile = CodeFile;
-  Session Runs(Wanted, llvm::outs());
   Passed = true;
   for (const InputPaths &Paths : Batch) {
     Expected<Subject> Input = Subject::load(Paths, Reading, Target);
-    Expected<bool> Agreed = Input ? Runs.process(*Input) : Input.takeError();
-    llvm::outs().flush();
-    Passed &= Agreed && *Agreed;
-    if (!Agreed)
-      reportError("nrun", Input ? within(Input->name(), Agreed.takeError())
-                                : Agreed.takeError());
+    Passed &= Input ? process(Wanted, *Input)
+                    : reportError("nrun", Input.takeError()) == 0;
   }
   return Error::success();
 }

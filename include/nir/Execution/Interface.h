@@ -57,6 +57,7 @@ struct PipelineInterface {
   std::vector<uint32_t> Pointees;
   /// A draw of no vertices, whose attributes have no storage.
   std::optional<Draw> Graphics;
+  bool UsesSubgroups = false;
 };
 
 Expected<PipelineInterface> describeInterface(ArrayRef<const Shader *> Shaders);

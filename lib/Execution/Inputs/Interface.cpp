@@ -8,6 +8,8 @@
 #include "nir/Execution/Stages.h"
 #include "nir/IR/Deref.h"
 
+#include <spirv/unified1/spirv.hpp11>
+
 namespace nir::exec {
 namespace {
 
@@ -80,6 +82,29 @@ bool isDeclaredReadOnly(const Variable &Var) {
          (Ty.isStruct() && llvm::all_of(Ty.Members, [](const Member &M) {
             return M.Decor.Access & access::ReadOnly;
           }));
+}
+
+bool usesSubgroups(const Shader &S) {
+  auto Declares = [](uint32_t Number) {
+    auto Capability = static_cast<spv::Capability>(Number);
+    return Capability >= spv::Capability::GroupNonUniform &&
+           Capability <= spv::Capability::GroupNonUniformQuad;
+  };
+  auto IsSubgroupOp = [](const Inst &I) {
+    return I.has(op::CrossLane) && !I.has(op::Writes);
+  };
+  auto IsSubgroupInput = [](const Variable *Var) {
+    BuiltIn Which = Var->Decor.Builtin;
+    return (Which >= BuiltIn::SubgroupSize &&
+            Which <= BuiltIn::SubgroupInvocation) ||
+           (Which >= BuiltIn::SubgroupEqMask &&
+            Which <= BuiltIn::SubgroupLtMask);
+  };
+  return llvm::any_of(S.info().Capabilities, Declares) ||
+         llvm::any_of(S.variables(), IsSubgroupInput) ||
+         llvm::any_of(S.functions(), [&](const Function *F) {
+           return llvm::any_of(F->instructions(), IsSubgroupOp);
+         });
 }
 
 class InterfaceReader {
@@ -258,7 +283,9 @@ void InterfaceReader::addShader(const Shader &S) {
 void InterfaceReader::chooseTopology() {
   Draw &Call = *Result.Graphics;
   const Shader *Fragment = findStage(Shaders, Stage::Fragment);
-  Call.HasDepth = !Fragment || !Fragment->info().EarlyFragmentTests;
+  // Lavapipe cannot have both a depth buffer and subgroups of 16.
+  Call.HasDepth = !Result.UsesSubgroups &&
+                  !(Fragment && Fragment->info().EarlyFragmentTests);
   if (const Shader *Control = findStage(Shaders, Stage::TessControl)) {
     Call.Primitives = Topology::Patches;
     Call.PatchSize = std::max(Control->info().OutputVertices, 3U);
@@ -277,6 +304,8 @@ void InterfaceReader::chooseTopology() {
 }
 
 Expected<PipelineInterface> InterfaceReader::run() {
+  Result.UsesSubgroups =
+      llvm::any_of(Shaders, [](const Shader *S) { return usesSubgroups(*S); });
   if (!findStage(Shaders, Stage::Compute)) {
     Result.Graphics.emplace();
     chooseTopology();
