@@ -1,6 +1,6 @@
 // Takes aggregates apart, in three steps:
 //
-//  1. A local that is only ever a copy of read-only memory is read from there.
+//  1. What is only ever a copy of read-only memory is read from there.
 //  2. Other copies become loads and stores, in a loop if they are large.
 //  3. Each member of a structure, or of an array of them, becomes a variable,
 //     so that one dynamically indexed member does not keep the rest in memory.
@@ -17,6 +17,8 @@ namespace {
 
 /// The largest array, in scalars, that is copied without a loop.
 constexpr uint32_t MaxUnrolledCopy = 256;
+/// How many copies of copies are seen through; each call by value makes one.
+constexpr unsigned MaxCopyDepth = 4;
 
 /// The step of `Deref` applied to another parent.
 Value repeatStep(Builder &B, const Inst &Deref, Value Parent) {
@@ -31,53 +33,71 @@ bool isFixedReadOnlyPlace(Value Deref) {
   return isReadOnly(Where) && Where != Mode::Input && hasConstantPath(Deref);
 }
 
-/// For each variable, the copy that is all that ever writes it, or null.
-SmallVector<const Inst *, 32> findSoleCopies(const Function &F) {
-  SmallVector<const Inst *, 32> Copies(F.shader().numVariableIds());
-  SmallVector<uint32_t, 32> NumWrites(Copies.size());
-  for (const Inst &I : F.instructions()) {
-    if (!I.has(op::Writes))
-      continue;
-    for (Value Operand : I.operands().drop_back(I.is(Op::CopyDeref)))
-      if (Operand->isDeref() && Operand->mode() == Mode::Local)
-        if (const Variable *Var = variableOf(Operand)) {
-          bool IsWholeCopy = I.is(Op::CopyDeref) && Operand->is(Op::DerefVar) &&
-                             isFixedReadOnlyPlace(I.operand(1));
-          Copies[Var->Id] =
-              ++NumWrites[Var->Id] == 1 && IsWholeCopy ? &I : nullptr;
-        }
+/// Both must have constant paths.
+bool isSamePlace(Value A, Value B) {
+  for (; A->desc() == B->desc(); A = A->operand(0), B = B->operand(0)) {
+    if (A->is(Op::DerefVar))
+      return true;
+    if (A->is(Op::DerefArray) && A->operand(1) != B->operand(1))
+      return false;
   }
-  return Copies;
+  return false;
 }
 
-/// Before its one write a local is undefined, so the copy need not dominate.
-void forwardReadOnlyCopies(FunctionEditor &Editor) {
+/// For each variable, the read-only place that all its writes copy, or null.
+SmallVector<Value, 32> findOriginals(const Function &F) {
+  const Shader &S = F.shader();
+  SmallVector<Value, 32> Originals(S.numVariableIds());
+  SmallVector<bool, 32> IsWritten(Originals.size());
+  auto NoteWrite = [&](const Inst &I, Value Target) {
+    const Variable *Var = Target->isDeref() ? variableOf(Target) : nullptr;
+    if (!Var || !(Var->VarMode == Mode::Local ||
+                  (Var->VarMode == Mode::Private && S.functions().size() == 1)))
+      return;
+    Value Source;
+    if (I.is(Op::CopyDeref) && Target->is(Op::DerefVar) &&
+        isFixedReadOnlyPlace(I.operand(1)))
+      Source = I.operand(1);
+    Value &Original = Originals[Var->Id];
+    bool IsFirst = !std::exchange(IsWritten[Var->Id], true);
+    Original = IsFirst || (Source && Original && isSamePlace(Source, Original))
+                   ? Source
+                   : Value();
+  };
+  for (const Inst &I : F.instructions())
+    if (I.has(op::Writes))
+      for (Value Operand : I.operands().drop_back(I.is(Op::CopyDeref)))
+        NoteWrite(I, Operand);
+  return Originals;
+}
+
+/// Before its first write a variable is undefined, so no copy need dominate.
+/// Returns whether it found any.
+bool forwardReadOnlyCopies(FunctionEditor &Editor) {
   const Function &F = Editor.function();
-  SmallVector<const Inst *, 32> Copies = findSoleCopies(F);
-  SmallVector<Value, 32> Sources(Copies.size());
-  for (const Inst *Copy : Copies)
-    if (Copy) {
-      Sources[Copy->operand(0)->variable().Id] = Copy->operand(1);
-      Editor.erase(*Copy);
-    }
+  SmallVector<Value, 32> Originals = findOriginals(F);
+  if (llvm::none_of(Originals, [](Value V) { return bool(V); }))
+    return false;
+  forEachInst(F, Op::CopyDeref, [&](const Inst &Copy) {
+    if (const Variable *Var = variableOf(Copy.operand(0));
+        Var && Originals[Var->Id])
+      Editor.erase(Copy);
+  });
   rewriteInsts(Editor, [&](Builder &B, const Inst &I) -> Value {
-    if (!I.isDeref() || I.mode() != Mode::Local || I.is(Op::DerefParam))
-      return {};
-    if (!I.is(Op::DerefVar))
-      return I.operand(0)->mode() == Mode::Local
-                 ? Value()
-                 : repeatStep(B, I, I.operand(0));
-    Value Source = Sources[I.variable().Id];
-    if (!Source)
+    if (I.is(Op::DerefArray) || I.is(Op::DerefStruct))
+      return I.operand(0)->mode() == I.mode() ? Value()
+                                              : repeatStep(B, I, I.operand(0));
+    if (!I.is(Op::DerefVar) || !Originals[I.variable().Id])
       return {};
     Value Place;
-    for (const Inst *Step : pathOf(Source))
+    for (const Inst *Step : pathOf(Originals[I.variable().Id]))
       Place =
           Place ? repeatStep(B, *Step, Place) : B.derefVar(Step->variable());
     return Place;
   });
   Editor.eraseLocalsIf(
-      [&](const Variable &Var) { return bool(Sources[Var.Id]); });
+      [&](const Variable &Var) { return bool(Originals[Var.Id]); });
+  return true;
 }
 
 bool hasKnownLength(const Type &Ty) {
@@ -217,11 +237,14 @@ void splitAggregates(ShaderEditor &Editor) {
   };
   bool HasStructures = AnyHoldsStructures(Editor.shader().variables());
   Editor.forEachChild([&](FunctionEditor &Child) {
-    if (Child.function().count(Op::CopyDeref)) {
-      forwardReadOnlyCopies(Child);
+    const Function &F = Child.function();
+    for (unsigned Depth = 0; Depth != MaxCopyDepth && F.count(Op::CopyDeref);
+         ++Depth)
+      if (!forwardReadOnlyCopies(Child))
+        break;
+    if (F.count(Op::CopyDeref))
       splitCopies(Child);
-    }
-    HasStructures |= AnyHoldsStructures(Child.function().locals());
+    HasStructures |= AnyHoldsStructures(F.locals());
   });
   if (HasStructures)
     StructureSplitter(Editor).run();
