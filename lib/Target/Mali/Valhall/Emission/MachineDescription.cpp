@@ -133,11 +133,9 @@ void ValhallTarget::printOperation(raw_ostream &OS,
     if (Info.IsImmediate ||
         (!(Mods.Bits & Info.Raw.mask()) && Id != FieldId::Compare))
       continue;
-    if (StringRef Word = spellingAt(Info.Text, Mods.get(Info.Raw));
-        Word.empty())
-      OS << ".not_" << spellingAt(Info.Text, Info.Raw.Default);
-    else
-      OS << '.' << Word;
+    OS << '.'
+       << (Id == FieldId::Unsigned ? "signed"
+                                   : spellingAt(Info.Text, Mods.get(Info.Raw)));
   }
 
   bool Any = false;
@@ -161,9 +159,9 @@ static bool parseMachineModifier(const OpInfo &Op, StringRef Word,
     const FieldInfo &Info = fieldInfo(Id);
     if (Info.IsImmediate || Word.empty())
       continue;
-    bool Negated =
-        Word == ("not_" + spellingAt(Info.Text, Info.Raw.Default)).str();
-    if (auto Value = findSpelling(Info.Text, Negated ? "" : Word)) {
+    if (auto Value = Id == FieldId::Unsigned && Word == "signed"
+                         ? 0
+                         : findSpelling(Info.Text, Word)) {
       Mods.set(Info.Raw, *Value);
       return true;
     }
