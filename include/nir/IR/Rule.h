@@ -51,7 +51,7 @@ constexpr unsigned arityOf(Op O) {
 }
 
 struct Rule {
-  static constexpr unsigned MaxNodes = 31;
+  static constexpr unsigned MaxNodes = 35;
 
   /// The pattern, the replacement, and any guard.
   RuleNode Nodes[MaxNodes];
