@@ -247,7 +247,7 @@ def generate(seed: int, stages: list[str], directory: Path) -> None:
 
 
 def commands(engine: str, stages: list[str]) -> list[list[str]]:
-    steps = [["glslangValidator", "-V", *(f"shader.{stage}" for stage in stages)]]
+    steps = [["glslangValidator", "-V", f"shader.{stage}"] for stage in stages]
     if engine == "valhall":
         return [*steps, ["nrun", "-compare=interp,valhall", "-verify-each", "."]]
     linked = "linked" if engine == "vulkan" else "linked.nir"

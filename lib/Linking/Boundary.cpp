@@ -222,6 +222,17 @@ void Boundary::recollectReads() {
   collectReads();
 }
 
+void Boundary::recollect() {
+  for (Varying *V : Varyings) {
+    V->Writes.clear();
+    V->OwnReads.clear();
+  }
+  Groups.clear();
+  Producer.scan();
+  collectWrites();
+  recollectReads();
+}
+
 bool Boundary::isRead(const Side &Where, const Variable &Var) const {
   bool Found = false;
   forEachSlot(Var, Where.stage(), [&](const InterfacePart &, Slot Place) {

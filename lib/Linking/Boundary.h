@@ -120,6 +120,9 @@ public:
   Error collect();
   /// Finds the reads again after the consumer has changed.
   void recollectReads();
+  /// Finds the writes too, after both stages have changed but not the
+  /// variables.
+  void recollect();
   /// Decides which varyings are unread, and which are pinned.
   void settleFates();
 

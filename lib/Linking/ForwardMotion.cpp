@@ -61,7 +61,7 @@ CheapestCut::Node RecipePlanner::addUniform(const Inst &I) {
   if (Nodes[I] != NoNode)
     return Nodes[I];
   CheapestCut::Node Node =
-      Cut.addNode(CheapestCut::Impossible, Link.Costs.of(I));
+      Cut.addNode(CheapestCut::Impossible, Mover.costOf(I, Link.Costs));
   for (Value Source : Transplanter::sourcesOf(I))
     if (!Source->isFloating())
       Cut.addOperand(Node, addUniform(Source.def()));

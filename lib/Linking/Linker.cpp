@@ -54,23 +54,30 @@ struct Moves {
 class PipelineLinker {
 public:
   PipelineLinker(PipelineEditor &Editor, PassContext &Context)
-      : Editor(Editor), Context(Context), Shaders(Editor.pipeline().shaders()) {
+      : Editor(Editor), Context(Context), Shaders(Editor.pipeline().shaders()),
+        Costs(Context.runner().setting<LinkCosts>()) {
+    constexpr int64_t MaxCost = 1 << 16;
+    Costs.Component = std::clamp<int64_t>(
+        Context.parameter("component-cost", Costs.Component), 1, MaxCost);
+    Costs.UniformWorkIsFree =
+        Context.parameter("pilot", Costs.UniformWorkIsFree);
   }
 
   void run();
 
 private:
-  enum class Sweep : uint8_t { Downstream, Upstream, Both };
-
   bool canLink(const Shader &Producer, const Shader &Consumer) const;
   Moves movesInto(size_t Consumer) const;
-  void link(size_t Consumer, Sweep Direction);
+  std::unique_ptr<Boundary> collect(size_t Consumer);
+  void carryValuesDown(Boundary &Link, const Moves &Allowed);
   void shrinkAndPack(Boundary &Link, const Moves &Allowed);
+  void carryNeedsUp(Boundary &Link, const Moves &Allowed);
   void remarkOnAttributes(ArrayRef<const Variable *> UnusedBefore) const;
 
   PipelineEditor &Editor;
   PassContext &Context;
   ArrayRef<const Shader *> Shaders;
+  LinkCosts Costs;
 };
 
 } // namespace
@@ -153,39 +160,49 @@ void PipelineLinker::shrinkAndPack(Boundary &Link, const Moves &Allowed) {
   Rewrite.replaceOldVariables();
 }
 
-void PipelineLinker::link(size_t Consumer, Sweep Direction) {
-  PassRunner &Runner = Context.runner();
-  if (Runner.halted() || !canLink(*Shaders[Consumer - 1], *Shaders[Consumer]))
-    return;
-  Boundary Link(Editor.edit(*Shaders[Consumer - 1]),
-                Editor.edit(*Shaders[Consumer]), Runner.setting<LinkCosts>());
-  if (Error Mismatch = Link.collect())
-    return Context.fail(std::move(Mismatch));
-  keepSampleShading(Link);
+/// Null if those two stages are not to be linked.
+std::unique_ptr<Boundary> PipelineLinker::collect(size_t Consumer) {
+  const Shader &From = *Shaders[Consumer - 1], &To = *Shaders[Consumer];
+  if (Context.runner().halted() || !canLink(From, To))
+    return nullptr;
+  auto Link =
+      std::make_unique<Boundary>(Editor.edit(From), Editor.edit(To), Costs);
+  if (Error Mismatch = Link->collect()) {
+    Context.fail(std::move(Mismatch));
+    return nullptr;
+  }
+  keepSampleShading(*Link);
+  return Link;
+}
 
-  Moves Allowed = movesInto(Consumer);
-  if (Direction != Sweep::Upstream && Allowed.Constants &&
-      propagateValues(Link, Allowed.Uniforms)) {
-    // What folds now may have been the last reader of other inputs.
-    optimizeAgain(Link.Consumer, Runner);
+/// Leaves the variables as they are, and the reads collected.
+void PipelineLinker::carryValuesDown(Boundary &Link, const Moves &Allowed) {
+  // What folds after either step may have been the last reader of other inputs.
+  if (Allowed.Constants && propagateValues(Link, Allowed.Uniforms)) {
+    optimizeAgain(Link.Consumer, Context.runner());
     Link.recollectReads();
   }
+  // Inputs that are one make equal outputs for the next boundary.
+  if (Allowed.Duplicates && !Link.feedsFragments() && redirectDuplicates(Link))
+    optimizeAgain(Link.Consumer, Context.runner());
+}
 
-  uint64_t ProducerStamp = Link.Producer.function().changes().stamp();
-  uint64_t ConsumerStamp = Link.Consumer.function().changes().stamp();
-  Allowed.Backward &= Direction != Sweep::Downstream;
+void PipelineLinker::carryNeedsUp(Boundary &Link, const Moves &Allowed) {
+  const Function &Producer = Link.Producer.function();
+  const Function &Consumer = Link.Consumer.function();
+  uint64_t ProducerStamp = Producer.changes().stamp();
+  uint64_t ConsumerStamp = Consumer.changes().stamp();
   shrinkAndPack(Link, Allowed);
   removeUnreadBuiltIns(Link);
 
-  // The next boundary is to see which outputs became equal, or inputs dead.
-  if (!Link.feedsFragments() &&
-      Link.Consumer.function().changes().stamp() != ConsumerStamp)
-    cleanUp(Link.Consumer.Editor, Runner);
+  // Per-vertex inputs have been loaded once for each component.
+  if (!Link.feedsFragments() && Consumer.changes().stamp() != ConsumerStamp)
+    cleanUp(Link.Consumer.Editor, Context.runner());
   // Straight-line code has already gone with the stores that needed it.
-  const Function &Producer = Link.Producer.function();
   if (Producer.changes().stamp() != ProducerStamp &&
-      (Consumer > 1 || Producer.hasAny(Op::If, Op::Loop)))
-    optimizeAgain(Link.Producer, Runner);
+      (Link.Producer.stage() != Stage::Vertex ||
+       Producer.hasAny(Op::If, Op::Loop)))
+    optimizeAgain(Link.Producer, Context.runner());
 }
 
 void PipelineLinker::remarkOnAttributes(
@@ -208,12 +225,18 @@ void PipelineLinker::run() {
   if (ReportsAttributes)
     UnusedBefore = unusedInputs(*Shaders.front());
 
-  size_t Last = Shaders.size() - 1;
-  for (size_t Consumer = 1; Consumer != Last; ++Consumer)
-    link(Consumer, Sweep::Downstream);
-  link(Last, Sweep::Both);
-  for (size_t Consumer = Last - 1; Consumer != 0; --Consumer)
-    link(Consumer, Sweep::Upstream);
+  // Each boundary has the index of its consumer.
+  std::array<std::unique_ptr<Boundary>, AllStages.size()> Links;
+  for (size_t Index = 1; Index != Shaders.size(); ++Index)
+    if ((Links[Index] = collect(Index)))
+      carryValuesDown(*Links[Index], movesInto(Index));
+  for (size_t Index = Shaders.size() - 1; Index != 0; --Index) {
+    if (!Links[Index] || Context.runner().halted())
+      continue;
+    if (!Links[Index]->feedsFragments())
+      Links[Index]->recollect();
+    carryNeedsUp(*Links[Index], movesInto(Index));
+  }
 
   if (ReportsAttributes && !Context.runner().halted())
     remarkOnAttributes(UnusedBefore);
@@ -232,17 +255,17 @@ static void optimizeVaryings(PipelineEditor &Editor, PassContext &Context) {
   linkStages(Editor, Context);
 }
 
-constexpr const char *MoveParameters =
-    "constants uniforms duplicates backward forward narrow";
+constexpr const char *LinkParameters = "constants uniforms duplicates backward "
+                                       "forward narrow component-cost pilot";
 
 constinit const PipelinePass nir::VaryingOptimization{
     {"opt-varyings", "Optimise the stages, then what passes between them",
-     MoveParameters},
+     LinkParameters},
     optimizeVaryings};
 
 constinit const PipelinePass nir::StageLinking{
     {"link-stages", "opt-varyings for stages that are already optimised",
-     MoveParameters, true},
+     LinkParameters, true},
     linkStages};
 
 ArrayRef<const PipelinePass *> nir::pipelinePasses() {

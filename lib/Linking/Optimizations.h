@@ -18,6 +18,11 @@ void removeUnreadBuiltIns(Boundary &Link);
 /// Of varyings that always hold the same value, keeps one.
 void mergeDuplicates(Boundary &Link);
 
+/// Likewise, but at once: the consumer loads the one that is kept in place of
+/// the others. Returns whether there were any; the reads must then be collected
+/// again.
+bool redirectDuplicates(Boundary &Link);
+
 /// Marks the varyings that are the same for all vertices of a primitive.
 void findConvergentVaryings(Boundary &Link);
 

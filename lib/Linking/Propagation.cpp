@@ -20,7 +20,7 @@ static Value commonValue(const Varying &V) {
 }
 
 /// Whether computing `Root` adds little to what has been copied already.
-static bool isCheapToCopy(Value Root, const Transplanter &Mover,
+static bool isCheapToCopy(Value Root, Transplanter &Mover,
                           const Boundary &Link) {
   // A control shader runs about as often as the vertex shader did.
   if (Link.Costs.UniformWorkIsFree ||
@@ -33,7 +33,7 @@ static bool isCheapToCopy(Value Root, const Transplanter &Mover,
     const Inst &I = Worklist.pop_back_val().def();
     if (I.isFloating() || Mover.isCopied(I) || !Seen.insert(&I).second)
       continue;
-    Cost += Link.Costs.of(I);
+    Cost += Mover.costOf(I, Link.Costs);
     Worklist.append(Transplanter::sourcesOf(I));
   }
   return Cost <= Budget;
@@ -105,14 +105,21 @@ void linking::removeUnreadBuiltIns(Boundary &Link) {
   }
 }
 
-void linking::mergeDuplicates(Boundary &Link) {
+/// Marks each varying that equals an earlier one, and calls `Merge` with both.
+static void
+forEachDuplicate(Boundary &Link,
+                 function_ref<void(Varying &Kept, Varying &Copy)> Merge) {
   SmallVector<Varying *, 32> Distinct;
   for (Varying *V : Link.varyings()) {
-    if (!V->isSent() || !V->OwnReads.empty() || V->Writes.empty())
+    if (!V->isSent() || V->Reads.empty() || !V->OwnReads.empty() ||
+        V->Writes.empty() || V->HasHiddenWrites)
       continue;
     auto *Found = llvm::find_if(Distinct, [&](const Varying *Earlier) {
       return Earlier->Writes.front() == V->Writes.front() &&
-             Earlier->Writes == V->Writes && Earlier->Kind.behavesLike(V->Kind);
+             Earlier->Writes == V->Writes &&
+             Earlier->Kind.behavesLike(V->Kind) &&
+             (Link.feedsFragments() ||
+              Earlier->Kind.Relaxed == V->Kind.Relaxed);
     });
     if (Found == Distinct.end()) {
       Distinct.push_back(V);
@@ -124,11 +131,46 @@ void linking::mergeDuplicates(Boundary &Link) {
     // Only a type that holds any bits will do for both a float and an integer.
     if (Kept.Kind.Scalar->Kind == TypeKind::Float)
       Kept.Kind.Scalar = V->Kind.Scalar;
-    for (const Read &Use : V->Reads)
-      Link.addRead(Kept, Use);
+    Merge(Kept, *V);
     V->Reads.clear();
     V->Outcome = Fate::Duplicate;
   }
+}
+
+void linking::mergeDuplicates(Boundary &Link) {
+  forEachDuplicate(Link, [&](Varying &Kept, Varying &Copy) {
+    for (const Read &Use : Copy.Reads)
+      Link.addRead(Kept, Use);
+  });
+}
+
+/// Repeats the load of `Model` in the place, and for the vertex, of `Use`.
+static Value loadLike(const Read &Model, const Read &Use, Side &Consumer) {
+  Builder B(Consumer.Editor.entryPoint(), Use.Result.def());
+  Value Deref;
+  Value Vertex = Use.Vertex;
+  for (const Inst *Step : pathOf(Model.Result->operand(0))) {
+    ValueVector Operands(Step->operands().begin(), Step->operands().end());
+    if (Deref)
+      Operands[0] = Deref;
+    if (Deref && Vertex)
+      Operands[1] = std::exchange(Vertex, {});
+    Deref = B.create(Step->desc(), Operands);
+  }
+  return B.load(Deref).result(Model.Result.component());
+}
+
+bool linking::redirectDuplicates(Boundary &Link) {
+  Replacements Redirected(Link.Consumer);
+  bool Changed = false;
+  forEachDuplicate(Link, [&](Varying &Kept, Varying &Copy) {
+    for (const Read &Use : Copy.Reads)
+      Redirected.add(Use.Result,
+                     loadLike(Kept.Reads.front(), Use, Link.Consumer));
+    Changed = true;
+  });
+  Redirected.apply(/*KeepRest=*/true);
+  return Changed;
 }
 
 /// Whether a stage has values that are convergent without being uniform.

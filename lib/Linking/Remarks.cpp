@@ -31,13 +31,13 @@ static const char *describeFate(const Varying &V) {
   llvm_unreachable("unknown fate");
 }
 
-/// As the source would name the vector that `Indices` lead to.
+/// As the source would name the vector that `Indices` lead to, or empty.
 static std::string sourceName(const Variable &Var, Stage S,
-                              ArrayRef<uint32_t> Indices, uint32_t Location) {
+                              ArrayRef<uint32_t> Indices) {
   const Type *Ty = &typePerVertex(Var, S);
   std::string Name = (Var.Name.empty() ? Ty->Name : Var.Name).str();
   if (Name.empty())
-    return "location " + std::to_string(Location);
+    return Name;
   for (uint32_t Index : Indices) {
     if (!Ty->isStruct())
       Name += "[" + std::to_string(Index) + "]";
@@ -66,13 +66,18 @@ static void remarkOnVector(const Twine &Stages, StringRef Name,
   for (auto *Outcome = Outcomes.begin(); Outcome != Outcomes.end(); ++Outcome) {
     if (llvm::find(Outcomes, *Outcome) != Outcome)
       continue;
+    // Without a name, the letters are those of the location.
+    Slot First = Components.front()->Declared;
+    unsigned Shift = Name.empty() ? First.component() : 0;
     std::string Swizzle = ".";
     for (size_t Index = 0; Index != Outcomes.size(); ++Index)
       if (Outcomes[Index] == *Outcome)
-        Swizzle += "xyzw"[Index];
+        Swizzle += "xyzw"[(Index + Shift) % ComponentsPerLocation];
     bool IsWhole = Swizzle.size() > Outcomes.size();
-    Context.remark(Stages + ": '" + Name + (IsWhole ? "" : Swizzle) + "' " +
-                   *Outcome);
+    std::string Label =
+        Name.empty() ? "location " + std::to_string(First.location()) + Swizzle
+                     : "'" + Name.str() + (IsWhole ? "" : Swizzle) + "'";
+    Context.remark(Stages + ": " + Label + " " + *Outcome);
   }
 }
 
@@ -88,13 +93,12 @@ void linking::remarkOnVaryings(const Boundary &Link,
   while (!Left.empty() && Left.front()->Output) {
     const Variable &Output = *Left.front()->Output;
     InterfacePart::of(Output, From)
-        .forEachVector([&](const InterfacePart &Vector,
-                           ArrayRef<uint32_t> Indices) {
-          unsigned Count = Vector.Ty->numComponents();
-          remarkOnVector(
-              Stages, sourceName(Output, From, Indices, Vector.Decor.Location),
-              Left.take_front(Count), Context);
-          Left = Left.drop_front(Count);
-        });
+        .forEachVector(
+            [&](const InterfacePart &Vector, ArrayRef<uint32_t> Indices) {
+              unsigned Count = Vector.Ty->numComponents();
+              remarkOnVector(Stages, sourceName(Output, From, Indices),
+                             Left.take_front(Count), Context);
+              Left = Left.drop_front(Count);
+            });
   }
 }

@@ -158,6 +158,36 @@ unsigned Transplanter::variableOperands(const Inst &I) {
   return Mask;
 }
 
+/// Of a load, in either stage, from a fixed place in a uniform buffer.
+std::optional<Transplanter::Row> Transplanter::rowOf(const Inst &I) const {
+  if (!I.is(Op::LoadDeref) || I.operand(0)->mode() != Mode::Ubo ||
+      !hasConstantIndices(I.operand(0)))
+    return std::nullopt;
+  uint64_t Offset = 0;
+  for (Value Step = I.operand(0); !Step->is(Op::DerefVar);
+       Step = Step->operand(0)) {
+    const Type &Outer = Step->operand(0)->type();
+    if (Outer.isStruct())
+      Offset += Outer.Members[Step->get(attr::Index)].Decor.Offset;
+    else
+      Offset += Step->operand(1).asUInt() * Outer.Stride;
+  }
+  return Row{counterpartOf(*variableOf(I.operand(0))), Offset / 16};
+}
+
+unsigned Transplanter::costOf(const Inst &I, const LinkCosts &Costs) {
+  std::optional<Row> Wanted = rowOf(I);
+  if (!Wanted)
+    return Costs.of(I);
+  if (!LoadedRows) {
+    LoadedRows.emplace();
+    for (const Inst &Other : To.function().instructions())
+      if (std::optional<Row> Loaded = rowOf(Other))
+        LoadedRows->push_back(*Loaded);
+  }
+  return llvm::is_contained(*LoadedRows, *Wanted) ? 0 : Costs.of(I);
+}
+
 Value Transplanter::copy(Value V) {
   if (V.isUndef())
     return B.undef(V.bitSize());
