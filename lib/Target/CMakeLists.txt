@@ -1,1 +1,1 @@
-nir_add_library(Target NIRIR)
+nir_add_library(Target NIRTransforms)

@@ -125,6 +125,8 @@ public:
   bool stopped() const { return Stopped; }
   /// Goes on after `-stop-after`, with the next machine function.
   void resume() { Stopped = false; }
+  /// Undoes `resume`, once every function has had its turn.
+  void stop() { Stopped = true; }
   /// The first failure, after which the runner can be used again.
   Error takeError();
 

@@ -1,0 +1,88 @@
+// Decides what each of the 64 uniform slots holds.
+
+#ifndef NIR_LIB_TARGET_MALI_VALHALL_ABI_UNIFORMSLOTS_H
+#define NIR_LIB_TARGET_MALI_VALHALL_ABI_UNIFORMSLOTS_H
+
+#include "Uniforms.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+#include <optional>
+
+namespace nir::valhall {
+
+/// Collects wishes, then grants as many as there is room for. Every uniform
+/// gets a place; a constant may go without, and any word may get several.
+class UniformSlots {
+public:
+  /// A uniform or a constant.
+  using WordId = uint32_t;
+  static constexpr WordId NoWord = ~0U;
+  /// A wish for two words in one slot.
+  using PairId = uint32_t;
+  static constexpr PairId NoPair = ~0U;
+
+  enum class Order : uint8_t {
+    Any,
+    /// As a 64-bit source.
+    Given,
+    /// The same, for a source that cannot be in registers.
+    Required
+  };
+
+  WordId wishForWord(mali::Operand Word);
+  /// Without `High`, it is a wish for an even place.
+  PairId wishForPair(WordId Low, WordId High, Order Wanted);
+
+  /// Fails if the uniforms alone do not fit.
+  Error place(unsigned PinnedPushWords);
+
+  /// A place of the word, in the slot of the pair if that was granted.
+  std::optional<unsigned> placeOf(WordId Word, PairId Pair = NoPair) const;
+  bool isGranted(PairId Pair) const {
+    return Pair != NoPair && Pairs[Pair].Slot != NoSlot;
+  }
+  UniformTable table() const;
+
+private:
+  static constexpr uint8_t NoSlot = 0xFF;
+
+  struct WordWish {
+    mali::Operand Word;
+    uint32_t Count = 0;
+    uint8_t Slot = NoSlot;
+    bool Chosen = false;
+  };
+  struct PairWish {
+    WordId Low, High;
+    Order Wanted;
+    uint8_t Slot = NoSlot;
+    uint32_t Count = 0;
+  };
+  using Slot = std::array<WordId, 2>;
+
+  bool isPilotResult(WordId Word) const;
+  bool isWaiting(WordId Word) const;
+  unsigned freeWords() const;
+  uint8_t addSlot(WordId Low, WordId High);
+  void put(WordId Word, unsigned SlotIndex, unsigned Half);
+  void chooseWords();
+  void placePairs();
+  void placeSingles();
+  void numberSlots(unsigned PinnedSlots);
+
+  SmallVector<WordWish, 64> Words;
+  SmallVector<PairWish, 32> Pairs;
+  llvm::SmallDenseMap<uint64_t, WordId, 128> WordIds;
+  llvm::SmallDenseMap<uint64_t, PairId, 64> PairIds;
+  SmallVector<Slot, 64> Slots;
+  /// The final number of each slot.
+  SmallVector<uint8_t, 64> Numbers;
+  unsigned NumPlaced = 0;
+  /// Chosen words that have no place yet.
+  unsigned NumWaiting = 0;
+};
+
+} // namespace nir::valhall
+
+#endif // NIR_LIB_TARGET_MALI_VALHALL_ABI_UNIFORMSLOTS_H

@@ -1,0 +1,287 @@
+// Makes constant operands legal, in two steps around the choice of slots: each
+// instruction first says which words it would like to have side by side, and
+// then takes what it was given, loading the rest into registers.
+
+#include "Uniforms.h"
+
+#include "UniformSlots.h"
+#include "nir/Target/Mali/Valhall/Fau.h"
+
+namespace nir::valhall {
+namespace {
+
+using mali::MachineEditor;
+using mali::MachineInstr;
+using mali::Operand;
+using mali::OperandKind;
+using WordId = UniformSlots::WordId;
+using PairId = UniformSlots::PairId;
+
+/// A constant that is loaded into a register serves this many instructions.
+/// Further on, loading it again is cheaper than holding the register.
+constexpr uint32_t LoadedConstantReach = 24;
+
+/// A source, of one or two words, that is to be read from the FAU.
+struct ConstantSource {
+  uint8_t Index;
+  uint8_t Length;
+  const SourceInfo *Info;
+  WordId Word = UniformSlots::NoWord;
+  PairId Pair = UniformSlots::NoPair;
+};
+
+class ConstantLegalizer {
+public:
+  void collect(MachineEditor &Editor);
+  Error place(unsigned PinnedPushWords) { return Slots.place(PinnedPushWords); }
+  void rewrite();
+  UniformTable table() const { return Slots.table(); }
+
+private:
+  struct Reader {
+    MachineEditor *Editor;
+    const MachineInstr *Instr;
+    uint32_t FirstSource, EndSource;
+  };
+  /// A uniform that the allocator copies into a register, from any place.
+  struct CopiedUniform {
+    MachineEditor *Editor;
+    const MachineInstr *Instr;
+    uint32_t Index;
+    WordId Word;
+  };
+  struct LoadedConstant {
+    const MachineEditor *Editor = nullptr;
+    const MachineInstr *FirstReader = nullptr;
+    Operand Constant, Loaded;
+  };
+
+  void collect(MachineEditor &Editor, const MachineInstr &I);
+  void noteCopied(MachineEditor &Editor, const MachineInstr &I, unsigned Index);
+  bool useImmediateTable(MachineEditor &Editor, const MachineInstr &I,
+                         const ConstantSource &Constant);
+  void wishForWords(const Reader &R);
+  bool tryToRead(const Reader &R, const ConstantSource &Constant,
+                 FauBudget &Budget);
+  void loadIntoRegisters(const Reader &R, const ConstantSource &Constant);
+  Operand placed(Operand Word);
+  Operand load(const Reader &R, Operand Constant);
+  MutableArrayRef<ConstantSource> sourcesOf(const Reader &R) {
+    return {Sources.data() + R.FirstSource, Sources.data() + R.EndSource};
+  }
+
+  UniformSlots Slots;
+  SmallVector<Reader, 128> Readers;
+  SmallVector<ConstantSource, 192> Sources;
+  SmallVector<CopiedUniform, 32> Copied;
+  std::array<LoadedConstant, 16> Loaded;
+};
+
+bool isReadFromFau(Operand O) {
+  return O.isConstant() && !O.is(Operand::InRegister | Operand::Fixed);
+}
+
+Source toFauSource(Operand O) {
+  if (O.Kind == OperandKind::Special)
+    return {SourceKind::Special, uint8_t(O.Payload)};
+  return Source::immediate(llvm::find(ImmediateTable, O.Payload) -
+                           ImmediateTable);
+}
+
+/// The sign bits of the floats that a source reads.
+uint32_t signBitsOf(const SourceInfo &Info) {
+  return !Info.AbsNeg ? 0 : Info.TwoFloats ? 0x80008000 : 0x80000000;
+}
+
+void ConstantLegalizer::noteCopied(MachineEditor &Editor, const MachineInstr &I,
+                                   unsigned Index) {
+  if (Operand Word = I.source(Index); Word.Kind == OperandKind::Uniform)
+    Copied.push_back({&Editor, &I, Index, Slots.wishForWord(Word)});
+}
+
+/// Otherwise a negative float becomes a negated positive one, so that both
+/// share a word.
+bool ConstantLegalizer::useImmediateTable(MachineEditor &Editor,
+                                          const MachineInstr &I,
+                                          const ConstantSource &Constant) {
+  Operand Word = I.source(Constant.Index);
+  uint32_t Signs = signBitsOf(*Constant.Info);
+  bool Negative = Signs && (Word.Payload & Signs) == Signs;
+  if (Word.Payload == 0)
+    return true;
+  if (Word.Payload != Signs)
+    if (auto Entry = findImmediate(Word.Payload, *Constant.Info)) {
+      Word.Payload = ImmediateTable[Entry->Index];
+      Editor.setSource(I, Constant.Index,
+                       Word.swizzled(Entry->Swz)
+                           .with((Entry->Neg ? Operand::Neg : 0) |
+                                 (Entry->Not ? Operand::Not : 0)));
+      return true;
+    }
+  if (Negative) {
+    Word.Payload ^= Signs;
+    Editor.setSource(I, Constant.Index, Word.with(Operand::Neg));
+  }
+  return Word.Payload == 0;
+}
+
+void ConstantLegalizer::wishForWords(const Reader &R) {
+  const MachineInstr &I = *R.Instr;
+  SmallVector<ConstantSource *, MaxSources> Singles;
+  bool HasOtherWord = false;
+  for (ConstantSource &Constant : sourcesOf(R)) {
+    Operand Word = I.source(Constant.Index);
+    if (Word.Kind == OperandKind::Special ||
+        (Word.isImmediate() && Constant.Length == 1 &&
+         useImmediateTable(*R.Editor, I, Constant))) {
+      HasOtherWord = true;
+      continue;
+    }
+    Constant.Word = Slots.wishForWord(I.source(Constant.Index));
+    if (Constant.Info->Words == 1) {
+      Singles.push_back(&Constant);
+      continue;
+    }
+    WordId High = Constant.Length == 2
+                      ? Slots.wishForWord(I.source(Constant.Index + 1))
+                      : UniformSlots::NoWord;
+    Constant.Pair =
+        Slots.wishForPair(Constant.Word, High,
+                          I.is(Opcode::BLEND) ? UniformSlots::Order::Required
+                                              : UniformSlots::Order::Given);
+  }
+
+  // An ALU instruction reads two words of one slot; a message, of two slots.
+  if (Singles.size() < 2 || HasOtherWord || I.has(mali::Message))
+    return;
+  auto *Second = llvm::find_if(Singles, [&](const ConstantSource *Other) {
+    return Other->Word != Singles.front()->Word;
+  });
+  if (Second == Singles.end())
+    return;
+  PairId Pair = Slots.wishForPair(Singles.front()->Word, (*Second)->Word,
+                                  UniformSlots::Order::Any);
+  for (ConstantSource *Single : Singles)
+    Single->Pair = Pair;
+}
+
+void ConstantLegalizer::collect(MachineEditor &Editor, const MachineInstr &I) {
+  ArrayRef<Operand> Operands = I.sources();
+  if (I.opcode().isGeneric()) {
+    for (unsigned Index = 0; Index != Operands.size(); ++Index)
+      noteCopied(Editor, I, Index);
+    return;
+  }
+
+  const OpInfo &Info = opInfo(I.opcode().as<Opcode>());
+  Reader R{&Editor, &I, uint32_t(Sources.size()), 0};
+  const SourceInfo *Next = Info.Sources - Info.readsStaging();
+  for (unsigned Index = 0; Index != Operands.size(); ++Next) {
+    uint8_t Length = mali::runAt(Operands, Index).size();
+    if (isReadFromFau(Operands[Index]))
+      Sources.push_back({uint8_t(Index), Length, Next});
+    else
+      for (unsigned Word = 0; Word != Length; ++Word)
+        noteCopied(Editor, I, Index + Word);
+    Index += Length;
+  }
+  R.EndSource = Sources.size();
+  if (R.EndSource == R.FirstSource)
+    return;
+  wishForWords(R);
+  // A lone entry of the immediate table, the commonest case, is legal already.
+  if (R.EndSource == R.FirstSource + 1 &&
+      Sources.back().Word == UniformSlots::NoWord &&
+      Operands[Sources.back().Index].isImmediate())
+    Sources.pop_back();
+  else
+    Readers.push_back(R);
+}
+
+void ConstantLegalizer::collect(MachineEditor &Editor) {
+  for (const mali::MachineBlock &B : Editor.function().blocks())
+    for (const MachineInstr &I : B)
+      if (llvm::any_of(I.sources(), [](Operand O) { return O.isConstant(); }))
+        collect(Editor, I);
+}
+
+bool ConstantLegalizer::tryToRead(const Reader &R,
+                                  const ConstantSource &Constant,
+                                  FauBudget &Budget) {
+  const MachineInstr &I = *R.Instr;
+  unsigned Width = Constant.Info->Words;
+  if (Constant.Word == UniformSlots::NoWord)
+    return Budget.tryAdd(toFauSource(I.source(Constant.Index)), Width);
+
+  if (Width == 2 && !Slots.isGranted(Constant.Pair))
+    return false;
+  std::optional<unsigned> Place = Slots.placeOf(Constant.Word, Constant.Pair);
+  if (!Place || !Budget.tryAdd(Source::uniform(*Place), Width))
+    return false;
+  for (unsigned Word = 0; Word != Constant.Length; ++Word)
+    R.Editor->setSource(I, Constant.Index + Word,
+                        I.source(Constant.Index + Word)
+                            .withWord(Operand::uniform(*Place + Word)));
+  return true;
+}
+
+Operand ConstantLegalizer::placed(Operand Word) {
+  if (Word.Kind != OperandKind::Uniform)
+    return Word;
+  return Word.withWord(
+      Operand::uniform(*Slots.placeOf(Slots.wishForWord(Word))));
+}
+
+Operand ConstantLegalizer::load(const Reader &R, Operand Constant) {
+  const MachineInstr &I = *R.Instr;
+  LoadedConstant &Entry = Loaded[Constant.Payload * 0x9E3779B1 >> 28];
+  if (Entry.Editor != R.Editor || Entry.Constant != Constant ||
+      Entry.FirstReader->block() != I.block() ||
+      I.id() - Entry.FirstReader->id() > LoadedConstantReach)
+    Entry = {R.Editor, &I, Constant,
+             mali::MachineBuilder(*R.Editor, I)
+                 .buildValue(mali::Generic::Copy, Constant)};
+  return Entry.Loaded;
+}
+
+void ConstantLegalizer::loadIntoRegisters(const Reader &R,
+                                          const ConstantSource &Constant) {
+  for (unsigned Word = 0; Word != Constant.Length; ++Word) {
+    Operand Old = placed(R.Instr->source(Constant.Index + Word));
+    R.Editor->setSource(*R.Instr, Constant.Index + Word,
+                        Constant.Info->Words == 1
+                            ? Old.withWord(load(R, Old.word()))
+                            : Old.inRegister());
+  }
+}
+
+void ConstantLegalizer::rewrite() {
+  for (const CopiedUniform &Use : Copied)
+    Use.Editor->setSource(*Use.Instr, Use.Index,
+                          Use.Instr->source(Use.Index).withWord(
+                              Operand::uniform(*Slots.placeOf(Use.Word))));
+
+  for (const Reader &R : Readers) {
+    FauBudget Budget(R.Instr->opcode().as<Opcode>());
+    // A pair costs two moves if it is refused, so it asks first.
+    for (unsigned Length : {2, 1})
+      for (const ConstantSource &Constant : sourcesOf(R))
+        if (Constant.Length == Length && !tryToRead(R, Constant, Budget))
+          loadIntoRegisters(R, Constant);
+  }
+}
+
+} // namespace
+
+Expected<UniformTable> placeUniforms(MutableArrayRef<MachineEditor> Programs,
+                                     unsigned PinnedPushWords) {
+  ConstantLegalizer Legalizer;
+  for (MachineEditor &Editor : Programs)
+    Legalizer.collect(Editor);
+  if (Error Failure = Legalizer.place(PinnedPushWords))
+    return Failure;
+  Legalizer.rewrite();
+  return Legalizer.table();
+}
+
+} // namespace nir::valhall

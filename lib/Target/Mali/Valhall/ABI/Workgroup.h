@@ -1,0 +1,27 @@
+// How a workgroup falls into warps: in the order of its local invocation index.
+
+#ifndef NIR_LIB_TARGET_MALI_VALHALL_ABI_WORKGROUP_H
+#define NIR_LIB_TARGET_MALI_VALHALL_ABI_WORKGROUP_H
+
+#include "nir/IR/Shader.h"
+#include "nir/Target/Mali/Valhall/Instruction.h"
+
+#include "llvm/Support/MathExtras.h"
+
+namespace nir::valhall {
+
+/// It saturates.
+inline uint32_t numInvocations(const nir::Shader &S) {
+  uint32_t Count = 1;
+  for (const Extent &Side : S.info().WorkgroupSize)
+    Count = llvm::SaturatingMultiply(Count, Side.value());
+  return Count;
+}
+
+inline uint32_t numWarps(const nir::Shader &S) {
+  return llvm::divideCeil(uint64_t(numInvocations(S)), WarpSize);
+}
+
+} // namespace nir::valhall
+
+#endif // NIR_LIB_TARGET_MALI_VALHALL_ABI_WORKGROUP_H

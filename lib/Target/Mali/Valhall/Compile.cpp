@@ -1,0 +1,263 @@
+// Compiles each shader of a pipeline, and fills in the tables for the driver.
+
+#include "nir/Target/Mali/Valhall/Compile.h"
+
+#include "ABI/Workgroup.h"
+#include "Lowering/Lowering.h"
+#include "Lowering/Passes.h"
+#include "Selection/Selection.h"
+#include "nir/Target/Mali/Valhall/CodeCheck.h"
+#include "nir/Target/Mali/Valhall/Emission.h"
+
+namespace nir::valhall {
+namespace {
+
+constexpr PassInfo InstructionSelection = {
+    "select-instructions", "Select Valhall instructions and place uniforms", "",
+    true};
+
+constexpr unsigned FirstPreloadRegister = 48;
+/// A blend shader reads the coverage and the sample in any case.
+constexpr RegisterMask FragmentPreloads = registerRun(60, 2);
+/// Table 0 has room for this many attributes, used or not.
+constexpr uint32_t MinAttributeDescriptors = 16;
+/// Each local ID is preloaded in 16 bits, but the hardware's limit is lower.
+constexpr uint32_t MaxWorkgroupInvocations = 1024;
+
+/// A program on its way from selection to code.
+struct MachineProgram {
+  MachineProgram(ProgramKind Kind, const char *Name)
+      : Kind(Kind), Code(machineTarget(), Name), Editor(Code) {}
+
+  ProgramKind Kind;
+  mali::MachineFunction Code;
+  mali::MachineEditor Editor;
+};
+
+class ShaderCompiler {
+public:
+  ShaderCompiler(const nir::Shader &Source, ShaderABI ABI, PassRunner &Runner,
+                 const CodeGenOptions &Options)
+      : Source(Source), ABI(std::move(ABI)), Runner(Runner), Options(Options) {}
+
+  /// Returns whether `-stop-after` has cut any program short.
+  bool run();
+
+private:
+  Error describeShader();
+  Error select(const Function &F, ArrayRef<ProgramKind> Kinds,
+               std::vector<UniformWord> &Uniforms);
+  Error selectAll();
+  void emit(MachineProgram &Selected);
+
+  const nir::Shader &Source;
+  ShaderABI ABI;
+  PassRunner &Runner;
+  const CodeGenOptions &Options;
+  DenormalMode Denormals = DenormalMode::Keep;
+  SmallVector<std::unique_ptr<MachineProgram>, 3> Programs;
+};
+
+Expected<DenormalMode> denormalModeFor(const FloatControls &Floats) {
+  if (Floats.Half.Denorms != Denormals::Flush)
+    return Floats.Single.Denorms == Denormals::Flush ? DenormalMode::Flush32
+                                                     : DenormalMode::Keep;
+  if (Floats.Single.Denorms == Denormals::Preserve)
+    return makeError("Valhall cannot flush fp16 denormals and keep fp32 ones");
+  return DenormalMode::FlushAll;
+}
+
+bool asksForSampleShading(const Variable *Var) {
+  return Var->VarMode == Mode::Input &&
+         (Var->Decor.Sample == Sampling::Sample ||
+          Var->Decor.Builtin == BuiltIn::SampleId ||
+          Var->Decor.Builtin == BuiltIn::SamplePosition);
+}
+
+/// It follows the attributes or varyings in table 0.
+uint32_t dummySamplerIndex(const nir::Shader &S,
+                           const VaryingLayout &Varyings) {
+  if (S.stage() != Stage::Vertex)
+    return S.stage() == Stage::Fragment ? Varyings.entries().size() : 0;
+  uint32_t Index = MinAttributeDescriptors;
+  for (const Variable *Var : S.variables())
+    if (Var->VarMode == Mode::Input && !Var->isBuiltIn())
+      Index = std::max(Index, Var->Decor.Location + Var->Ty->NumLocations);
+  return Index;
+}
+
+const char *machineFunctionName(ProgramKind Kind) {
+  return std::array{"position", "varying", "fragment", "compute",
+                    "pilot"}[unsigned(Kind)];
+}
+
+Error ShaderCompiler::describeShader() {
+  const ShaderInfo &Info = Source.info();
+  Shader &Result = ABI.Result;
+  Result.Name = Source.entryPoint().name().str();
+  Result.Resources = ABI.Descriptors.resourcesOf(Source);
+  ABI.DummySampler = dummySamplerIndex(Source, ABI.Varyings);
+  if (Source.stage() == Stage::Compute) {
+    if (numInvocations(Source) > MaxWorkgroupInvocations)
+      return makeError("a workgroup on Valhall has at most " +
+                       Twine(MaxWorkgroupInvocations) + " invocations");
+    Result.Stage = ShaderStage::Compute;
+    llvm::transform(Info.WorkgroupSize, Result.WorkgroupSize.begin(),
+                    [](Extent Side) { return Side.value(); });
+    Result.SharedBytes = Info.SharedSize;
+  } else {
+    Result.Stage = Source.stage() == Stage::Vertex ? ShaderStage::Vertex
+                                                   : ShaderStage::Fragment;
+    Result.Varyings = ABI.Varyings.entries();
+    Result.VaryingBytes = ABI.Varyings.bytesPerVertex();
+    Result.EarlyFragmentTests = Info.EarlyFragmentTests;
+    Result.PerSample = Info.SampleShading ||
+                       llvm::any_of(Source.variables(), asksForSampleShading);
+  }
+  return denormalModeFor(Info.Floats).moveInto(Denormals);
+}
+
+/// The programs that come from one function share their uniforms.
+Error ShaderCompiler::select(const Function &F, ArrayRef<ProgramKind> Kinds,
+                             std::vector<UniformWord> &Uniforms) {
+  SmallVector<mali::MachineEditor, 2> Editors;
+  for (ProgramKind Kind : Kinds) {
+    Programs.push_back(
+        std::make_unique<MachineProgram>(Kind, machineFunctionName(Kind)));
+    Editors.push_back(Programs.back()->Editor);
+    if (Error Failure = selectProgram(F, Kind, ABI, Editors.back()))
+      return Failure;
+  }
+  if (Error Failure =
+          placeUniforms(Editors, pinnedPushWords(F)).moveInto(ABI.Uniforms))
+    return Failure;
+  Uniforms = std::move(ABI.Uniforms.Words);
+  return Error::success();
+}
+
+Error ShaderCompiler::selectAll() {
+  if (Error Failure = describeShader())
+    return Failure;
+  SmallVector<ProgramKind, 2> Kinds;
+  if (Source.stage() == Stage::Vertex)
+    Kinds = {ProgramKind::Position, ProgramKind::Varying};
+  else
+    Kinds = {Source.stage() == Stage::Fragment ? ProgramKind::Fragment
+                                               : ProgramKind::Compute};
+  Shader &Result = ABI.Result;
+  if (Error Failure = select(Source.entryPoint(), Kinds, Result.Uniforms))
+    return Failure;
+  if (!ABI.Uniforms.PilotResults.empty()) {
+    if (!Source.pilot())
+      return makeError("it reads the results of a pilot, but has none");
+    if (Error Failure =
+            select(*Source.pilot(), ProgramKind::Pilot, Result.PilotUniforms))
+      return Failure;
+  }
+  if (ABI.UsesDummySampler)
+    Result.Resources.push_back(
+        {.Kind = ResourceKind::DummySampler, .Index = ABI.DummySampler});
+  return Error::success();
+}
+
+void ShaderCompiler::emit(MachineProgram &Selected) {
+  Program &P = ABI.Result.Programs.emplace_back();
+  P.Kind = Selected.Kind;
+  P.Denormals = Denormals;
+  P.PrivateBytes = Selected.Code.properties().StackBytes;
+  EmittedCode Code = emitCode(Selected.Editor, Runner);
+  P.Code = std::move(Code.Words);
+  if (llvm::any_of(Code.Lines, [](uint32_t Line) { return Line != 0; }))
+    llvm::transform(Code.Lines, std::back_inserter(P.Lines), unpackLine);
+  P.Registers = Code.NeedsAllRegisters ? NumRegisters : NumRegisters / 2;
+  if (P.Kind == ProgramKind::Fragment)
+    Code.Preloads |= FragmentPreloads;
+  P.Preload = Code.Preloads >> FirstPreloadRegister;
+  P.ThreadLocalBytes = llvm::alignTo(Code.StackBytes, 16);
+  P.Loops = Code.Loops;
+  P.Spills = Code.Spills;
+  P.Fills = Code.Fills;
+}
+
+bool ShaderCompiler::run() {
+  Runner.run(InstructionSelection, Source, [&](PassContext &Context) {
+    if (Error Failure = selectAll())
+      Context.fail(within(Source.label(), std::move(Failure)));
+  });
+  bool StoppedAtSelection = Runner.stopped(), Stopped = false;
+  for (const auto &Selected : Programs) {
+    if (!StoppedAtSelection)
+      emit(*Selected);
+    if (!StoppedAtSelection && !Runner.stopped())
+      continue;
+    if (Options.StoppedMachineText)
+      Selected->Code.print(*Options.StoppedMachineText);
+    Runner.resume();
+    Stopped = true;
+  }
+  return Stopped;
+}
+
+} // namespace
+
+Error checkStages(const Pipeline &P) {
+  for (const nir::Shader *S : P.shaders()) {
+    if (S->stage() > Stage::Vertex && S->stage() < Stage::Fragment)
+      return makeError(
+          S->label() + ": Mali has no " +
+          (S->stage() == Stage::Geometry ? "geometry" : "tessellation") +
+          " hardware, and PanVK does not emulate it");
+    if (S->info().TransformFeedback)
+      return makeError(S->label() +
+                       ": Mali has no transform feedback hardware, "
+                       "and PanVK does not emulate it");
+  }
+  return Error::success();
+}
+
+Expected<Object> compile(PipelineEditor Editor, PassRunner &Runner,
+                         const CodeGenOptions &Options) {
+  const Pipeline &P = Editor.pipeline();
+  if (Error Failure = checkStages(P))
+    return Failure;
+  Expected<DescriptorLayout> Descriptors = DescriptorLayout::of(P);
+  if (!Descriptors)
+    return Descriptors.takeError();
+  Expected<VaryingLayout> Varyings = VaryingLayout::of(P);
+  if (!Varyings)
+    return Varyings.takeError();
+  PipelineLayouts Layouts = {&*Descriptors, &*Varyings};
+  Runner.provide(Layouts);
+  Runner.provide(Options.Allocation);
+
+  bool Stopped = false;
+  Editor.forEachChild([&](ShaderEditor &Stage) {
+    lowerForSelection(Stage, Runner, Options.UsePilot);
+    Stopped |= Runner.stopped();
+    Runner.resume();
+  });
+  if (Stopped)
+    Runner.stop();
+
+  Object Result;
+  for (const nir::Shader *S : P.shaders())
+    if (!Runner.halted())
+      Stopped |=
+          ShaderCompiler(*S,
+                         {*Descriptors, *Varyings,
+                          Result.Shaders.emplace_back(), Options.Architecture},
+                         Runner, Options)
+              .run();
+  if (Error Failure = Runner.takeError())
+    return Failure;
+  if (Stopped)
+    Runner.stop();
+  for (const SourceFile &File : P.context().sourceFiles())
+    Result.Files.push_back(File.Name.str());
+  if (Runner.isVerifying() && !Runner.stopped())
+    if (Error Failure = checkCode(Result))
+      return Failure;
+  return Result;
+}
+
+} // namespace nir::valhall

@@ -1,0 +1,104 @@
+// Runs the back end's passes over NIR, and the general ones between them.
+
+#include "Lowering.h"
+
+#include "../ABI/Uniforms.h"
+#include "Passes.h"
+#include "nir/Target/Mali/Valhall/Compile.h"
+#include "nir/Target/Mali/Valhall/Instruction.h"
+#include "nir/Transforms/Interface.h"
+#include "nir/Transforms/Layout.h"
+#include "nir/Transforms/Memory.h"
+#include "nir/Transforms/Pipelines.h"
+#include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/Uniforms.h"
+
+namespace nir::valhall {
+namespace {
+
+/// A pilot's result saves a load or more, and a constant only a move. But the
+/// first few constants are read very often.
+constexpr unsigned WordsForConstants = 8;
+
+/// The uniform words that are left for the pilot pass to count.
+unsigned pilotWordBudget(const nir::Shader &S) {
+  constexpr unsigned AddressWords = 2;
+  const Function &F = S.entryPoint();
+  unsigned Reserved = WordsForConstants + pinnedPushWords(F);
+  if (S.stage() == Stage::Fragment)
+    for (const Variable *Var : S.variables())
+      if (Var->VarMode == Mode::Output && !Var->isBuiltIn())
+        Reserved += AddressWords * std::min(Var->Ty->NumLocations, 8U);
+  if (F.count(Op::LoadConstant))
+    Reserved += AddressWords;
+  return MaxUniformWords - std::min(Reserved, MaxUniformWords);
+}
+
+void lowerAccesses(ShaderEditor Editor, PassRunner &Runner) {
+  const nir::Shader &S = Editor.shader();
+  Runner.run(SubgroupLowering, Editor);
+  if (S.stage() == Stage::Compute) {
+    Runner.run(SharedInitialization, Editor);
+    Runner.run(IndirectInputLowering, Editor);
+  }
+  bool TracksDemotion = S.entryPoint().count(Op::IsHelper);
+  Runner.run(InterfaceLowering, Editor);
+  if (TracksDemotion)
+    Runner.run(VariablePromotion, Editor);
+  Runner.run(GradientLowering, Editor);
+  Runner.run(ExplicitIOLowering, Editor);
+  Runner.run(Simplification, Editor);
+  Runner.run(MemoryForwarding, Editor);
+  Runner.run(RangeFolding, Editor);
+  Runner.run(MemoryVectorization, Editor);
+}
+
+} // namespace
+
+unsigned pinnedPushWords(const Function &F) {
+  if (!F.count(Op::LoadPushConstant) ||
+      llvm::none_of(F.instructions(), [](const Inst &I) {
+        return I.is(Op::LoadPushConstant) && !I.operand(0)->isFloating();
+      }))
+    return 0;
+  uint64_t Bytes = 0;
+  MemoryLayout Layout(MemoryLayout::Rules::Declared);
+  for (const Variable *Var : F.shader().variables())
+    if (Var->VarMode == Mode::PushConstant)
+      Bytes = std::max(Bytes, Layout.sizeOf(*Var->Ty));
+  if (Bytes == 0 || Bytes > MaxPushConstantBytes)
+    Bytes = MaxPushConstantBytes;
+  return llvm::alignTo(Bytes, 16) / 4;
+}
+
+void lowerForSelection(ShaderEditor Editor, PassRunner &Runner, bool UsePilot) {
+  lowerAccesses(Editor, Runner);
+
+  PassParameter Pilot{"pilot", UsePilot};
+  Runner.run(Int64Lowering, Editor);
+  Runner.run(ALULowering, Editor, Pilot);
+  Runner.run(DescriptorLowering, Editor);
+  Runner.run(BufferStoreLowering, Editor, Pilot);
+  Runner.run(Simplification, Editor);
+  Runner.run(Reassociation, Editor, Pilot);
+  if (UsePilot)
+    Runner.run(PilotExtraction, Editor,
+               PassParameter{"words", pilotWordBudget(Editor.shader())});
+  placeCode(Editor, Runner);
+  Runner.run(DivergenceLowering, Editor);
+}
+
+ArrayRef<const FunctionPass *> functionPasses() {
+  static constexpr const FunctionPass *Passes[] = {
+      &GradientLowering,   &Int64Lowering,       &ALULowering,
+      &DescriptorLowering, &BufferStoreLowering, &DivergenceLowering};
+  return Passes;
+}
+
+ArrayRef<const ShaderPass *> shaderPasses() {
+  static constexpr const ShaderPass *Passes[] = {&SubgroupLowering,
+                                                 &InterfaceLowering};
+  return Passes;
+}
+
+} // namespace nir::valhall

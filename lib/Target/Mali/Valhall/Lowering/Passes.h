@@ -1,0 +1,55 @@
+// The passes that bring NIR into the form that selection takes, in the order in
+// which they run.
+
+#ifndef NIR_LIB_TARGET_MALI_VALHALL_LOWERING_PASSES_H
+#define NIR_LIB_TARGET_MALI_VALHALL_LOWERING_PASSES_H
+
+#include "nir/IR/Editor.h"
+
+namespace nir::valhall {
+
+class DescriptorLayout;
+class VaryingLayout;
+
+/// A setting of the runner. Passes that find none work the layouts out anew.
+struct PipelineLayouts {
+  const DescriptorLayout *Descriptors = nullptr;
+  const VaryingLayout *Varyings = nullptr;
+};
+
+/// `lower-subgroups`: leaves only ballots, quad operations, and reads of a lane
+/// that is the same for all, or of this lane XOR such a mask. It relies on an
+/// inactive lane being read as zero.
+extern const ShaderPass SubgroupLowering;
+
+/// `lower-interface`: expresses built-ins by those that the hardware provides
+/// and by system values, and stores the position in window coordinates.
+extern const ShaderPass InterfaceLowering;
+
+/// `lower-gradients`: computes the level of detail where TEX_GRADIENT cannot.
+extern const FunctionPass GradientLowering;
+
+/// `lower-int64`: leaves only sums, differences, extensions and packing at 64
+/// bits.
+extern const FunctionPass Int64Lowering;
+
+/// `lower-alu`: expands the ops of up to 32 bits that have no instruction. With
+/// `pilot=1`, work on uniform operands is taken to be free.
+extern const FunctionPass ALULowering;
+
+/// `lower-descriptors`: replaces each dynamic index into an array of
+/// descriptors by the handle.
+extern const FunctionPass DescriptorLowering;
+
+/// `lower-buffer-stores`: writes storage buffers through one address each. With
+/// `pilot=0`, only where that saves an address.
+extern const FunctionPass BufferStoreLowering;
+
+/// `lower-divergence`: puts a loop around each access to a non-uniform
+/// descriptor, and a branch where a discarded fragment must really stop. No
+/// pass that moves code may follow.
+extern const FunctionPass DivergenceLowering;
+
+} // namespace nir::valhall
+
+#endif // NIR_LIB_TARGET_MALI_VALHALL_LOWERING_PASSES_H

@@ -1,0 +1,133 @@
+// Selects conversions, and the packing and unpacking of words.
+
+#include "Selector.h"
+
+namespace nir::valhall {
+namespace {
+
+/// The conversion that follows, as those of one vector do, shares the word.
+Operand selectNarrowing(InstSelector &S, const Inst &I) {
+  const Inst &Next = *I.next();
+  bool IsPair = Next.is(Op::F2F) && Next.bitSize() == 16 &&
+                Next.operand(0).bitSize() == 32 && S.Needs.isLive(Next) &&
+                S.Needs.usesOf(I) != use::Packing && S.isDeferred(Next);
+  Operand Word = convertToHalves(
+      S, I.operand(0), (IsPair ? Next : I).operand(0), S.rounding(16));
+  if (IsPair)
+    S.define(Next, partOf(Word, 16, I.operand(0) == Next.operand(0) ? 0 : 2));
+  return Word;
+}
+
+Operand selectFloatToInteger(InstSelector &S, const Inst &I) {
+  Value X = I.operand(0);
+  RoundMode Round = RoundMode::TowardZero;
+  if (S.isDeferred(X) && X.op() >= Op::FFloor && X.op() <= Op::FRoundEven) {
+    Round = roundingOfOp(X.op());
+    X = X->operand(0);
+  }
+  if (S.deferred(X, Op::F2F) && X.bitSize() == 32)
+    X = X->operand(0);
+  bool Signed = I.is(Op::F2I);
+  Opcode Convert = X.bitSize() == 16
+                       ? Signed ? Opcode::F16_TO_S32 : Opcode::F16_TO_U32
+                   : Signed ? Opcode::F32_TO_S32
+                            : Opcode::F32_TO_U32;
+  return S.emit(Convert, {X}, Modifiers().with(field::Round, Round));
+}
+
+Operand selectIntegerToFloat(InstSelector &S, const Inst &I) {
+  Value X = I.operand(0);
+  std::optional<Extension> From;
+  if (S.isDeferred(X) && (I.is(Op::I2F) || !S.wantsSignExtension(X)))
+    From = S.asExtension(X.def());
+  if (!From)
+    From = {S.place(X), X.bitSize(), I.is(Op::I2F)};
+  if (From->Part.isImmediate())
+    From = {S.extend(From->Part, From->Bits, From->Signed), 32, From->Signed};
+  auto [Part, Bits, Signed] = *From;
+
+  Modifiers Round = S.rounding(I.bitSize());
+  if (I.bitSize() == 16 && Bits == 8)
+    return S.halfLane(Signed ? Opcode::V2S8_TO_V2F16 : Opcode::V2U8_TO_V2F16,
+                      inEveryByte(Part));
+  if (I.bitSize() == 16 && Bits == 16)
+    return S.halfLane(Signed ? Opcode::V2S16_TO_V2F16 : Opcode::V2U16_TO_V2F16,
+                      inBothHalves(Part), Round);
+  Operand Single =
+      S.alu(Signed ? Opcode::S32_TO_F32 : Opcode::U32_TO_F32, Part, Round);
+  // Whatever fits in fp16 is exact in fp32, so nothing is rounded twice.
+  return I.bitSize() == 32
+             ? Single
+             : S.alu(Opcode::V2F32_TO_V2F16, {Single, Single}, Round);
+}
+
+Operand selectResize(InstSelector &S, const Inst &I) {
+  Value X = I.operand(0);
+  if (I.bitSize() > X.bitSize()) {
+    Extension From = S.asExtension(I).value_or(
+        Extension{S.place(X), X.bitSize(), I.is(Op::I2I)});
+    return S.extend(From.Part, From.Bits, From.Signed);
+  }
+  if (!S.isDeferred(X) || X.bitSize() != 32)
+    return S.place(X);
+  if (std::optional<Extension> From = S.asExtension(X.def());
+      From && From->Bits >= I.bitSize())
+    return From->Part;
+  if (I.bitSize() == 8 && (X.op() == Op::UShr || X.op() == Op::IShr) &&
+      X->operand(1).isConstant() && X->operand(1).asUInt() == 8)
+    return partOf(S.place(X->operand(0)), 8, 1);
+  return S.place(X);
+}
+
+Operand selectPacking(InstSelector &S, const Inst &I) {
+  OperandList Words;
+  S.appendPacked(Words, I.operands(), I.operand(0).bitSize());
+  return Words[0].isUndefined() ? ZeroWord : Words[0];
+}
+
+} // namespace
+
+Operand selectConversion(InstSelector &S, const Inst &I) {
+  Value X = I.operand(0);
+  switch (I.op()) {
+  case Op::F2F:
+    if (I.bitSize() == X.bitSize())
+      return S.place(X);
+    return I.bitSize() == 16 ? selectNarrowing(S, I)
+                             : S.emit(Opcode::F16_TO_F32, {X});
+  case Op::F2F16Rtne:
+    return convertToHalves(S, X, X, {});
+  case Op::F2F16Rtz:
+    return convertToHalves(
+        S, X, X, Modifiers().with(field::Round, RoundMode::TowardZero));
+  case Op::PackHalf2x16:
+    return X == I.operand(1) ? S.emit(Opcode::V2F32_TO_V2F16, {X, X})
+                             : convertToHalves(S, X, I.operand(1), {});
+  case Op::UnpackHalfX:
+  case Op::UnpackHalfY:
+    return S.alu(Opcode::F16_TO_F32,
+                 partOf(S.place(X), 16, I.is(Op::UnpackHalfY) ? 2 : 0));
+  case Op::F2I:
+  case Op::F2U:
+    return selectFloatToInteger(S, I);
+  case Op::I2F:
+  case Op::U2F:
+    return selectIntegerToFloat(S, I);
+  case Op::I2I:
+  case Op::U2U:
+    return selectResize(S, I);
+  case Op::B2F:
+    return selectBooleanToFloat(S, I);
+  case Op::Pack32_2x16:
+  case Op::Pack32_4x8:
+    return selectPacking(S, I);
+  case Op::Unpack32_2x16Y:
+    return partOf(S.place(X), 16, 2);
+  case Op::Unpack64_2x32Y:
+    return S.pair(X).High;
+  default:
+    return S.place(X);
+  }
+}
+
+} // namespace nir::valhall

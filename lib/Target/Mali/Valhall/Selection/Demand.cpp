@@ -1,0 +1,158 @@
+// Spreads liveness from a program's side effects to operands and to the
+// constructs around them, noting the kind of each use on the way.
+
+#include "Demand.h"
+
+#include <array>
+
+namespace nir::valhall {
+namespace {
+
+constexpr auto UseKindOfOp = [] {
+  using enum Op;
+  std::array<uint16_t, NumOps> Kinds{};
+  Kinds.fill(use::Plain);
+  auto Set = [&](uint16_t Kind, std::initializer_list<Op> Users) {
+    for (Op User : Users)
+      Kinds[unsigned(User)] = Kind;
+  };
+  Set(use::FloatSource,
+      {FMul, FFma, FMin, FMax, FFloor, FCeil, FTrunc, FRoundEven, FRcp, FRsq,
+       FSqrt, FSin, FCos, FLt, FGe, FEq, FNeu, F2F16Rtne, F2F16Rtz});
+  Set(use::ToInteger, {F2I, F2U});
+  Set(use::Narrowing, {PackHalf2x16});
+  Set(use::Magnitude, {FAbs});
+  Set(use::Addend, {FAdd, FSub, FNeg, FExp2});
+  Set(use::Clamp, {FSat});
+  Set(use::Test, {If, DemoteIf, TerminateIf});
+  Set(use::Widening, {IAdd, ISub, IMul, INeg, IAbs, IEq, INe, ILt, IGe, ULt,
+                      UGe, I2F, U2F, IShl, IShr, UShr});
+  Set(use::Logic, {IAnd, IOr, IXor, INot});
+  Set(use::Truncation, {U2U, I2I});
+  Set(use::Packing,
+      {Pack32_2x16, StoreDeref, StoreSsbo, StoreShared, StoreGlobal});
+  Set(use::Number, {B2F});
+  return Kinds;
+}();
+
+bool isClampBound(Value Bound, std::initializer_list<double> Bounds) {
+  return Bound.isConstant() && llvm::is_contained(Bounds, Bound.asFloat());
+}
+
+/// Of all operands but the condition of a selection.
+unsigned useKindOf(const Inst &User) {
+  switch (User.op()) {
+  case Op::FAdd:
+  case Op::FSub:
+    return User.hasFlag(flag::Exact) ? use::FloatSource : use::Addend;
+  case Op::F2F:
+    return User.bitSize() == 16 ? use::Narrowing : use::FloatSource;
+  case Op::FMax:
+    return isClampBound(User.operand(1), {0, -1}) ? use::Clamp
+                                                  : use::FloatSource;
+  case Op::FMin:
+    return isClampBound(User.operand(1), {1}) ? use::Clamp : use::FloatSource;
+  case Op::IAnd:
+  case Op::IOr:
+  case Op::INot:
+    return User.bitSize() == 1 ? use::Test : use::Logic;
+  case Op::IShl:
+  case Op::UShr:
+    return User.operand(1).isConstant() ? use::Shifted : use::Widening;
+  default:
+    return UseKindOfOp[unsigned(User.op())];
+  }
+}
+
+} // namespace
+
+Demand::Demand(const Function &F, function_ref<bool(const Inst &)> IsWanted)
+    : Uses(F.numIds()), LiveConstructs(F.numConstructIds()) {
+  SmallVector<const Inst *, 16> Writes;
+  for (const Inst &I : F.instructions()) {
+    if (I.isALU() || !I.hasSideEffects())
+      continue;
+    if (I.is(Op::Return) || I.is(Op::Terminate))
+      need(I.block().parent());
+    else if (I.isTerminator())
+      continue;
+    else if (!I.is(Op::StoreScratch) && IsWanted(I))
+      need(I);
+    else if (!I.is(Op::StoreDeref) && !I.is(Op::StorePreamble))
+      Writes.push_back(&I);
+  }
+
+  // Each kind of write may in turn depend on a read of the other kind.
+  for (unsigned Round = 0; Round != 2; ++Round) {
+    propagate();
+    for (const Inst *Write : Writes)
+      if (Write->is(Op::StoreScratch) ? ReadsScratch : ReadsSharedState)
+        need(*Write);
+  }
+  propagate();
+}
+
+unsigned Demand::usedComponents(const Inst &I) const {
+  unsigned Used = 0;
+  for (unsigned Component = 0; Component != I.numComponents(); ++Component)
+    Used |= unsigned(usesOf(I.result(Component)) != 0) << Component;
+  return Used;
+}
+
+void Demand::need(const Inst &I) {
+  if (isLive(I))
+    return;
+  Uses[I.id()] |= Live;
+  Worklist.push_back(&I);
+}
+
+void Demand::need(const Construct *C) {
+  if (!C || isLive(*C))
+    return;
+  LiveConstructs[C->id()] = true;
+  need(C->opener());
+}
+
+void Demand::needEdgesInto(const Block &B) {
+  for (const Block *Predecessor : B.predecessors())
+    need(Predecessor->parent());
+}
+
+void Demand::needOperands(const Inst &I) {
+  unsigned Kind = useKindOf(I);
+  unsigned KindOfNext = I.is(Op::BCSel) ? unsigned(use::Test) : Kind;
+  for (Value Operand : I.operands()) {
+    unsigned ThisKind = std::exchange(KindOfNext, Kind);
+    if (Operand->isFloating())
+      continue;
+    if (&Operand->block() != &I.block())
+      ThisKind |= use::Remote;
+    Uses[Operand.id()] |= ThisKind;
+    need(Operand.def());
+  }
+}
+
+void Demand::propagate() {
+  while (!Worklist.empty()) {
+    const Inst &I = *Worklist.pop_back_val();
+    needOperands(I);
+    need(I.block().parent());
+    if (I.isALU())
+      continue;
+    if (I.isPhi()) {
+      if (&I == &I.block().front() || !isLive(*I.previous()))
+        needEdgesInto(I.block());
+    } else if (I.is(Op::Loop) || I.is(Op::Scope)) {
+      needEdgesInto(I.construct().first());
+      needEdgesInto(I.construct().after());
+    } else if (I.is(Op::LoadDeref)) {
+      InputLoads.push_back(&I);
+    } else if (I.is(Op::LoadScratch)) {
+      ReadsScratch = true;
+    } else if (I.has(op::Reads) && !I.isPure()) {
+      ReadsSharedState = true;
+    }
+  }
+}
+
+} // namespace nir::valhall

@@ -1,0 +1,72 @@
+// What one program needs of a function, and how it uses each value.
+//
+// The two halves of a vertex shader are selected from the same NIR: each takes
+// the instructions and the control flow that its own outputs depend on.
+
+#ifndef NIR_LIB_TARGET_MALI_VALHALL_SELECTION_DEMAND_H
+#define NIR_LIB_TARGET_MALI_VALHALL_SELECTION_DEMAND_H
+
+#include "nir/IR/Function.h"
+
+namespace nir::valhall {
+
+/// Kinds of use, told apart by what the user can take over from the definition.
+namespace use {
+enum : uint16_t {
+  Plain = 1 << 0,
+  FloatSource = 1 << 1, ///< Takes `.neg`, `.abs` and widening from fp16.
+  Magnitude = 1 << 2,   ///< The same, and ignores the sign.
+  Addend = 1 << 3,      ///< The same, and takes a product too.
+  Clamp = 1 << 4,       ///< Is a modifier of the definition.
+  Test = 1 << 5,        ///< Takes a comparison.
+  Widening = 1 << 6,    ///< Takes the extension of a byte or a half.
+  Logic = 1 << 7,       ///< The same, and takes a shift or a `.not` too.
+  Shifted = 1 << 8,     ///< Is a shift by a constant, and takes a mask.
+  Truncation = 1 << 9,  ///< Reads only the low bits.
+  Packing = 1 << 10,    ///< Puts it in a word with its neighbour.
+  Number = 1 << 11,     ///< Turns a boolean into a float.
+  ToInteger = 1 << 12,  ///< A float source that takes a rounding too.
+  Narrowing = 1 << 13,  ///< A conversion to fp16, which a result can do itself.
+  /// In addition to one of the above: the user is in another block.
+  Remote = 1 << 14,
+
+  AnyFloat = FloatSource | Magnitude | Addend | Clamp | ToInteger | Narrowing,
+};
+} // namespace use
+
+class Demand {
+public:
+  /// `IsWanted` says which of the instructions with side effects the program is
+  /// for. Other writes to memory are kept only if the program reads memory.
+  Demand(const Function &F, function_ref<bool(const Inst &)> IsWanted);
+
+  bool isLive(const Inst &I) const { return Uses[I.id()] & Live; }
+  bool isLive(const Construct &C) const { return LiveConstructs[C.id()]; }
+  /// A set of `use::` bits.
+  unsigned usesOf(Value V) const { return Uses[V.id()] & ~Live; }
+  /// A bit for each component that the program uses.
+  unsigned usedComponents(const Inst &I) const;
+  bool usesScratch() const { return ReadsScratch; }
+  /// The loads of inputs that are live, in no particular order.
+  ArrayRef<const Inst *> inputLoads() const { return InputLoads; }
+
+private:
+  static constexpr uint16_t Live = 1 << 15;
+
+  void need(const Inst &I);
+  void need(const Construct *C);
+  void needOperands(const Inst &I);
+  void needEdgesInto(const Block &B);
+  void propagate();
+
+  SmallVector<uint16_t, 1024> Uses;
+  SmallVector<bool, 64> LiveConstructs;
+  SmallVector<const Inst *, 64> Worklist;
+  SmallVector<const Inst *, 16> InputLoads;
+  bool ReadsScratch = false;
+  bool ReadsSharedState = false;
+};
+
+} // namespace nir::valhall
+
+#endif // NIR_LIB_TARGET_MALI_VALHALL_SELECTION_DEMAND_H

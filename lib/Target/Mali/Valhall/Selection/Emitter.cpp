@@ -1,0 +1,217 @@
+// Parts of words, and the reuse of instructions within a block.
+
+#include "Emitter.h"
+
+#include "nir/IR/Evaluate.h"
+
+#include <algorithm>
+
+namespace nir::valhall {
+namespace {
+
+Swizzle swizzleAfter(Swizzle First, unsigned Steps) {
+  return Swizzle(unsigned(First) + Steps);
+}
+
+unsigned recentSlot(Opcode Op, ArrayRef<Operand> Sources, bool WithImmediates) {
+  uint32_t Hash = unsigned(Op);
+  for (Operand Source : Sources)
+    if (WithImmediates || !Source.isImmediate())
+      Hash = (Hash ^ Source.Payload) * 0x9E3779B1 + 1;
+  return Hash * 0x9E3779B1 >> 25;
+}
+
+bool canShareLanes(Operand A, Operand B) {
+  return A.Flags == B.Flags &&
+         (A.sameWord(B) || (A.isImmediate() && B.isImmediate()));
+}
+
+/// The source that gives lane 0 what `First` does, and lane 1 what `Second`
+/// does.
+Operand combineLanes(Operand First, Operand Second) {
+  if (First.isImmediate())
+    return Operand::immediate((First.Payload & 0xFFFF) | Second.Payload << 16);
+  auto Low = Swizzle(First.Swizzle), High = Swizzle(Second.Swizzle);
+  if (Low == High)
+    return First;
+  if (Low < Swizzle::B00)
+    return First.swizzled(Low == Swizzle::H00 ? Swizzle::None : Swizzle::H10);
+  auto ByteOf = [](Swizzle S) {
+    return (unsigned(S) - unsigned(Swizzle::B00)) % 4;
+  };
+  return First.swizzled(
+      swizzleAfter(Swizzle::B00, ByteOf(Low) + 4 * ByteOf(High)));
+}
+
+/// A word as the narrow source of a 64-bit instruction.
+Operand asWideSource(Operand Word) {
+  return Word.swizzled(Swizzle::W0).with(Operand::Even);
+}
+
+} // namespace
+
+Operand floatImmediate(double Number, unsigned Bits) {
+  return Operand::immediate(encodeFloat(Number, Bits) *
+                            (Bits == 16 ? 0x10001 : 1));
+}
+
+Operand negated(Operand Source, unsigned Bits) {
+  if (Source.isImmediate())
+    Source.Payload ^= Bits == 16 ? 0x80008000 : 0x80000000;
+  else
+    Source.Flags ^= Operand::Neg;
+  return Source;
+}
+
+unsigned byteOfPart(Operand Part) {
+  auto Selected = Swizzle(Part.Swizzle);
+  if (Selected < Swizzle::B0)
+    return Selected == Swizzle::H1 ? 2 : 0;
+  return unsigned(Selected) - unsigned(Swizzle::B0);
+}
+
+Operand partOf(Operand Whole, unsigned Bits, unsigned Byte) {
+  if (Bits != 8 && Bits != 16)
+    return Whole;
+  if (Whole.isImmediate())
+    return Operand::immediate(Whole.Payload >> 8 * Byte & maskOfSize(Bits));
+  Byte += byteOfPart(Whole);
+  return Whole.swizzled(Bits == 8 ? swizzleAfter(Swizzle::B0, Byte)
+                                  : swizzleAfter(Swizzle::H0, Byte / 2));
+}
+
+Operand inBothHalves(Operand Half) {
+  if (Half.isImmediate())
+    return Operand::immediate((Half.Payload & 0xFFFF) * 0x10001);
+  return Half.swizzled(byteOfPart(Half) ? Swizzle::H11 : Swizzle::H00);
+}
+
+Operand inEveryByte(Operand Byte) {
+  constexpr unsigned Stride = unsigned(Swizzle::B11) - unsigned(Swizzle::B00);
+  return Byte.isImmediate() ? Byte
+                            : Byte.swizzled(swizzleAfter(
+                                  Swizzle::B00, Stride * byteOfPart(Byte)));
+}
+
+const MachineInstr &Emitter::sharedRun(Opcode Op, unsigned Words,
+                                       ArrayRef<Operand> Sources,
+                                       Modifiers Mods) {
+  const MachineInstr *&Entry =
+      Shareable[(recentSlot(Op, Sources, true) + (Mods.Bits >> 8) % 127) %
+                Shareable.size()];
+  if (!isCurrent(Entry, Op, Mods) || Entry->sources() != Sources)
+    Entry = &buildRun(Op, Words, Sources, Mods.Bits);
+  return *Entry;
+}
+
+Operand Emitter::halfLane(Opcode Op, ArrayRef<Operand> Sources,
+                          Modifiers Mods) {
+  const MachineInstr *&Entry = HalfEmpty[recentSlot(Op, Sources, false)];
+  if (!isCurrent(Entry, Op, Mods) ||
+      !std::equal(Sources.begin(), Sources.end(), Entry->sources().begin(),
+                  canShareLanes)) {
+    Entry = &buildRun(Op, 1, Sources, Mods.Bits);
+    return partOf(Entry->dest(), 16);
+  }
+  const MachineInstr &Partner = *std::exchange(Entry, nullptr);
+  for (unsigned Index = 0; Index != Sources.size(); ++Index)
+    editor().setSource(Partner, Index,
+                       combineLanes(Partner.source(Index), Sources[Index]));
+  return partOf(Partner.dest(), 16, 2);
+}
+
+const MachineInstr &Emitter::access(Opcode Op, unsigned Words,
+                                    ArrayRef<Operand> Sources, Modifiers Mods,
+                                    MemorySpace Space) {
+  const MachineInstr &Message = buildRun(Op, Words, Sources, Mods.Bits);
+  editor().setSpace(Message, Space);
+  return Message;
+}
+
+Operand Emitter::lowBits(Operand Part) {
+  if (byteOfPart(Part) == 0)
+    return Part.word();
+  return extend(Part, Swizzle(Part.Swizzle) == Swizzle::H1 ? 16 : 8, false);
+}
+
+Operand Emitter::extend(Operand Part, unsigned Bits, bool Signed) {
+  if (Bits != 8 && Bits != 16)
+    return Part;
+  if (Part.isImmediate())
+    return Signed ? Operand::immediate(signExtend(Part.Payload, Bits)) : Part;
+  // A narrow load has filled the rest of its register with zeros.
+  if (!Signed && Part.isValue() && byteOfPart(Part) == 0) {
+    const MachineInstr &Def = *editor().function().definition(Part.id());
+    if (Def.has(mali::ReadsMemory) &&
+        opInfo(Def.opcode().as<Opcode>()).AccessBytes == Bits / 8)
+      return Part.word();
+  }
+  if (Bits == 8)
+    return shared(Signed ? Opcode::S8_TO_S32 : Opcode::U8_TO_U32, Part);
+  return shared(Signed ? Opcode::S16_TO_S32 : Opcode::U16_TO_U32, Part);
+}
+
+Operand Emitter::packHalves(Operand Low, Operand High) {
+  if (High.isUndefined())
+    return lowBits(Low);
+  if (Low.isUndefined()) {
+    if (byteOfPart(High) == 2)
+      return High.word();
+    Low = ZeroWord;
+  }
+  if (Low.isImmediate() && High.isImmediate())
+    return Operand::immediate(Low.Payload | High.Payload << 16);
+  if (Low.sameWord(High) && byteOfPart(Low) == 0 && byteOfPart(High) == 2)
+    return Low.word();
+  return shared(Opcode::MKVEC_V2I16, {Low, High});
+}
+
+Operand Emitter::packBytes(ArrayRef<Operand> Bytes) {
+  if (Bytes.size() == 1)
+    return lowBits(Bytes[0]);
+  bool InPlace = true, AllImmediate = true;
+  uint32_t Bits = 0;
+  for (unsigned Index = 0; Index != Bytes.size(); ++Index) {
+    InPlace &=
+        Bytes[Index].sameWord(Bytes[0]) && byteOfPart(Bytes[Index]) == Index;
+    AllImmediate &= Bytes[Index].isImmediate();
+    Bits |= Bytes[Index].Payload << 8 * Index;
+  }
+  if (AllImmediate)
+    return Operand::immediate(Bits);
+  if (InPlace)
+    return Bytes[0].word();
+  Operand Upper = Bytes.size() > 2 ? packBytes(Bytes.drop_front(2)) : ZeroWord;
+  return shared(Opcode::MKVEC_V2I8, {Bytes[0], Bytes[1], Upper});
+}
+
+Operand Emitter::addImmediate(Operand Word, uint32_t Addend) {
+  if (Word.isImmediate())
+    return Operand::immediate(Word.Payload + Addend);
+  return Addend == 0 ? Word
+                     : shared(Opcode::IADD_IMM_I32, Word,
+                              Modifiers().with(field::Constant, Addend));
+}
+
+WordPair Emitter::addWord(WordPair Base, Operand Word, bool Signed) {
+  if (Word == ZeroWord)
+    return Base;
+  OperandList Sources;
+  Base.appendTo(Sources);
+  Sources.push_back(asWideSource(Word));
+  return WordPair::resultOf(
+      sharedRun(Signed ? Opcode::IADD_S64 : Opcode::IADD_U64, 2, Sources));
+}
+
+Operand Emitter::multiplyHigh(Operand A, Operand B) {
+  return WordPair::resultOf(sharedRun(Opcode::IMULD_U64, 2,
+                                      {asWideSource(A), asWideSource(B)}))
+      .High;
+}
+
+Operand Emitter::bitField(Operand Word, unsigned Shift, uint32_t Mask) {
+  return shared(Opcode::RSHIFT_AND_I32,
+                {Word, Operand::immediate(Shift), Operand::immediate(Mask)});
+}
+
+} // namespace nir::valhall

@@ -1,0 +1,115 @@
+// Builds Valhall instructions from machine operands.
+//
+// A value of 8 or 16 bits is a *part* of a word: an operand whose swizzle says
+// which byte or half. The other bits of the word are arbitrary, so taking a
+// word apart costs nothing. A part of an immediate is the immediate itself,
+// extended with zeros and without a swizzle.
+
+#ifndef NIR_LIB_TARGET_MALI_VALHALL_SELECTION_EMITTER_H
+#define NIR_LIB_TARGET_MALI_VALHALL_SELECTION_EMITTER_H
+
+#include "nir/Target/Mali/MachineEditor.h"
+#include "nir/Target/Mali/Valhall/Instruction.h"
+
+#include <array>
+
+namespace nir::valhall {
+
+using mali::MachineInstr;
+using mali::MemorySpace;
+using mali::Operand;
+using OperandList = SmallVector<Operand, 12>;
+
+/// A 64-bit value.
+struct WordPair {
+  Operand Low, High;
+
+  void appendTo(OperandList &Sources) const {
+    mali::appendRun(Sources, {Low, High});
+  }
+  static WordPair resultOf(const MachineInstr &I) {
+    return {I.dest(0).word(), I.dest(1).word()};
+  }
+};
+
+constexpr Operand ZeroWord = Operand::immediate(0);
+
+constexpr Operand specialWord(SpecialValue Which, unsigned Word = 0) {
+  return Operand::special(Source::special(Which, Word).Index);
+}
+constexpr WordPair specialPair(SpecialValue Which) {
+  return {specialWord(Which, 0), specialWord(Which, 1)};
+}
+
+/// A float, repeated in both halves if it has 16 bits.
+Operand floatImmediate(double Number, unsigned Bits = 32);
+/// The negation of a float source of that size.
+Operand negated(Operand Source, unsigned Bits = 32);
+
+/// The part of `Bits` bits that lies `Byte` bytes into another part or a word.
+Operand partOf(Operand Whole, unsigned Bits, unsigned Byte = 0);
+/// How many bytes into its word a part lies.
+unsigned byteOfPart(Operand Part);
+/// A part as a source that gives it to every lane of a 16-bit instruction.
+Operand inBothHalves(Operand Half);
+/// Likewise a byte, as a shift amount or for a conversion of two bytes.
+Operand inEveryByte(Operand Byte);
+
+constexpr Modifiers comparing(Condition Cond) {
+  return Modifiers().with(field::Compare, Cond);
+}
+
+class Emitter : public mali::MachineBuilder {
+public:
+  using MachineBuilder::MachineBuilder;
+
+  Operand alu(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods = {}) {
+    return buildValue(Op, Sources, Mods.Bits);
+  }
+  /// Builds an instruction without side effects, unless the block already has
+  /// an equal one. It is for what NIR does not see, and so has not numbered.
+  const MachineInstr &sharedRun(Opcode Op, unsigned Words,
+                                ArrayRef<Operand> Sources, Modifiers Mods = {});
+  Operand shared(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods = {}) {
+    return sharedRun(Op, 1, Sources, Mods).dest().word();
+  }
+  /// One lane of a two-lane instruction, whose sources give both lanes the
+  /// same. If the block has such an instruction on the same words with its
+  /// second lane still unused, that lane does the work.
+  Operand halfLane(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods = {});
+  /// A message that accesses memory, and writes a run of `Words` values.
+  const MachineInstr &access(Opcode Op, unsigned Words,
+                             ArrayRef<Operand> Sources, Modifiers Mods,
+                             MemorySpace Space);
+
+  /// A word that has the part in its low bits.
+  Operand lowBits(Operand Part);
+  Operand extend(Operand Part, unsigned Bits, bool Signed);
+  /// Either half may be undefined.
+  Operand packHalves(Operand Low, Operand High);
+  Operand packBytes(ArrayRef<Operand> Bytes);
+
+  Operand addImmediate(Operand Word, uint32_t Addend);
+  /// A 64-bit sum, of which `Word` is the narrower operand.
+  WordPair addWord(WordPair Base, Operand Word, bool Signed);
+  /// The upper word of an unsigned product.
+  Operand multiplyHigh(Operand A, Operand B);
+  /// (`Word` >> `Shift`) & `Mask`.
+  Operand bitField(Operand Word, unsigned Shift, uint32_t Mask);
+
+private:
+  /// Instructions of the current block, by hash. A newcomer evicts the old.
+  using RecentInstrs = std::array<const MachineInstr *, 128>;
+
+  bool isCurrent(const MachineInstr *I, Opcode Op, Modifiers Mods) const {
+    return I && I->block() == block() && I->is(Op) &&
+           I->modifiers() == Mods.Bits;
+  }
+
+  RecentInstrs Shareable = {};
+  RecentInstrs HalfEmpty = {};
+};
+
+} // namespace nir::valhall
+
+#endif // NIR_LIB_TARGET_MALI_VALHALL_SELECTION_EMITTER_H

@@ -1,0 +1,239 @@
+// Selects the loads of vertex attributes and varyings.
+
+#include "Interface.h"
+
+#include <bit>
+
+namespace nir::valhall {
+namespace {
+
+/// LD_VAR_BUF_IMM reaches the bytes below this.
+constexpr unsigned DirectVaryingBytes = 256;
+
+bool isFlatInput(const InterfacePart &Part) {
+  return Part.Decor.Interp == Interpolation::Flat ||
+         Part.Ty->leaf().Kind != TypeKind::Float;
+}
+
+void spreadElements(const MachineInstr &Load, unsigned Bits,
+                    MutableArrayRef<Operand> Elements) {
+  for (unsigned Index = 0; Index != Elements.size(); ++Index) {
+    unsigned Byte = Index * Bits / 8;
+    Elements[Index] = partOf(Load.dest(Byte / 4).word(), Bits, Byte % 4);
+  }
+}
+
+} // namespace
+
+InputSelector::InputSelector(InstSelector &S)
+    : S(S), IsVertex(S.F.shader().stage() == Stage::Vertex) {
+  for (const Inst *Load : S.Needs.inputLoads()) {
+    const Variable *Var = variableOf(Load->operand(0));
+    if (!Var || Var->VarMode != Mode::Input || Var->isBuiltIn())
+      continue;
+    InterfacePart Part =
+        InterfaceAccess::of(Load->operand(0), S.F.shader().stage()).Part;
+    forEachUsedCell(*Load, Part, [&](Value, unsigned, Element Found) {
+      if (!Found.Owner)
+        return;
+      Found.Owner->Mask |= 1 << Found.Index;
+      if (Found.Owner->Reader != &Load->block())
+        Found.Owner->Reader = nullptr;
+    });
+  }
+  for (Group &G : Groups)
+    if (!G.Reader)
+      loadAttribute(G);
+}
+
+void InputSelector::forEachUsedCell(
+    const Inst &I, const InterfacePart &Part,
+    function_ref<void(Value, unsigned, Element)> Visit) {
+  unsigned Words = cellsPerScalar(I.bitSize());
+  for (Value Result : I.results())
+    for (unsigned Word = 0; Word != Words && S.Needs.usesOf(Result); ++Word)
+      Visit(
+          Result, Word,
+          find(I, Part, firstCellOf(Part) + Result.component() * Words + Word));
+}
+
+InputSelector::Element InputSelector::find(const Inst &I,
+                                           const InterfacePart &Part,
+                                           InterfaceCell Cell) {
+  Group Wanted;
+  Wanted.Bits = I.bitSize() == 16 ? 16 : 32;
+  Wanted.Reader = &I.block();
+  unsigned Index = Cell % 4;
+  uint64_t Key = 0;
+  if (IsVertex) {
+    Wanted.Start = Cell / 4;
+    Wanted.Format = registerFormat(Part.Ty->leaf(), Wanted.Bits);
+    Key = uint64_t(Wanted.Start) << 3 | unsigned(Wanted.Format);
+  } else {
+    const Varying *Entry = S.ABI.Varyings.find(Cell);
+    if (!Entry || 8 * elementBytes(*Entry) != Wanted.Bits)
+      return {nullptr, 0};
+    unsigned Offset = offsetOfCell(*Entry, Cell);
+    Wanted.Start = Offset & -(4 * elementBytes(*Entry));
+    if (Offset >= DirectVaryingBytes) {
+      Wanted.Described = Entry;
+      Wanted.Start = Entry->Offset;
+    }
+    Index = (Offset - Wanted.Start) / elementBytes(*Entry);
+    Wanted.Format =
+        Wanted.Bits == 16 ? RegisterFormat::F16 : RegisterFormat::F32;
+    Wanted.Interp = isFlatInput(Part) ? Interpolation::Flat : Part.Decor.Interp;
+    Wanted.Sample = Part.Decor.Sample;
+    // An explicit interpolation shares nothing.
+    uint64_t Scope =
+        I.is(Op::LoadDeref) ? 2 * I.block().id() : 2 * uint64_t(I.id()) + 1;
+    Key = Scope << 18 | Wanted.Start << 5 | unsigned(Wanted.Interp) << 3 |
+          unsigned(Wanted.Sample) << 1 | (Wanted.Bits == 16);
+  }
+  auto [Entry, IsNew] = GroupIds.try_emplace(Key ^ Key >> 13, Groups.size());
+  if (IsNew)
+    Groups.push_back(Wanted);
+  return {&Groups[Entry->second], Index};
+}
+
+/// A load always starts at the first component.
+void InputSelector::loadAttribute(Group &G) {
+  std::vector<valhall::Attribute> &Attributes = S.ABI.Result.Attributes;
+  auto Place = llvm::partition_point(
+      Attributes, [&](const auto &Known) { return Known.Location < G.Start; });
+  if (Place == Attributes.end() || Place->Location != G.Start)
+    Attributes.insert(Place, {G.Start, G.Start});
+
+  unsigned Count = std::bit_width(G.Mask);
+  bool IsInteger =
+      G.Format == RegisterFormat::S32 || G.Format == RegisterFormat::U32;
+  Modifiers Mods =
+      Modifiers()
+          .with(field::Vector, vectorSize(Count))
+          .with(field::Format, IsInteger ? RegisterFormat::Auto : G.Format);
+  OperandList Sources = {S.preload(preload::VertexIndex),
+                         S.preload(preload::InstanceIndex)};
+  bool Fits = field::AttrIndex.fits(G.Start);
+  if (Fits)
+    Mods.set(field::AttrIndex, G.Start);
+  else
+    Sources.push_back(Operand::immediate(handle::make(0, G.Start)));
+  spreadElements(S.access(Fits ? Opcode::LD_ATTR_IMM : Opcode::LD_ATTR,
+                          (Count * G.Bits + 31) / 32, Sources, Mods,
+                          MemorySpace::ReadOnly),
+                 G.Bits, {G.Elements.data(), Count});
+  G.IsLoaded = true;
+}
+
+void InputSelector::loadVaryings(Group &G, SamplePoint At) {
+  unsigned First = G.Described ? 0 : std::countr_zero(G.Mask);
+  unsigned End = std::bit_width(G.Mask);
+  while (First % std::bit_ceil(End - First))
+    --First;
+  unsigned Count = End - First;
+  bool Flat = G.Interp == Interpolation::Flat, IsHalf = G.Bits == 16;
+
+  Modifiers Mods = Modifiers().with(field::Vector, vectorSize(Count));
+  OperandList Sources;
+  if (!Flat || !G.Described) {
+    Mods.set(field::Sample, Flat ? SampleMode::Center : At.Mode);
+    Sources.push_back(Flat ? ZeroWord : At.Word);
+  }
+  Opcode Op = IsHalf ? Opcode::LD_VAR_BUF_IMM_F16 : Opcode::LD_VAR_BUF_IMM_F32;
+  if (!G.Described) {
+    Mods.set(field::Stored, varyingFormat(IsHalf, Flat));
+    Mods.set(field::VaryingOffset, G.Start + First * G.Bits / 8);
+  } else {
+    uint32_t Descriptor = G.Described - S.ABI.Varyings.entries().data();
+    Mods.set(field::Format, G.Format);
+    if (field::Index.fits(Descriptor)) {
+      Op = Flat ? Opcode::LD_VAR_FLAT_IMM : Opcode::LD_VAR_IMM;
+      Mods.set(field::Index, Descriptor);
+    } else {
+      Op = Flat ? Opcode::LD_VAR_FLAT : Opcode::LD_VAR;
+      Sources.push_back(Operand::immediate(handle::make(0, Descriptor)));
+    }
+  }
+  MutableArrayRef<Operand> Loaded(&G.Elements[First], Count);
+  spreadElements(S.access(Op, (Count * G.Bits + 31) / 32, Sources, Mods,
+                          MemorySpace::ReadOnly),
+                 G.Bits, Loaded);
+  G.IsLoaded = true;
+  if (G.Interp != Interpolation::NoPerspective)
+    return;
+
+  // The vertex shader has multiplied it by w.
+  Operand InverseW = loadInverseW(S, At);
+  for (unsigned Index = First; Index != End; ++Index) {
+    Operand Product = S.editor().newValue();
+    S.build(Opcode::FMA_F32, IsHalf ? partOf(Product, 16) : Product,
+            {G.Elements[Index], InverseW, floatImmediate(-0.0)});
+    G.Elements[Index] = Product;
+  }
+}
+
+SamplePoint InputSelector::samplePointOf(const Inst &I, Sampling Declared) {
+  if (I.is(Op::InterpAtSample))
+    return {SampleMode::Sample,
+            S.packHalves(ZeroWord, partOf(S.place(I.operand(1)), 16))};
+  if (I.is(Op::InterpAtOffset)) {
+    // In 8.8 fixed point from the corner: a sum this large has the nearest
+    // integer in its low bits.
+    auto Fixed = [&](Value Offset) {
+      return partOf(S.emit(Opcode::FMA_F32, {Offset, floatImmediate(256),
+                                             floatImmediate(0x1.8p23 + 128)}),
+                    16);
+    };
+    Operand X = Fixed(I.operand(1));
+    return {SampleMode::Explicit, S.packHalves(X, Fixed(I.operand(2)))};
+  }
+  SampleMode Mode = I.is(Op::InterpAtCentroid) || Declared == Sampling::Centroid
+                        ? SampleMode::Centroid
+                    : Declared == Sampling::Sample ? SampleMode::Sample
+                                                   : SampleMode::Center;
+  return {Mode, S.preload(preload::Sample)};
+}
+
+void InputSelector::select(const Inst &I) {
+  const Variable *Var = variableOf(I.operand(0));
+  if (!Var || Var->VarMode != Mode::Input) {
+    S.refuseUnlowered(I);
+    return;
+  }
+  InterfaceAccess Read =
+      InterfaceAccess::of(I.operand(0), S.F.shader().stage());
+  if (Read.IsDynamic)
+    return S.refuse(I, "input '" + Var->Name + "' is read at a dynamic index");
+  if (Var->isBuiltIn())
+    return selectBuiltInLoad(S, I, Var->Decor.Builtin,
+                             Read.Part.Decor.Component);
+  if (IsVertex && I.bitSize() == 64)
+    return S.refuse(I, "Valhall has no 64-bit vertex attributes");
+
+  if (!I.is(Op::LoadDeref))
+    forEachUsedCell(I, Read.Part, [](Value, unsigned, Element Found) {
+      if (Found.Owner)
+        Found.Owner->Mask |= 1 << Found.Index;
+    });
+  Operand LowWord;
+  forEachUsedCell(I, Read.Part,
+                  [&](Value Result, unsigned Word, Element Found) {
+                    Group *G = Found.Owner;
+                    if (G && !G->IsLoaded) {
+                      if (IsVertex)
+                        loadAttribute(*G);
+                      else
+                        loadVaryings(*G, G->Interp == Interpolation::Flat
+                                             ? SamplePoint{}
+                                             : samplePointOf(I, G->Sample));
+                    }
+                    // What the vertex shader does not write is undefined.
+                    Operand Loaded = G ? G->Elements[Found.Index] : ZeroWord;
+                    if (Word == 0)
+                      S.define(Result, LowWord = Loaded);
+                    else
+                      S.define(Result, WordPair{LowWord, Loaded});
+                  });
+}
+
+} // namespace nir::valhall

@@ -1,0 +1,98 @@
+// Selects the reads of a stage's inputs and the writes of its outputs.
+
+#ifndef NIR_LIB_TARGET_MALI_VALHALL_SELECTION_INTERFACE_H
+#define NIR_LIB_TARGET_MALI_VALHALL_SELECTION_INTERFACE_H
+
+#include "Selector.h"
+
+namespace nir::valhall {
+
+/// Where a varying is interpolated.
+struct SamplePoint {
+  SampleMode Mode;
+  Operand Word;
+};
+
+/// 1/w at that point.
+Operand loadInverseW(InstSelector &S, SamplePoint At);
+/// `Component` counts through the vector or array that the built-in is.
+void selectBuiltInLoad(InstSelector &S, const Inst &I, BuiltIn Which,
+                       unsigned Component);
+
+/// Reads of one attribute share a message, and so do reads in one block of
+/// varyings that lie side by side and are interpolated alike.
+class InputSelector {
+public:
+  /// Loads the attributes that several blocks read, so the selector must be at
+  /// the start of the program.
+  explicit InputSelector(InstSelector &S);
+
+  /// For `load_deref` and `interp_deref_at_*`.
+  void select(const Inst &I);
+
+private:
+  /// Up to four elements that one message can load.
+  struct Group {
+    /// The location of an attribute, or the byte offset of the first element.
+    uint32_t Start = 0;
+    uint8_t Mask = 0;
+    uint8_t Bits = 32;
+    RegisterFormat Format = RegisterFormat::F32;
+    Interpolation Interp = Interpolation::Smooth;
+    Sampling Sample = Sampling::Center;
+    /// The varying whose descriptor is used, if the offset is too large.
+    const Varying *Described = nullptr;
+    /// The block that reads it; null if there are several.
+    const Block *Reader = nullptr;
+    bool IsLoaded = false;
+    std::array<Operand, 4> Elements = {};
+  };
+  struct Element {
+    Group *Owner;
+    unsigned Index;
+  };
+
+  void forEachUsedCell(
+      const Inst &I, const InterfacePart &Part,
+      function_ref<void(Value Result, unsigned Word, Element)> Visit);
+  Element find(const Inst &I, const InterfacePart &Part, InterfaceCell Cell);
+  void loadAttribute(Group &G);
+  void loadVaryings(Group &G, SamplePoint At);
+  SamplePoint samplePointOf(const Inst &I, Sampling Declared);
+
+  InstSelector &S;
+  bool IsVertex;
+  SmallVector<Group, 12> Groups;
+  llvm::SmallDenseMap<uint64_t, unsigned, 32> GroupIds;
+};
+
+/// Outputs leave together, when the program ends.
+class OutputSelector {
+public:
+  OutputSelector(InstSelector &S, ProgramKind Kind) : S(S), Kind(Kind) {}
+
+  /// Whether a program of that kind is the one to carry out the side effect.
+  static bool isTaskOf(ProgramKind Kind, const Inst &I);
+
+  /// For `store_deref` and `store_preamble`.
+  void note(const Inst &Store);
+  /// At a block that ends the program normally.
+  void finish(const Block &Exit);
+
+private:
+  void finishPosition();
+  void finishVaryings();
+  void finishFragment();
+  void finishPilot();
+  /// Visits each scalar that the current stores write.
+  void forEachStored(
+      function_ref<void(const InterfacePart &, unsigned Index, Value)> Visit);
+
+  InstSelector &S;
+  ProgramKind Kind;
+  SmallVector<const Inst *, 16> Stores;
+};
+
+} // namespace nir::valhall
+
+#endif // NIR_LIB_TARGET_MALI_VALHALL_SELECTION_INTERFACE_H

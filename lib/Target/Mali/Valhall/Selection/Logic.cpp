@@ -1,0 +1,110 @@
+// Selects shifts and bitwise operations. Each instruction does one of both: it
+// shifts its first source and combines that with its last.
+
+#include "Selector.h"
+
+namespace nir::valhall {
+namespace {
+
+/// The table lists shifts by direction, then by combination, then by size.
+Opcode shiftOpcode(Op Shift, Op Combine, unsigned Bits) {
+  constexpr unsigned Sizes = 4, Combinations = 3;
+  static_assert(unsigned(Opcode::ARSHIFT_XOR_I64) ==
+                unsigned(Opcode::LSHIFT_AND_I32) + 3 * Combinations * Sizes -
+                    1);
+  unsigned Direction = Shift == Op::IShl ? 0 : Shift == Op::UShr ? 1 : 2;
+  unsigned Combination = Combine == Op::IAnd ? 0 : Combine == Op::IOr ? 1 : 2;
+  unsigned Size = Bits == 32 ? 0 : Bits == 16 ? 1 : 2;
+  return Opcode(unsigned(Opcode::LSHIFT_AND_I32) +
+                (Direction * Combinations + Combination) * Sizes + Size);
+}
+
+bool isShiftOp(Op O) { return O >= Op::IShl && O <= Op::UShr; }
+
+Input amountOf(const Inst &Shift) {
+  Value Amount = Shift.operand(1);
+  if (Amount.isConstant())
+    return Operand::immediate(Amount.asUInt() % Shift.bitSize());
+  return Amount;
+}
+
+Operand selectNarrowLogic(InstSelector &S, const Inst &I) {
+  unsigned Bits = I.bitSize();
+  if (isShiftOp(I.op())) {
+    Operand Part = S.place(I.operand(0));
+    Opcode Shift = shiftOpcode(I.op(), Op::IOr, Bits);
+    Operand Amount = S.source(amountOf(I), opInfo(Shift).Sources[1]);
+    return partOf(S.shared(Shift, {Part.word(), Amount, ZeroWord}), Bits,
+                  byteOfPart(Part));
+  }
+  AlignedParts Parts = S.align(I.operand(0), I.operand(1));
+  return partOf(
+      S.shared(shiftOpcode(Op::IShl, I.op(), 32), {Parts.A, ZeroWord, Parts.B}),
+      Bits, Parts.Byte);
+}
+
+Operand selectShift(InstSelector &S, const Inst &I) {
+  Value X = I.operand(0), Amount = I.operand(1);
+  if (!Amount.isConstant() || I.is(Op::IShr))
+    return S.emit(shiftOpcode(I.op(), Op::IOr, 32), {X, amountOf(I), ZeroWord});
+
+  unsigned Distance = Amount.asUInt() % 32;
+  if (const Inst *And = S.deferred(X, Op::IAnd);
+      And && And->operand(1).isConstant()) {
+    uint32_t Mask = And->operand(1).asUInt();
+    return S.emit(shiftOpcode(I.op(), Op::IAnd, 32),
+                  {And->operand(0), amountOf(I),
+                   Operand::immediate(I.is(Op::IShl) ? Mask << Distance
+                                                     : Mask >> Distance)});
+  }
+  // Sums run on a faster unit than shifts.
+  if (I.is(Op::IShl) && Distance == 1)
+    return S.emit(Opcode::IADD_U32, {X, X});
+  return S.emit(shiftOpcode(I.op(), Op::IOr, 32), {X, amountOf(I), ZeroWord});
+}
+
+/// How much is saved if the value is the first source rather than the last.
+int preferenceForFirst(const InstSelector &S, Value V) {
+  if (!S.isDeferred(V))
+    return 0;
+  return V.op() == Op::INot ? -1 : isShiftOp(V.op()) ? 2 : 1;
+}
+
+Operand selectCombination(InstSelector &S, const Inst &I) {
+  Value First = I.operand(0), Last = I.operand(1);
+  if (preferenceForFirst(S, Last) > preferenceForFirst(S, First))
+    std::swap(First, Last);
+  Input Combined = Last;
+  if (const Inst *Not = S.deferred(Last, Op::INot);
+      Not && !Not->operand(0)->isFloating()) {
+    Operand Word = S.place(Not->operand(0));
+    Combined = Word.isImmediate() ? Operand::immediate(~Word.Payload)
+                                  : Word.with(Operand::Not);
+  }
+  if (S.isDeferred(First) && isShiftOp(First.op()))
+    return S.emit(shiftOpcode(First.op(), I.op(), 32),
+                  {First->operand(0), amountOf(First.def()), Combined});
+  return S.emit(shiftOpcode(S.wantsSignExtension(First) ? Op::IShr : Op::IShl,
+                            I.op(), 32),
+                {First, ZeroWord, Combined});
+}
+
+} // namespace
+
+Operand selectLogic(InstSelector &S, const Inst &I) {
+  if (I.is(Op::INot))
+    return S.emit(Opcode::ISUB_U32, {Operand::immediate(~0U), I.operand(0)});
+  if (I.bitSize() != 32)
+    return selectNarrowLogic(S, I);
+
+  // A byte or a half is extracted on a faster unit, unless that would leave a
+  // shift to be built.
+  Value X = I.operand(0);
+  bool WouldLeaveShift = I.is(Op::IAnd) && S.isDeferred(X) && isShiftOp(X.op());
+  if (!WouldLeaveShift)
+    if (std::optional<Extension> Found = S.asExtension(I))
+      return S.extend(Found->Part, Found->Bits, Found->Signed);
+  return isShiftOp(I.op()) ? selectShift(S, I) : selectCombination(S, I);
+}
+
+} // namespace nir::valhall

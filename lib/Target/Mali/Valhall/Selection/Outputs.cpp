@@ -1,0 +1,352 @@
+// Selects the end of a program: vertex outputs, the fragment's tests and
+// blending, or a pilot's results.
+
+#include "Interface.h"
+#include "Memory.h"
+#include "nir/IR/Printer.h"
+
+#include <bit>
+
+namespace nir::valhall {
+namespace {
+
+constexpr unsigned MaxRenderTargets = 8;
+/// The vertex's outputs are a buffer in this table.
+constexpr unsigned VertexOutputTable = 61;
+/// Point size and layer belong to the index this far after the position's.
+constexpr unsigned ExtraOutputsIndex = 4;
+constexpr int LayerOffset = 2;
+
+/// Bytes that are filled in any order, and then stored in few, wide pieces.
+class StagedBytes {
+public:
+  void set(unsigned Offset, Value V, unsigned Word = 0) {
+    if (Halves.size() <= Offset / 2)
+      Halves.resize(llvm::alignTo(Offset + 1, MaxAccessBytes) / 2);
+    Halves[Offset / 2] = {V, Word};
+  }
+  unsigned size() const { return 2 * Halves.size(); }
+  /// Whether something starts at that even offset.
+  bool has(unsigned Offset) const { return bool(Halves[Offset / 2].Stored); }
+  /// The offset after what starts there.
+  unsigned endOf(unsigned Offset) const {
+    return Offset + (isNarrow(Halves[Offset / 2].Stored) ? 2 : 4);
+  }
+  Operand word(InstSelector &S, unsigned Offset) const;
+
+private:
+  struct Half {
+    Value Stored;
+    unsigned Word = 0;
+  };
+  static bool isNarrow(Value V) {
+    return V.bitSize() == 8 || V.bitSize() == 16;
+  }
+
+  SmallVector<Half, 64> Halves;
+};
+
+Operand StagedBytes::word(InstSelector &S, unsigned Offset) const {
+  if (Offset >= size())
+    return Operand::undefined();
+  auto [Low, Word] = Halves[Offset / 2];
+  Value High = Halves[Offset / 2 + 1].Stored;
+  if (Low && Low.bitSize() == 64)
+    return Word ? S.pair(Low).High : S.pair(Low).Low;
+  if (Low && !isNarrow(Low))
+    return S.place(Low);
+  if ((Low && Low.bitSize() == 8) || (High && High.bitSize() == 8)) {
+    auto AsHalf = [&](Value V) {
+      return V ? partOf(S.word(V), 16) : Operand::undefined();
+    };
+    Operand First = AsHalf(Low);
+    return S.packHalves(First, AsHalf(High));
+  }
+  OperandList Packed;
+  S.appendPacked(Packed, {Low, High}, 16);
+  return Packed[0];
+}
+
+MemoryAddress vertexOutputs(InstSelector &S, unsigned IndexOffset,
+                            MemoryAccess Hint) {
+  Operand Index = S.addImmediate(S.preload(preload::OutputIndex), IndexOffset);
+  return {WordPair::resultOf(S.sharedRun(
+              Opcode::LEA_BUF_IMM, 2, Index,
+              Modifiers().with(field::Table, tableField(VertexOutputTable)))),
+          0, MemorySpace::Output, Hint};
+}
+
+struct ColorOutput {
+  std::array<Value, 4> Components = {};
+  const Type *Scalar = nullptr;
+};
+
+bool isWidenedHalf(Value V) {
+  return V.op() == Op::F2F && V->operand(0).bitSize() == 16;
+}
+
+/// BLEND converts from either size, so widened halves go as they are.
+void keepHalves(ColorOutput &Color) {
+  if (Color.Scalar->Kind != TypeKind::Float ||
+      !llvm::all_of(Color.Components, [](Value V) {
+        return !V || (V.bitSize() == 32 && isWidenedHalf(V));
+      }))
+    return;
+  for (Value &V : Color.Components)
+    V = V ? V->operand(0) : V;
+  Color.Scalar = &Context::scalarType(TypeKind::Float, 16);
+}
+
+void appendColor(InstSelector &S, OperandList &Sources,
+                 const ColorOutput &Color, unsigned Register) {
+  OperandList Words;
+  S.appendPacked(Words, Color.Components, Color.Scalar->BitSize);
+  for (Operand &Word : Words)
+    Word = Word.fixed(Register++);
+  mali::appendStaging(Sources, Words);
+}
+
+Operand updateCoverage(InstSelector &S, Opcode Op, ArrayRef<Input> Inputs,
+                       Modifiers Mods = {}) {
+  OperandList Sources;
+  S.appendSources(Sources, Op, Inputs);
+  Operand Coverage = S.editor().newValue();
+  S.build(Op, Coverage.fixed(preload::Coverage), Sources, Mods.Bits);
+  return Coverage;
+}
+
+void emitBlend(InstSelector &S, unsigned Target, const ColorOutput &Color,
+               const ColorOutput *SecondSource, Operand Coverage) {
+  OperandList Sources;
+  appendColor(S, Sources, Color, 0);
+  WordPair{unplaced::systemValue(SystemValue::BlendDescriptors, 2 * Target),
+           unplaced::systemValue(SystemValue::BlendDescriptors, 2 * Target + 1)}
+      .appendTo(Sources);
+  Sources.push_back(Coverage.fixed(preload::Coverage));
+  if (SecondSource)
+    appendColor(S, Sources, *SecondSource, 4);
+  S.build(Opcode::BLEND, {}, Sources,
+          Modifiers()
+              .with(field::Vector, VectorSize::V4)
+              .with(field::Format,
+                    registerFormat(*Color.Scalar, Color.Scalar->BitSize))
+              .Bits);
+}
+
+} // namespace
+
+bool OutputSelector::isTaskOf(ProgramKind Kind, const Inst &I) {
+  const Variable *Var =
+      I.is(Op::StoreDeref) ? variableOf(I.operand(0)) : nullptr;
+  bool IsVarying = Var && Var->VarMode == Mode::Output && !Var->isBuiltIn();
+  return Kind == ProgramKind::Position  ? !IsVarying
+         : Kind == ProgramKind::Varying ? IsVarying
+                                        : true;
+}
+
+void OutputSelector::note(const Inst &Store) {
+  if (Store.is(Op::StoreDeref)) {
+    const Variable *Var = variableOf(Store.operand(0));
+    if (!Var || Var->VarMode != Mode::Output) {
+      S.refuseUnlowered(Store);
+      return;
+    }
+    if (InterfaceAccess::of(Store.operand(0), S.F.shader().stage()).IsDynamic ||
+        (Store.block().parent() && !Store.block().terminator().is(Op::Return)))
+      return S.refuse(Store, "output '" + Var->Name +
+                                 "' has not been through shadow-outputs");
+  }
+  Stores.push_back(&Store);
+}
+
+void OutputSelector::forEachStored(
+    function_ref<void(const InterfacePart &, unsigned, Value)> Visit) {
+  for (const Inst *Store : Stores) {
+    InterfacePart Part =
+        InterfaceAccess::of(Store->operand(0), S.F.shader().stage()).Part;
+    for (unsigned Index = 0; Index + 1 != Store->numOperands(); ++Index) {
+      Value Stored = Store->operand(Index + 1);
+      BuiltIn Which = Part.Decor.Builtin;
+      if (Stored.isUndef())
+        continue;
+      if (Which == BuiltIn::ClipDistance || Which == BuiltIn::CullDistance ||
+          Which == BuiltIn::ViewportIndex)
+        S.refuse(*Store,
+                 Twine("Valhall has no built-in output ") + nameOf(Which));
+      else if (Kind == ProgramKind::Fragment && Which == BuiltIn::None &&
+               (Part.Decor.Location >= int(MaxRenderTargets) ||
+                Part.Decor.Component + Index > 3 ||
+                (Stored.bitSize() != 16 && Stored.bitSize() != 32)))
+        S.refuse(*Store, "Valhall has " + Twine(MaxRenderTargets) +
+                             " render targets, of four components of 16 or "
+                             "32 bits");
+      else
+        Visit(Part, Index, Stored);
+    }
+  }
+}
+
+void OutputSelector::finishPosition() {
+  std::array<Value, 4> Position = {};
+  Value PointSize, Layer;
+  forEachStored([&](const InterfacePart &Part, unsigned Index, Value Stored) {
+    if (Part.Decor.Builtin == BuiltIn::Position)
+      Position[(Part.Decor.Component + Index) % 4] = Stored;
+    else if (Part.Decor.Builtin == BuiltIn::PointSize)
+      PointSize = Stored;
+    else if (Part.Decor.Builtin == BuiltIn::Layer)
+      Layer = Stored;
+  });
+
+  if (Position != std::array<Value, 4>{}) {
+    OperandList Words;
+    S.appendPacked(Words, Position, 32);
+    emitStore(S, vertexOutputs(S, 0, MemoryAccess::IStream), 16, Words);
+  }
+  if (PointSize) {
+    Operand Half = PointSize.isConstant()
+                       ? floatImmediate(PointSize.asFloat(), 16)
+                       : convertToHalves(S, PointSize, PointSize, {});
+    emitStore(S, vertexOutputs(S, ExtraOutputsIndex, MemoryAccess::IStream), 2,
+              Half);
+    S.ABI.Result.WritesPointSize = true;
+  }
+  if (Layer) {
+    MemoryAddress To =
+        vertexOutputs(S, ExtraOutputsIndex, MemoryAccess::IStream);
+    To.Offset = LayerOffset;
+    emitStore(S, To, 1, S.place(Layer));
+    S.ABI.Result.WritesLayer = true;
+  }
+}
+
+/// One store for each 16 bytes, gaps included.
+void OutputSelector::finishVaryings() {
+  StagedBytes Bytes;
+  forEachStored([&](const InterfacePart &Part, unsigned Index, Value Stored) {
+    unsigned Words = cellsPerScalar(Stored.bitSize());
+    for (unsigned Word = 0; Word != Words; ++Word) {
+      InterfaceCell Cell = firstCellOf(Part) + Index * Words + Word;
+      Bytes.set(offsetOfCell(*S.ABI.Varyings.find(Cell), Cell), Stored, Word);
+    }
+  });
+
+  for (unsigned Row = 0; Row != Bytes.size(); Row += MaxAccessBytes) {
+    unsigned Start = Row, End = Row;
+    for (unsigned Offset = Row; Offset != Row + MaxAccessBytes; Offset += 2)
+      if (Bytes.has(Offset)) {
+        Start = End == Row ? Offset & ~3U : Start;
+        End = Bytes.endOf(Offset);
+      }
+    if (End == Row)
+      continue;
+    End = llvm::alignTo(End, 4);
+    while (Start % std::bit_ceil(End - Start))
+      Start -= 4;
+    OperandList Words;
+    for (unsigned Offset = Start; Offset != End; Offset += 4)
+      Words.push_back(Bytes.word(S, Offset));
+    MemoryAddress To = vertexOutputs(S, 0, MemoryAccess::EStream);
+    To.Offset = Start;
+    emitStore(S, To, End - Start, Words);
+  }
+}
+
+void OutputSelector::finishFragment() {
+  std::array<ColorOutput, MaxRenderTargets> Colors;
+  ColorOutput SecondSource;
+  Value Depth, Stencil, SampleMask;
+  forEachStored([&](const InterfacePart &Part, unsigned Index, Value Stored) {
+    const Decorations &Decor = Part.Decor;
+    if (Decor.Builtin == BuiltIn::None) {
+      ColorOutput &Color = Decor.Index ? SecondSource : Colors[Decor.Location];
+      Color.Components[Decor.Component + Index] = Stored;
+      Color.Scalar = &Part.Ty->leaf();
+    } else if (Decor.Builtin == BuiltIn::FragDepth) {
+      Depth = Stored;
+    } else if (Decor.Builtin == BuiltIn::FragStencilRef) {
+      Stencil = Stored;
+    } else if (Decor.Builtin == BuiltIn::SampleMask && Decor.Component == 0) {
+      SampleMask = Stored;
+    }
+  });
+  for (ColorOutput &Color : Colors)
+    if (Color.Scalar && !SecondSource.Scalar)
+      keepHalves(Color);
+
+  Shader &Result = S.ABI.Result;
+  Operand Coverage = S.preload(preload::Coverage);
+  if (SampleMask) {
+    Coverage = S.emit(Opcode::LSHIFT_AND_I32, {SampleMask, ZeroWord, Coverage});
+    Result.WritesCoverage = true;
+  }
+  Value Alpha = Colors[0].Components[3];
+  bool HasAlpha = Alpha && Colors[0].Scalar->Kind == TypeKind::Float;
+  Coverage = updateCoverage(S, Opcode::ATEST,
+                            {Coverage.fixed(preload::Coverage),
+                             HasAlpha ? Input(Alpha) : floatImmediate(1),
+                             specialWord(SpecialValue::AtestDatum)});
+  if ((Depth || Stencil) && !Result.EarlyFragmentTests) {
+    Coverage = updateCoverage(S, Opcode::ZS_EMIT,
+                              {Depth ? Input(Depth) : ZeroWord,
+                               Stencil ? Input(Stencil) : ZeroWord, Coverage},
+                              Modifiers()
+                                  .with(field::Depth, bool(Depth))
+                                  .with(field::Stencil, bool(Stencil)));
+    Result.WritesDepth |= bool(Depth);
+    Result.WritesStencil |= bool(Stencil);
+  }
+  for (unsigned Target = 0; Target != MaxRenderTargets; ++Target)
+    if (Colors[Target].Scalar)
+      emitBlend(S, Target, Colors[Target],
+                Target == 0 && SecondSource.Scalar ? &SecondSource : nullptr,
+                Coverage);
+}
+
+/// The words between the results are the driver's, and must stay.
+void OutputSelector::finishPilot() {
+  StagedBytes Results;
+  for (const Inst *Store : Stores) {
+    unsigned Offset = 2 * Store->get(attr::Index);
+    for (Value Stored : Store->operands())
+      for (unsigned Word = 0; Word != cellsPerScalar(Stored.bitSize());
+           ++Word) {
+        Results.set(Offset, Stored, Word);
+        Offset = Results.endOf(Offset);
+      }
+  }
+
+  auto &Wanted = S.ABI.Uniforms.PilotResults;
+  llvm::sort(Wanted);
+  MemoryAddress To = {
+      {unplaced::systemValue(SystemValue::PilotOutputAddress, 0),
+       unplaced::systemValue(SystemValue::PilotOutputAddress, 1)},
+      0,
+      MemorySpace::Output};
+  for (size_t First = 0; First != Wanted.size();) {
+    unsigned Place = Wanted[First].first;
+    unsigned Room = Place % 2 ? 1 : 4 - Place % 4;
+    OperandList Words;
+    for (; First != Wanted.size() && Words.size() != Room &&
+           Wanted[First].first == Place + Words.size();
+         ++First)
+      Words.push_back(Results.word(S, 4 * Wanted[First].second));
+    To.Offset = 4 * Place;
+    emitStore(S, To, 4 * Words.size(), Words);
+  }
+}
+
+void OutputSelector::finish(const Block &Exit) {
+  if (Kind == ProgramKind::Position)
+    finishPosition();
+  else if (Kind == ProgramKind::Varying)
+    finishVaryings();
+  else if (Kind == ProgramKind::Fragment)
+    finishFragment();
+  else if (Kind == ProgramKind::Pilot)
+    finishPilot();
+  while (!Stores.empty() && &Stores.back()->block() == &Exit)
+    Stores.pop_back();
+}
+
+} // namespace nir::valhall

@@ -1,0 +1,167 @@
+// Walks the control flow that a program needs, and hands each instruction to
+// the selector for its subject.
+
+#include "Interface.h"
+#include "Memory.h"
+#include "Phis.h"
+
+namespace nir::valhall {
+namespace {
+
+class ProgramSelector {
+public:
+  ProgramSelector(InstSelector &S, ProgramKind Kind)
+      : S(S), MachineBlocks(numberBlocks(S)), Inputs(S), Outputs(S, Kind),
+        Memory(S), Phis(S) {}
+
+  void run();
+
+private:
+  static IdMap<mali::BlockId> numberBlocks(InstSelector &S);
+  void selectIntrinsic(const Inst &I);
+  void selectPilotResult(const Inst &I);
+  void selectBranch(const Construct &If);
+  void selectTerminator(const Block &B);
+
+  InstSelector &S;
+  /// For the blocks that start a machine block.
+  IdMap<mali::BlockId> MachineBlocks;
+  InputSelector Inputs;
+  OutputSelector Outputs;
+  MemorySelector Memory;
+  PhiSelector Phis;
+};
+
+struct NextBlock {
+  const Block *Next;
+  /// Whether the code goes straight on, in the same machine block.
+  bool Continues;
+};
+
+/// Steps into a scope, and over a construct that the program does not need.
+NextBlock stepFrom(const Block &B, const Demand &Needs) {
+  const Construct *Opened = B.opens();
+  if (Opened && !Needs.isLive(*Opened))
+    return {&Opened->after(), true};
+  return {B.next(), Opened && Opened->isScope()};
+}
+
+IdMap<mali::BlockId> ProgramSelector::numberBlocks(InstSelector &S) {
+  IdMap<mali::BlockId> Numbers(S.F.numBlockIds(), mali::NoBlock);
+  for (NextBlock At = {&S.F.entry(), false}; At.Next;
+       At = stepFrom(*At.Next, S.Needs))
+    if (!At.Continues)
+      Numbers[*At.Next] = S.editor().addBlock();
+  return Numbers;
+}
+
+void ProgramSelector::selectPilotResult(const Inst &I) {
+  unsigned Half = I.get(attr::Index);
+  Operand Word = unplaced::pilotResult(Half / 2);
+  if (I.bitSize() == 64)
+    S.define(I, {Word, unplaced::pilotResult(Half / 2 + 1)});
+  else
+    S.define(I, partOf(Word, I.bitSize(), Half % 2 * 2));
+}
+
+void ProgramSelector::selectIntrinsic(const Inst &I) {
+  switch (I.op()) {
+  case Op::LoadDeref:
+  case Op::InterpAtCentroid:
+  case Op::InterpAtSample:
+  case Op::InterpAtOffset:
+    return Inputs.select(I);
+  case Op::StoreDeref:
+  case Op::StorePreamble:
+    return Outputs.note(I);
+  case Op::LoadPreamble:
+    return selectPilotResult(I);
+  case Op::LoadSystemValue:
+    return S.define(I, unplaced::systemValue(I.get(attr::Index) % 256));
+  case Op::Txs:
+  case Op::QueryLevels:
+  case Op::TextureSamples:
+    return selectImageQuery(S, I);
+  case Op::DemoteIf:
+  case Op::TerminateIf:
+    return selectDiscard(S, I.operand(0));
+  case Op::Barrier:
+    return Memory.selectBarrier(I);
+  default:
+    break;
+  }
+  if (I.op() >= Op::LoadUbo && I.op() <= Op::LoadSsboAddress)
+    return Memory.select(I);
+  if (!I.has(op::Image))
+    return selectCrossLaneOp(S, I);
+  ImageDim Dim = I.operand(0)->type().Image.Dim;
+  if (Dim == ImageDim::Buffer ||
+      (I.op() >= Op::ImageLoad && Dim != ImageDim::Subpass))
+    selectImageOp(S, I);
+  else
+    selectTextureOp(S, I);
+}
+
+void ProgramSelector::selectBranch(const Construct &If) {
+  BranchTest Test = selectBranchTest(S, If.condition());
+  S.build(mali::Generic::Branch, {}, Test.Word);
+  const Block *Taken = &If.first(), *Other = &If.firstOfElse();
+  if (Test.Inverted)
+    std::swap(Taken, Other);
+  S.editor().addEdge(S.block(), MachineBlocks[*Taken]);
+  S.editor().addEdge(S.block(), MachineBlocks[*Other]);
+}
+
+void ProgramSelector::selectTerminator(const Block &B) {
+  const Inst &I = B.terminator();
+  if (I.loc())
+    S.setLine(packLine(I.loc()));
+  if (I.is(Op::If))
+    selectBranch(I.construct());
+  else if (I.is(Op::Terminate))
+    selectDiscard(S);
+  else if (const Block *Successor = B.successor())
+    Phis.addEdge(B, *Successor, MachineBlocks[*Successor]);
+  else if (!I.is(Op::Unreachable))
+    Outputs.finish(B);
+  S.leaveBlock();
+}
+
+void ProgramSelector::run() {
+  for (NextBlock At = {&S.F.entry(), false}; At.Next;) {
+    const Block &B = *At.Next;
+    if (!At.Continues)
+      S.setInsertPoint(mali::InsertPoint::atEnd(MachineBlocks[B]));
+    for (const Inst &I : B.body()) {
+      if (!S.Needs.isLive(I) || I.isDeref())
+        continue;
+      S.setLine(packLine(I.loc()));
+      if (I.isALU())
+        S.visitALU(I);
+      else
+        selectIntrinsic(I);
+    }
+    At = stepFrom(B, S.Needs);
+    if (!At.Continues)
+      selectTerminator(B);
+  }
+}
+
+} // namespace
+
+Error selectProgram(const Function &F, ProgramKind Kind, ShaderABI &ABI,
+                    mali::MachineEditor &Editor) {
+  mali::MachineProperties Properties;
+  Properties.HasHelperLanes = Kind == ProgramKind::Fragment;
+  Demand Needs(
+      F, [&](const Inst &I) { return OutputSelector::isTaskOf(Kind, I); });
+  if (Needs.usesScratch())
+    Properties.StackBytes = F.shader().info().ScratchSize;
+  Editor.setProperties(Properties);
+
+  InstSelector S(F, Needs, ABI, Editor);
+  ProgramSelector(S, Kind).run();
+  return S.takeError();
+}
+
+} // namespace nir::valhall

@@ -1,0 +1,186 @@
+// The state of selection: where each NIR value is, and how to get it as the
+// source of an instruction.
+//
+// Instructions are selected in program order. One that all its users can take
+// over, such as a negation, a product that is added or a comparison that is
+// tested, is *deferred*: nothing is built for it, and patterns look only into
+// deferred definitions. If a user wants the value after all, it is built then,
+// and serves for the rest of the block.
+//
+// A boolean is a word that holds 0 or 1.
+
+#ifndef NIR_LIB_TARGET_MALI_VALHALL_SELECTION_SELECTOR_H
+#define NIR_LIB_TARGET_MALI_VALHALL_SELECTION_SELECTOR_H
+
+#include "Demand.h"
+#include "Emitter.h"
+#include "Selection.h"
+
+namespace nir::valhall {
+
+/// The registers that the hardware fills before a program starts.
+namespace preload {
+constexpr unsigned OutputIndex = 59, VertexIndex = 60, InstanceIndex = 61,
+                   DrawIndex = 62;
+constexpr unsigned PrimitiveId = 57, PrimitiveFlags = 58, Pixel = 59,
+                   Coverage = 60, Sample = 61, FrameArgument = 62;
+constexpr unsigned LocalId = 55, WorkgroupId = 57, GlobalId = 60;
+} // namespace preload
+
+/// A source of an instruction: a NIR value, or an operand that is ready.
+struct Input {
+  Value Given;
+  Operand Ready;
+  bool Negate = false;
+
+  Input(Value Given, bool Negate = false) : Given(Given), Negate(Negate) {}
+  Input(Operand Ready) : Ready(Ready) {}
+};
+
+/// A byte or a half, and how it is extended to 32 bits.
+struct Extension {
+  Operand Part;
+  unsigned Bits;
+  bool Signed;
+};
+
+/// Two words that hold two narrow values at the same byte. An instruction on
+/// all lanes of the words then serves the values beside them too.
+struct AlignedParts {
+  Operand A, B;
+  unsigned Byte;
+};
+
+class InstSelector : public Emitter {
+public:
+  InstSelector(const Function &F, const Demand &Needs, ShaderABI &ABI,
+               mali::MachineEditor &Editor);
+
+  const Function &F;
+  const Demand &Needs;
+  ShaderABI &ABI;
+
+  /// Selects or defers an ALU instruction.
+  void visitALU(const Inst &I);
+  /// Forgets the deferred values that were built in the block that ends.
+  void leaveBlock();
+
+  void define(Value V, Operand Word) {
+    Places[V.id()] = partOf(Word, V.bitSize());
+  }
+  void define(Value V, WordPair Words);
+  /// Gives each component its place in the words that a message has written.
+  void defineComponents(const Inst &I, ArrayRef<Operand> Words);
+
+  bool isDeferred(Value V) const {
+    return !V->isFloating() && Places[V.id()].isUndefined();
+  }
+  /// The definition of a deferred value, if it has that op.
+  const Inst *deferred(Value V, Op O) const {
+    return V.op() == O && isDeferred(V) ? &V.def() : nullptr;
+  }
+
+  /// The word, or the part of a word, that holds a value of up to 32 bits.
+  Operand place(Value V) {
+    if (V->isFloating())
+      return Operand::immediate(V->desc().Attrs);
+    if (Places[V.id()].isUndefined())
+      buildDeferred(V.def());
+    return Places[V.id()];
+  }
+  /// A word with the value in its low bits.
+  Operand word(Value V) { return lowBits(place(V)); }
+  Operand extended(Value V, bool Signed) {
+    return extend(place(V), V.bitSize(), Signed);
+  }
+  WordPair pair(Value V);
+  /// For values of 8 or 16 bits.
+  AlignedParts align(Value A, Value B);
+  /// The values, packed into words as they lie in memory. A null value is a
+  /// gap.
+  void appendPacked(OperandList &Words, ArrayRef<Value> Values, unsigned Bits);
+
+  /// What a 32-bit integer is an extension of, if `I` computes one.
+  std::optional<Extension> asExtension(const Inst &I);
+  /// Whether a source must extend with the sign to take over the value's
+  /// definition.
+  bool wantsSignExtension(Value V) const;
+
+  /// The input, with as much folded in as a source like `Info` takes.
+  Operand source(const Input &In, const SourceInfo &Info);
+  void appendSources(OperandList &Sources, Opcode Op, ArrayRef<Input> Inputs);
+  Operand emit(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods = {});
+  /// For a result of 16 bits, by one lane of a two-lane instruction.
+  Operand emitHalf(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods = {});
+  /// The rounding that the shader asks of results of that size.
+  Modifiers rounding(unsigned Bits) const;
+
+  /// Notes that the hardware cannot do what `I` asks, and defines its results
+  /// so that selection can go on.
+  void refuse(const Inst &I, const Twine &Reason);
+  /// The same, for an op that lowering should have removed.
+  Operand refuseUnlowered(const Inst &I);
+  Error takeError();
+
+private:
+  void buildDeferred(const Inst &I);
+  void selectALU(const Inst &I);
+  Operand floatSource(Value V, const SourceInfo &Info);
+  Operand integerSource(Value V, const SourceInfo &Info);
+  Operand packedHalves(Value Low, Value High);
+
+  /// By value. Undefined until the value is built.
+  SmallVector<Operand, 512> Places;
+  /// By value: how many deferred definitions lead up to a deferred one.
+  SmallVector<uint8_t, 512> DeferredDepth;
+  IdMap<Operand> HighWords;
+  SmallVector<uint32_t, 16> BuiltLate;
+  std::string Failure;
+};
+
+// The selection of ALU instructions, by subject. Each gives the result.
+Operand selectFloatOp(InstSelector &S, const Inst &I);
+Operand selectTranscendental(InstSelector &S, const Inst &I,
+                             ClampMode Clamp = {});
+Operand selectIntegerOp(InstSelector &S, const Inst &I);
+Operand selectLogic(InstSelector &S, const Inst &I);
+Operand selectConversion(InstSelector &S, const Inst &I);
+Operand selectBoolean(InstSelector &S, const Inst &I,
+                      BoolFormat Format = BoolFormat::One);
+Operand selectChoice(InstSelector &S, const Inst &I);
+Operand selectBooleanToFloat(InstSelector &S, const Inst &I);
+WordPair selectWideOp(InstSelector &S, const Inst &I);
+/// Of ffloor, fceil, ftrunc or fround_even.
+RoundMode roundingOfOp(Op Rounder);
+/// Both halves of a word, from two 32-bit floats, which may be the same.
+Operand convertToHalves(InstSelector &S, Value Low, Value High,
+                        Modifiers Round);
+
+/// A word that is nonzero if the condition holds, or if it fails.
+struct BranchTest {
+  Operand Word;
+  bool Inverted;
+};
+BranchTest selectBranchTest(InstSelector &S, Value Boolean);
+/// Without a condition, the discard is certain.
+void selectDiscard(InstSelector &S, Value Boolean = {});
+
+// The selection of intrinsics, which define their own results.
+void selectImageOp(InstSelector &S, const Inst &I);
+void selectImageQuery(InstSelector &S, const Inst &I);
+void selectTextureOp(InstSelector &S, const Inst &I);
+void selectCrossLaneOp(InstSelector &S, const Inst &I);
+
+/// How a message converts to or from values of that type and size.
+RegisterFormat registerFormat(const Type &Scalar, unsigned Bits);
+/// The handle of the buffer that an access names by its first operand.
+Operand bufferHandle(InstSelector &S, const Inst &I);
+/// The handle of an image or a sampler.
+Operand resourceHandle(InstSelector &S, Value Deref, bool AsSampler = false);
+/// A word of a descriptor itself.
+const MachineInstr &loadDescriptor(InstSelector &S, Operand Handle,
+                                   unsigned Word);
+
+} // namespace nir::valhall
+
+#endif // NIR_LIB_TARGET_MALI_VALHALL_SELECTION_SELECTOR_H

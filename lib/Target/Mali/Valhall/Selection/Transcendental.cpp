@@ -1,0 +1,96 @@
+// Selects the functions that the special function unit helps with.
+
+#include "Selector.h"
+
+#include <numbers>
+
+namespace nir::valhall {
+namespace {
+
+/// FEXP takes its argument as 8.24 fixed point, and the float only for a NaN.
+Operand selectExp2(InstSelector &S, Value X, ClampMode Clamp) {
+  Input A = X, B = floatImmediate(1);
+  if (const Inst *Product = S.deferred(X, Op::FMul))
+    A = Product->operand(0), B = Product->operand(1);
+  Operand Scaled = S.emit(Opcode::FMA_RSCALE_F32,
+                          {A, B, floatImmediate(-0.0), Operand::immediate(24)});
+  Operand Fixed = S.alu(Opcode::F32_TO_S32, Scaled);
+  return S.alu(Opcode::FEXP_F32, {Fixed, Scaled},
+               Modifiers().with(field::Clamp, Clamp));
+}
+
+/// With x = m * 2^e, FLOGD gives log2(m) / (m - 1).
+Operand selectLog2(InstSelector &S, Operand X) {
+  Operand Exponent =
+      S.alu(Opcode::S32_TO_F32,
+            S.alu(Opcode::FREXPE_F32, X, Modifiers().with(field::Log, true)));
+  Operand MinusOne = S.alu(Opcode::FADD_LSCALE_F32, {floatImmediate(-1), X});
+  return S.alu(Opcode::FMA_F32,
+               {S.alu(Opcode::FLOGD_F32, X), MinusOne, Exponent});
+}
+
+/// Tables give both functions at the nearest multiple of pi/32, and a Taylor
+/// step of the second order covers the rest, e: the error is below e^3/6, or
+/// 2^-15. The sine and cosine of one angle share all but the last two steps.
+Operand selectSineOrCosine(InstSelector &S, Value Angle, bool IsCosine) {
+  // Adding this leaves sixteenths of a quadrant in the low bits.
+  constexpr double Bias = 786432;
+  constexpr double Quadrant = std::numbers::pi / 2;
+  Operand X = S.source(Angle, opInfo(Opcode::FMA_F32).Sources[0]);
+  Operand Index = S.shared(
+      Opcode::FMA_F32, {X, floatImmediate(1 / Quadrant), floatImmediate(Bias)});
+  Operand Quadrants = S.shared(
+      Opcode::FADD_IMM_F32, Index,
+      Modifiers().with(field::Constant, floatImmediate(-Bias).Payload));
+  Operand Rest =
+      S.shared(Opcode::FMA_F32, {Quadrants, floatImmediate(-Quadrant), X});
+  Operand HalfRest = S.shared(
+      Opcode::FMA_F32, {Rest, floatImmediate(0.5), floatImmediate(-0.0)});
+  Operand Sine = S.shared(Opcode::FSIN_TABLE_U6, Index);
+  Operand Cosine = S.shared(Opcode::FCOS_TABLE_U6, Index);
+
+  Operand Nearest = IsCosine ? Cosine : Sine;
+  Operand Slope = S.alu(Opcode::FMA_F32, {negated(HalfRest), Nearest,
+                                          IsCosine ? negated(Sine) : Cosine});
+  return S.alu(Opcode::FMA_F32, {Rest, Slope, Nearest},
+               Modifiers().with(field::Clamp, ClampMode::MinusOneToOne));
+}
+
+Operand selectSquareRoot(InstSelector &S, Value X) {
+  if (X.bitSize() == 16)
+    return S.alu(Opcode::FRCP_F16, inBothHalves(S.emit(Opcode::FRSQ_F16, {X})));
+  return S.alu(Opcode::FRCP_F32, S.emit(Opcode::FRSQ_F32, {X}));
+}
+
+} // namespace
+
+Operand selectTranscendental(InstSelector &S, const Inst &I, ClampMode Clamp) {
+  Value X = I.operand(0);
+  bool IsHalf = X.bitSize() == 16;
+  if (I.is(Op::FRcp))
+    return S.emit(IsHalf ? Opcode::FRCP_F16 : Opcode::FRCP_F32, {X});
+  if (I.is(Op::FRsq))
+    return S.emit(IsHalf ? Opcode::FRSQ_F16 : Opcode::FRSQ_F32, {X});
+  if (I.is(Op::FSqrt))
+    return selectSquareRoot(S, X);
+  if (IsHalf)
+    return S.refuseUnlowered(I);
+
+  switch (I.op()) {
+  case Op::FExp2:
+    return selectExp2(S, X, Clamp);
+  case Op::FLog2:
+    return selectLog2(S, S.word(X));
+  case Op::FSin:
+  case Op::FCos:
+    return selectSineOrCosine(S, X, I.is(Op::FCos));
+  case Op::FrexpSig:
+    return S.emit(Opcode::FREXPM_F32, {X});
+  case Op::FrexpExp:
+    return S.emit(Opcode::FREXPE_F32, {X});
+  default:
+    return S.refuseUnlowered(I);
+  }
+}
+
+} // namespace nir::valhall
