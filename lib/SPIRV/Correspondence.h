@@ -310,6 +310,20 @@ constexpr Match<spv::Op, Op> LogicalReductionOpcodes[] = {
     {spv::Op::OpGroupNonUniformLogicalOr, Op::IOr},
     {spv::Op::OpGroupNonUniformLogicalXor, Op::IXor}};
 
+/// Whether OpSpecConstantOp may wrap it in a shader.
+inline bool isSpecializable(spv::Op Opcode) {
+  using enum spv::Op;
+  return (Opcode >= OpLogicalEqual && Opcode <= OpSLessThanEqual) ||
+         (Opcode >= OpShiftRightLogical && Opcode <= OpNot) ||
+         llvm::is_contained(
+             std::initializer_list<spv::Op>{
+                 OpSConvert, OpUConvert, OpFConvert, OpSNegate, OpIAdd, OpISub,
+                 OpIMul, OpUDiv, OpSDiv, OpUMod, OpSRem, OpSMod,
+                 OpVectorShuffle, OpCompositeExtract, OpCompositeInsert,
+                 OpQuantizeToF16},
+             Opcode);
+}
+
 } // namespace nir::spirv
 
 #endif // NIR_LIB_SPIRV_CORRESPONDENCE_H

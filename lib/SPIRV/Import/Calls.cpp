@@ -7,16 +7,6 @@
 using namespace nir;
 using namespace nir::spirv;
 
-SmallVector<Instruction, 8>
-Importer::parametersOf(const FunctionFacts &F) const {
-  SmallVector<Instruction, 8> Parameters;
-  for (Instruction Next = M.at(F.Start); !Next.is(spv::Op::OpLabel);
-       Next = Next.next())
-    if (Next.is(spv::Op::OpFunctionParameter))
-      Parameters.push_back(Next);
-  return Parameters;
-}
-
 /// What NIR's signatures and SPIR-V export cannot both express is inlined.
 bool Importer::canStayCall(const FunctionFacts &Callee) {
   auto IsData = [&](Id TypeId) {
@@ -30,7 +20,7 @@ bool Importer::canStayCall(const FunctionFacts &Callee) {
         (Defs[ResultType].Is == Kind::Type && !Defs[ResultType].Ty)))
     return false;
   for (auto [Parameter, Argument] :
-       llvm::zip(parametersOf(Callee), In.from(4))) {
+       llvm::zip(M.parametersOf(Callee), In.from(4))) {
     if (IsData(Parameter[1]))
       continue;
     const Definition &Given = use(Argument);
@@ -54,7 +44,7 @@ const Function &Importer::declareFunction(const FunctionFacts &Callee) {
   if (Defs[Header[2]].Is == Kind::Function)
     return *Defs[Header[2]].Callee;
   SmallVector<Parameter, 8> Parameters;
-  for (Instruction Declared : parametersOf(Callee)) {
+  for (Instruction Declared : M.parametersOf(Callee)) {
     const Definition &TypeDef = Defs[Declared[1]];
     if (!TypeDef.Ty)
       Parameters.push_back({pointee(Declared[1]).Ty,
@@ -81,7 +71,7 @@ void Importer::translateCall(const FunctionFacts &Callee) {
   const Function &Target = declareFunction(Callee);
   ScalarList Arguments;
   for (auto [Parameter, Argument] :
-       llvm::zip(parametersOf(Callee), In.from(4))) {
+       llvm::zip(M.parametersOf(Callee), In.from(4))) {
     const Type *Ty = Defs[Parameter[1]].Ty;
     if (!Ty) {
       Arguments.push_back(deref(pointer(Argument)));
@@ -121,7 +111,7 @@ static Pointer pointerToParameter(const Function &F, uint32_t Index) {
 
 void Importer::defineParameters(const FunctionFacts &Body) {
   uint32_t Next = 0;
-  for (Instruction Declared : parametersOf(Body)) {
+  for (Instruction Declared : M.parametersOf(Body)) {
     startInstruction(Declared);
     const Type *Ty = Defs[In[1]].Ty;
     if (Ty && Ty->isScalarOrVector()) {

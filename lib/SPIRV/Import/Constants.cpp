@@ -1,6 +1,7 @@
 // Constants and specialization constants. They are built once, at the top of
 // the entry point; sizes and other functions take copies of what they need.
 
+#include "../Correspondence.h"
 #include "Importer.h"
 #include "nir/IR/Folder.h"
 
@@ -25,19 +26,6 @@ static T mapExpression(Value Root, IdMap<T> &Done, Fn Make) {
     Stack.pop_back();
   }
   return Done.lookup(Root);
-}
-
-static bool isSpecializable(spv::Op Opcode) {
-  using enum spv::Op;
-  return (Opcode >= OpLogicalEqual && Opcode <= OpSLessThanEqual) ||
-         (Opcode >= OpShiftRightLogical && Opcode <= OpNot) ||
-         llvm::is_contained(
-             std::initializer_list<spv::Op>{
-                 OpSConvert, OpUConvert, OpFConvert, OpSNegate, OpIAdd, OpISub,
-                 OpIMul, OpUDiv, OpSDiv, OpUMod, OpSRem, OpSMod,
-                 OpVectorShuffle, OpCompositeExtract, OpCompositeInsert,
-                 OpQuantizeToF16},
-             Opcode);
 }
 
 bool Importer::declareConstant() {

@@ -19,7 +19,7 @@ Error spirv::importModule(PipelineEditor Editor, StringRef Bytes,
     return M.errorAt(Entry->Declaration, Twine("the pipeline already has a ") +
                                              nameOf(Entry->stage()) +
                                              " shader");
-  if (Error Failure = M.checkCallTree(*Entry->Body))
+  if (Error Failure = M.followCalls(*Entry->Body))
     return Failure;
   return Importer(M, *Entry, Editor.addShader(Entry->stage()), Options).run();
 }

@@ -259,7 +259,7 @@ private:
   bool translateSubgroup(spv::Op Opcode);
 
   // Calls.cpp: functions that are not inlined.
-  SmallVector<Instruction, 8> parametersOf(const FunctionFacts &F) const;
+
   bool canStayCall(const FunctionFacts &Callee);
   const Function &declareFunction(const FunctionFacts &Callee);
   void translateCall(const FunctionFacts &Callee);

@@ -39,7 +39,7 @@ void FlowTranslator::activate(const FunctionFacts &Body, WordOffset Call) {
 void FlowTranslator::translateCall() {
   const Instruction Call = I.In;
   const FunctionFacts &Callee = *M.function(Call[3]);
-  SmallVector<Instruction, 8> Parameters = I.parametersOf(Callee);
+  SmallVector<Instruction, 8> Parameters = M.parametersOf(Callee);
   if (!I.expect(Parameters.size() == Call.from(4).size() &&
                     Call[1] == M.at(Callee.Start)[1],
                 "its arguments or result do not match the callee"))

@@ -294,12 +294,8 @@ void Module::Scanner::noteWrite(Id Pointer) {
 void Module::Scanner::noteCall() {
   M.Calls.push_back(Place);
   M.WriteSites.push_back({Place, 0});
-  for (Id Argument : In.from(4)) {
-    if (M.Ids[Argument].Is != Role::Pointer)
-      continue;
+  for (Id Argument : In.from(4))
     noteWrite(Argument);
-    edit(M.Ids[Argument].Referent).IsIndexed = true;
-  }
 }
 
 void Module::Scanner::endFunction() {
@@ -433,7 +429,25 @@ ArrayRef<WriteSite> Module::writesInLoop(const BlockFacts &Header) const {
           FirstFrom(std::max(Header.Start, Header.EndOfLoop))};
 }
 
-Error Module::checkCallTree(const FunctionFacts &Root) const {
+SmallVector<Instruction, 8> Module::parametersOf(const FunctionFacts &F) const {
+  SmallVector<Instruction, 8> Parameters;
+  for (Instruction Next = at(F.Start); !Next.is(spv::Op::OpLabel);
+       Next = Next.next())
+    if (Next.is(spv::Op::OpFunctionParameter))
+      Parameters.push_back(Next);
+  return Parameters;
+}
+
+void Module::noteIndexedArguments(Instruction Call,
+                                  const FunctionFacts &Callee) {
+  for (auto [Parameter, Argument] :
+       llvm::zip(parametersOf(Callee), Call.from(4)))
+    if (Ids[Parameter[2]].IsIndexed &&
+        Ids[Argument].Is == IdFacts::Role::Pointer)
+      Ids.edit(Ids[Argument].Referent).IsIndexed = true;
+}
+
+Error Module::followCalls(const FunctionFacts &Root) {
   constexpr uint64_t Unseen = 0, Open = ~uint64_t(0);
   struct Visit {
     const FunctionFacts *F;
@@ -468,7 +482,8 @@ Error Module::checkCallTree(const FunctionFacts &Root) const {
     if (Size == Unseen) {
       Push(*Callee);
     } else {
-      Top.Size += Size;
+      noteIndexedArguments(Call, *Callee);
+      Top.Size += Size + Call.size();
       ++Top.NextCall;
     }
   }

@@ -169,8 +169,10 @@ public:
                : nullptr;
   }
   ArrayRef<WriteSite> writesInLoop(const BlockFacts &Header) const;
-  /// Refuses recursion, and a call tree that is too large to inline.
-  Error checkCallTree(const FunctionFacts &Root) const;
+  SmallVector<Instruction, 8> parametersOf(const FunctionFacts &F) const;
+  /// Refuses recursion and a call tree that is too large to inline, and finds
+  /// the variables that callees index.
+  Error followCalls(const FunctionFacts &Root);
 
   /// Capabilities, extensions, entry points and execution modes.
   SmallVector<Instruction, 16> Preamble;
@@ -184,6 +186,8 @@ public:
 
 private:
   class Scanner;
+
+  void noteIndexedArguments(Instruction Call, const FunctionFacts &Callee);
 
   ImportArena Arena;
   /// Used if the bytes are misaligned or in the other order.

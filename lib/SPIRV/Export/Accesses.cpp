@@ -1,0 +1,255 @@
+// Writes accesses to memory, and barriers.
+
+#include "../Correspondence.h"
+#include "FunctionWriter.h"
+#include "nir/IR/Deref.h"
+
+using namespace nir;
+using namespace nir::spirv;
+
+void FunctionWriter::descend(Chain &C, Id Index,
+                             std::optional<uint32_t> Known) {
+  const Type &Outer = *C.Ty;
+  C.Indices.push_back(Index);
+  C.Ty = &Outer.child(Known.value_or(0));
+  C.Alignment |= Outer.isStruct()
+                     ? Outer.Members[*Known].Decor.Offset
+                     : (Outer.Stride ? Outer.Stride : Outer.BitSize / 8) *
+                           Known.value_or(1);
+}
+
+FunctionWriter::Chain FunctionWriter::chainOf(Value Deref) {
+  const SmallVector<const Inst *, 6> Path = pathOf(Deref);
+  const Inst &Root = *Path.front();
+  Chain C{.Ty = &Root.type(), .Where = Root.mode()};
+  if (Root.is(Op::DerefVar)) {
+    C.Base = D.variable(Root.variable());
+  } else if (Root.is(Op::DerefParam)) {
+    C.Base = Parameters[Root.get(attr::Index)];
+  } else {
+    C.Alignment = 1U << Root.get(attr::AlignLog2) | Root.get(attr::AlignOffset);
+    C.Base = emit(D.hasArithmetic(TypeKind::UInt, 64) ? spv::Op::OpConvertUToPtr
+                                                      : spv::Op::OpBitcast,
+                  D.pointerType(D.rootType(*C.Ty, C.Where), C.Where),
+                  {getInteger(Root.operand(0))});
+  }
+
+  bool Wrapped = Declarations::isWrapped(*C.Ty, C.Where);
+  auto Unwrap = [&] {
+    const bool InDescriptorArray =
+        C.Ty->isArray() && (C.Where == Mode::Ubo || C.Where == Mode::Ssbo);
+    if (!InDescriptorArray && std::exchange(Wrapped, false))
+      C.Indices.push_back(D.uint32(0));
+  };
+  Unwrap();
+  for (const Inst *Step : llvm::drop_begin(Path)) {
+    C.NonUniform |= Step->hasFlag(flag::NonUniform);
+    if (Step->is(Op::DerefStruct))
+      descend(C, D.uint32(Step->get(attr::Index)), Step->get(attr::Index));
+    else if (Value Index = Step->operand(1); Index.isConstant())
+      descend(C, getInteger(Index), Index.asUInt());
+    else
+      descend(C, getInteger(Index), std::nullopt);
+    Unwrap();
+  }
+  return C;
+}
+
+Id FunctionWriter::pointerTo(const Chain &C, bool IsBlock) {
+  if (C.Indices.empty())
+    return C.Base;
+  WordList Operands = {C.Base};
+  Operands.append(C.Indices);
+  const Id Pointee =
+      IsBlock ? D.rootType(*C.Ty, C.Where) : D.type(*C.Ty, C.Where);
+  return withFlags(
+      emit(spv::Op::OpAccessChain, D.pointerType(Pointee, C.Where), Operands),
+      C.NonUniform ? flag::NonUniform : 0);
+}
+
+/// No scope means the widest that needs no further capability.
+Id FunctionWriter::scope(SyncScope Scope) {
+  const bool HasModel = F.shader().info().VulkanMemoryModel;
+  if (Scope == SyncScope::None || Scope == SyncScope::QueueFamily)
+    Scope = HasModel ? SyncScope::QueueFamily : SyncScope::Device;
+  else if (Scope == SyncScope::Device && HasModel)
+    W.require(spv::Capability::VulkanMemoryModelDeviceScope);
+  return D.uint32(uint32_t(*toSpirv(Scopes, Scope)));
+}
+
+/// Without the Vulkan memory model, coherence is a decoration of the variable.
+WordList FunctionWriter::memoryOperands(const Inst &I, const Chain &C,
+                                        bool IsStore) {
+  using enum spv::MemoryAccessMask;
+  const uint8_t Access = I.get(attr::Access);
+  WordList Operands = {MaskNone};
+  auto Add = [&](spv::MemoryAccessMask Bit) {
+    Operands[0].Bits |= uint32_t(Bit);
+  };
+  if (Access & access::Volatile)
+    Add(Volatile);
+  if (C.Where == Mode::Global) {
+    Add(Aligned);
+    Operands.push_back(
+        std::max<uint32_t>(C.Alignment & -C.Alignment, C.Ty->BitSize / 8));
+  }
+  const bool IsShared = C.Where == Mode::Ssbo || C.Where == Mode::Shared ||
+                        C.Where == Mode::Global;
+  if (IsShared && F.shader().info().VulkanMemoryModel) {
+    if (Access & (access::Coherent | access::NonPrivate))
+      Add(NonPrivatePointer);
+    if (Access & access::Coherent) {
+      Add(IsStore ? MakePointerAvailable : MakePointerVisible);
+      Operands.push_back(scope(I.get(attr::MemoryScope)));
+    }
+  }
+  return Operands[0].Bits ? Operands : WordList();
+}
+
+Id FunctionWriter::loadFrom(const Inst &I, const Chain &C) {
+  WordList Operands = {pointerTo(C)};
+  Operands.append(memoryOperands(I, C, false));
+  return emit(spv::Op::OpLoad, D.type(*C.Ty, C.Where), Operands);
+}
+
+void FunctionWriter::storeTo(const Inst &I, const Chain &C, Id Stored) {
+  WordList Operands = {pointerTo(C), Stored};
+  Operands.append(memoryOperands(I, C, true));
+  Body.add(spv::Op::OpStore, Operands);
+}
+
+void FunctionWriter::writeStore(const Inst &I, const Chain &C) {
+  ArrayRef<Value> Data = I.operands().drop_front();
+  const Op Maker = Data[0].op();
+  if ((Maker != Op::F2F16Rtne && Maker != Op::F2F16Rtz) ||
+      C.Ty->leaf().Kind != TypeKind::Float || C.Where <= Mode::Private ||
+      llvm::any_of(Data, [&](Value V) {
+        return V.op() != Maker || &V->block() != &I.block();
+      }))
+    return storeTo(I, C, getAs(Data, *C.Ty));
+
+  ValueVector Singles;
+  for (Value Half : Data)
+    Singles.push_back(Half->operand(0));
+  const Id Rounded = emit(spv::Op::OpFConvert, D.type(*C.Ty, C.Where),
+                          {getVector(Singles, TypeKind::Float)});
+  W.decorate(Rounded, spv::Decoration::FPRoundingMode,
+             {Maker == Op::F2F16Rtz ? spv::FPRoundingMode::RTZ
+                                    : spv::FPRoundingMode::RTE});
+  storeTo(I, C, Rounded);
+}
+
+/// Goes down to the parts that have one type on both sides.
+void FunctionWriter::writeCopy(const Inst &I, const Chain &To,
+                               const Chain &From) {
+  const Type &Ty = *To.Ty;
+  const Id Target = D.type(Ty, To.Where), Source = D.type(*From.Ty, From.Where);
+  if (Ty.isScalarOrVector()) {
+    const Id Loaded = loadFrom(I, From);
+    return storeTo(
+        I, To,
+        Target == Source ? Loaded : emit(spv::Op::OpBitcast, Target, {Loaded}));
+  }
+  const bool IsPrivate =
+      To.Where <= Mode::Constant || From.Where <= Mode::Constant;
+  if (Target == Source && IsPrivate)
+    return storeTo(I, To, loadFrom(I, From));
+  if (Ty.Length.isSymbolic())
+    return W.fail("an array whose length is a specialization constant is "
+                  "copied between layouts; give the constant a value");
+  for (uint32_t Index = 0; Ty.NumScalars && Index != Ty.numChildren();
+       ++Index) {
+    Chain ToPart = To, FromPart = From;
+    descend(ToPart, D.uint32(Index), Index);
+    descend(FromPart, D.uint32(Index), Index);
+    writeCopy(I, ToPart, FromPart);
+  }
+}
+
+/// Also atomic loads and stores. Barriers do any ordering.
+void FunctionWriter::writeAtomic(const Inst &I, Id Pointer, const Type &Ty,
+                                 ArrayRef<Value> Data) {
+  using enum spv::Op;
+  if (Ty.BitSize == 64)
+    W.require(spv::Capability::Int64Atomics);
+  const bool IsVolatile = (I.get(attr::Access) & access::Volatile) &&
+                          F.shader().info().VulkanMemoryModel;
+  const Id Relaxed =
+      D.uint32(IsVolatile ? uint32_t(spv::MemorySemanticsMask::Volatile) : 0);
+  WordList Operands = {Pointer, scope(I.get(attr::MemoryScope)), Relaxed};
+  if (Data.size() == 2)
+    Operands.append({Relaxed, getAs(Data[1], Ty)});
+  if (!Data.empty())
+    Operands.push_back(getAs(Data[0], Ty));
+  if (!I.numComponents())
+    return Body.add(OpAtomicStore, Operands);
+  const spv::Op Opcode = Data.empty() ? OpAtomicLoad
+                         : Data.size() == 2
+                             ? OpAtomicCompareExchange
+                             : *toSpirv(AtomicOpcodes, I.get(attr::Atomic));
+  defineFrom(I, emit(Opcode, D.type(Ty, Mode::Local), Operands), Ty);
+}
+
+void FunctionWriter::writeDerefOp(const Inst &I) {
+  const Value Deref = I.operand(0);
+  if (I.is(Op::DerefArrayLength)) {
+    if (!Deref->is(Op::DerefStruct))
+      return W.fail("only a member of a block has a length to ask for");
+    return define(I,
+                  emit(spv::Op::OpArrayLength, uint32Type(),
+                       {pointerTo(chainOf(Deref->operand(0)), true),
+                        Deref->get(attr::Index)}),
+                  TypeKind::UInt);
+  }
+  const Chain C = chainOf(Deref);
+  const Type &Ty = *C.Ty;
+  const uint8_t Relaxed = Ty.BitSize == 32 ? I.flags() & flag::Relaxed : 0;
+  if (I.is(Op::CopyDeref))
+    return writeCopy(I, C, chainOf(I.operand(1)));
+  if (I.is(Op::DerefAtomic) || I.is(Op::DerefAtomicSwap) ||
+      (I.get(attr::Access) & access::Atomic))
+    return writeAtomic(I, pointerTo(C), Ty, I.operands().drop_front());
+  if (I.is(Op::StoreDeref))
+    return writeStore(I, C);
+  if (I.is(Op::LoadDeref))
+    return defineFrom(I, withFlags(loadFrom(I, C), Relaxed), Ty);
+
+  W.require(spv::Capability::InterpolationFunction);
+  WordList Operands = {pointerTo(C)};
+  if (I.numOperands() > 1)
+    Operands.push_back(
+        getVector(I.operands().drop_front(),
+                  I.is(Op::InterpAtOffset) ? TypeKind::Float : TypeKind::UInt));
+  defineFrom(I,
+             withFlags(extended(*toSpirv(InterpolationOpcodes, I.op()),
+                                D.type(Ty, C.Where), Operands),
+                       Relaxed),
+             Ty);
+}
+
+void FunctionWriter::writeBarrier(const Inst &I) {
+  uint8_t Storage = I.get(attr::Storage), Order = I.get(attr::Semantics);
+  // Without that model, a control barrier orders outputs implicitly.
+  if (!F.shader().info().VulkanMemoryModel) {
+    Storage &= ~storage::Output;
+    Order &= semantics::Acquire | semantics::Release;
+  }
+  uint32_t Mask = 0;
+  for (auto [Theirs, Ours] : StorageBits)
+    Mask |= Storage & Ours ? uint32_t(Theirs) : 0;
+  for (int Group : {semantics::Acquire | semantics::Release,
+                    +semantics::MakeAvailable, +semantics::MakeVisible})
+    if (auto Bits = toSpirv(OrderingBits, uint8_t(Order & Group)))
+      Mask |= uint32_t(*Bits);
+  if (!Storage || !Order)
+    Mask = 0;
+
+  const Id Memory =
+      scope(Mask ? I.get(attr::MemoryScope) : SyncScope::Invocation);
+  if (SyncScope Execution = I.get(attr::ExecutionScope);
+      Execution != SyncScope::None)
+    Body.add(spv::Op::OpControlBarrier,
+             {scope(Execution), Memory, D.uint32(Mask)});
+  else if (Mask)
+    Body.add(spv::Op::OpMemoryBarrier, {Memory, D.uint32(Mask)});
+}

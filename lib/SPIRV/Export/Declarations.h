@@ -1,0 +1,75 @@
+// The types, constants and global variables of an exported module.
+
+#ifndef NIR_LIB_SPIRV_EXPORT_DECLARATIONS_H
+#define NIR_LIB_SPIRV_EXPORT_DECLARATIONS_H
+
+#include "ModuleWriter.h"
+
+namespace nir::spirv {
+
+class Declarations {
+public:
+  Declarations(ModuleWriter &W, const Shader &S) : W(W), S(S) {}
+
+  /// Whether arithmetic on it needs only what the input module had.
+  bool hasArithmetic(TypeKind Kind, unsigned BitSize) const;
+  Id scalarType(TypeKind Kind, unsigned BitSize, unsigned Components = 1);
+  /// With the layout and decorations that it has in that memory.
+  Id type(const Type &Ty, Mode Where) { return type(Ty, Where, false); }
+  /// What a variable or an address points to.
+  Id rootType(const Type &Ty, Mode Where);
+  /// Whether `rootType` puts it into a block, as member 0.
+  static bool isWrapped(const Type &Ty, Mode Where);
+  spv::StorageClass storageClass(Mode Where) const;
+  Id pointerType(Id Pointee, Mode Where);
+
+  Id constant(TypeKind Kind, unsigned BitSize, uint64_t Bits);
+  Id uint32(uint32_t Number) { return constant(TypeKind::UInt, 32, Number); }
+  /// In the type that it was declared with.
+  Id specConstant(const SpecConstant &Spec);
+  /// As an unsigned integer or a boolean.
+  Id specExpression(const SpecConstant &Root);
+  Id specOperation(Op O, unsigned BitSize, unsigned OperandSize,
+                   ArrayRef<Word> Operands);
+  Id extent(Extent Length);
+
+  /// Declares the variable in `Into`.
+  Id declare(const Variable &Var, Section &Into);
+  Id variable(const Variable &Var) const { return Variables.lookup(&Var); }
+  Id function(const Function &F);
+
+private:
+  Id type(const Type &Ty, Mode Where, bool IsBlock);
+  Id structType(const Type &Ty, Mode Where, bool IsBlock);
+  Id imageType(const Type &Ty);
+  void decorate(Id Target, std::optional<uint32_t> Member,
+                const Decorations &Decor);
+  void requireStorage(unsigned BitSize, Mode Where);
+  void requireBuiltIn(BuiltIn Which);
+  Id initializer(const Type &Ty, ArrayRef<uint64_t> &Bits);
+
+  ModuleWriter &W;
+  const Shader &S;
+  llvm::DenseMap<std::pair<const Type *, unsigned>, Id> Types;
+  llvm::DenseMap<const SpecConstant *, Id> SpecLeaves;
+  llvm::DenseMap<const SpecConstant *, Id> SpecExpressions;
+  llvm::DenseMap<const Variable *, Id> Variables;
+  llvm::DenseMap<const Function *, Id> Functions;
+};
+
+inline TypeKind integerKind(unsigned BitSize) {
+  return BitSize == 1 ? TypeKind::Bool : TypeKind::UInt;
+}
+
+inline TypeKind kindOf(const SpecConstant &Spec) {
+  return Spec.IsFloat    ? TypeKind::Float
+         : Spec.IsSigned ? TypeKind::Int
+                         : integerKind(Spec.BitSize);
+}
+
+/// The core opcode for an ALU op on operands of that size, if there is one.
+std::optional<spv::Op> coreOpcodeFor(Op O, unsigned OperandSize);
+
+} // namespace nir::spirv
+
+#endif // NIR_LIB_SPIRV_EXPORT_DECLARATIONS_H

@@ -1,0 +1,135 @@
+// Writes a shader's entry point and execution modes, and drives the rest.
+
+#include "nir/SPIRV/Export.h"
+#include "../Correspondence.h"
+#include "FunctionWriter.h"
+
+using namespace nir;
+using namespace nir::spirv;
+
+namespace {
+
+class ModeWriter {
+public:
+  ModeWriter(ModuleWriter &W, Declarations &D, const Shader &S)
+      : W(W), D(D), S(S), Info(S.info()) {}
+  void run();
+
+private:
+  void add(spv::ExecutionMode Which, ArrayRef<Word> Literals = {}) {
+    WordList Operands = {D.function(S.entryPoint()), Which};
+    llvm::append_range(Operands, Literals);
+    W.Entry.add(spv::Op::OpExecutionMode, Operands);
+  }
+  void addIf(std::optional<spv::ExecutionMode> Which) {
+    if (Which)
+      add(*Which);
+  }
+  void writeFloatMode(unsigned BitSize);
+  void writeWorkgroupSize();
+
+  ModuleWriter &W;
+  Declarations &D;
+  const Shader &S;
+  const ShaderInfo &Info;
+};
+
+} // namespace
+
+void ModeWriter::writeFloatMode(unsigned BitSize) {
+  using enum spv::ExecutionMode;
+  const FloatMode &Floats = Info.Floats.forSize(BitSize);
+  for (std::optional<spv::ExecutionMode> Which :
+       {toSpirv(RoundingModes, Floats.Round),
+        toSpirv(DenormalModes, Floats.Denorms),
+        Floats.PreserveSpecial ? std::optional(SignedZeroInfNanPreserve)
+                               : std::nullopt}) {
+    if (!Which)
+      continue;
+    add(*Which, {BitSize});
+    // The five modes and their capabilities are numbered in the same order.
+    W.require(spv::Capability(uint32_t(spv::Capability::DenormPreserve) +
+                              uint32_t(*Which) - uint32_t(DenormPreserve)));
+  }
+}
+
+/// A size that can be specialized is given by the built-in constant, which,
+/// unlike LocalSizeId, needs no feature.
+void ModeWriter::writeWorkgroupSize() {
+  const auto &[X, Y, Z] = Info.WorkgroupSize;
+  add(spv::ExecutionMode::LocalSize, {X.value(), Y.value(), Z.value()});
+  if (X.isSymbolic() || Y.isSymbolic() || Z.isSymbolic())
+    W.decorate(W.constant(spv::Op::OpSpecConstantComposite,
+                          D.scalarType(TypeKind::UInt, 32, 3),
+                          {D.extent(X), D.extent(Y), D.extent(Z)}),
+               spv::Decoration::BuiltIn, {spv::BuiltIn::WorkgroupSize});
+}
+
+void ModeWriter::run() {
+  using enum spv::ExecutionMode;
+  if (S.stage() == Stage::Compute)
+    writeWorkgroupSize();
+  else if (S.stage() == Stage::Fragment)
+    add(OriginUpperLeft);
+  else if (S.stage() != Stage::Vertex)
+    W.require(S.stage() == Stage::Geometry ? spv::Capability::Geometry
+                                           : spv::Capability::Tessellation);
+  if (S.findBuiltIn(BuiltIn::FragDepth, Mode::Output))
+    add(DepthReplacing);
+  if (S.findBuiltIn(BuiltIn::FragStencilRef, Mode::Output))
+    add(StencilRefReplacingEXT);
+  if (Info.OutputVertices || S.stage() == Stage::Geometry)
+    add(OutputVertices, {Info.OutputVertices});
+  if (S.stage() == Stage::Geometry)
+    add(Invocations, {std::max(Info.Invocations, 1U)});
+  if (Info.TransformFeedback)
+    W.require(spv::Capability::TransformFeedback);
+  if (Info.PostDepthCoverage)
+    W.require(spv::Capability::SampleMaskPostDepthCoverage);
+
+  for (auto [Which, Field] : FlagModes)
+    if (Info.*Field)
+      add(Which);
+  addIf(toSpirv(InputPrimitiveModes, Info.InputPrimitive));
+  addIf(toSpirv(OutputPrimitiveModes, Info.OutputPrimitive));
+  addIf(toSpirv(SpacingModes, Info.TessSpacing));
+  addIf(toSpirv(WindingModes, Info.TessWinding));
+  addIf(toSpirv(DepthModes, Info.Depth));
+  writeFloatMode(16);
+  writeFloatMode(32);
+}
+
+Expected<std::vector<uint32_t>> spirv::exportModule(const Shader &S) {
+  ModuleWriter W(S.info());
+  Declarations D(W, S);
+
+  // Reading the sample's number is what asks for shading per sample.
+  SmallVector<const Variable *, 32> Variables(S.variables().begin(),
+                                              S.variables().end());
+  const Variable SampleId{.Ty = &Context::scalarType(TypeKind::Int, 32),
+                          .VarMode = Mode::Input,
+                          .Decor = {.Builtin = BuiltIn::SampleId}};
+  const Variable *Touched = nullptr;
+  if (S.info().SampleShading) {
+    Touched = S.findBuiltIn(BuiltIn::SampleId, Mode::Input);
+    if (!Touched)
+      Touched = Variables.emplace_back(&SampleId);
+  }
+
+  WordList Interface;
+  for (const Variable *Var : Variables) {
+    const Id Declared = D.declare(*Var, W.Globals);
+    if (Var->isInputOrOutput() || W.version() >= 104)
+      Interface.push_back(Declared);
+  }
+  W.Entry.add(spv::Op::OpEntryPoint, {S.stage(), D.function(S.entryPoint())},
+              S.entryPoint().name(), Interface);
+  ModeWriter(W, D, S).run();
+  for (const Function *F : S.functions())
+    FunctionWriter(W, D, *F).run(std::exchange(Touched, nullptr));
+
+  Expected<std::vector<uint32_t>> Words = W.finish();
+  if (!Words)
+    return within(S.label(), Words.takeError());
+  return Words;
+}

@@ -1,0 +1,107 @@
+// Writes derivatives and subgroup operations.
+
+#include "../Correspondence.h"
+#include "FunctionWriter.h"
+
+using namespace nir;
+using namespace nir::spirv;
+
+static spv::Capability capabilityForLaneOp(Op O) {
+  using enum spv::Capability;
+  if (O == Op::Elect)
+    return GroupNonUniform;
+  if (O <= Op::VoteFEq)
+    return GroupNonUniformVote;
+  if (O <= Op::ReadFirstInvocation)
+    return GroupNonUniformBallot;
+  if (O <= Op::ShuffleXor)
+    return GroupNonUniformShuffle;
+  return O <= Op::ShuffleDown ? GroupNonUniformShuffleRelative
+                              : GroupNonUniformQuad;
+}
+
+/// Vulkan has derivatives for 32 bits alone.
+void FunctionWriter::writeDerivative(const Inst &I) {
+  if (!I.is(Op::Ddx) && !I.is(Op::Ddy))
+    W.require(spv::Capability::DerivativeControl);
+  const Type &Single = Context::scalarType(TypeKind::Float, 32);
+  const Id Ty = D.type(Single, Mode::Local);
+  Id Operand = get(I.operand(0), TypeKind::Float);
+  if (heldType(TypeKind::Float, I.bitSize()) != Ty)
+    Operand = emit(spv::Op::OpFConvert, Ty, {Operand});
+  defineFrom(I,
+             withFlags(emit(*toSpirv(DerivativeOpcodes, I.op()), Ty, {Operand}),
+                       I.flags() & flag::Relaxed),
+             Single);
+}
+
+void FunctionWriter::writeReduction(const Inst &I) {
+  const Op Combiner = I.get(attr::Reduction);
+  const unsigned Cluster = I.is(Op::Reduce) ? I.get(attr::ClusterSize) : 0;
+  const TypeKind Kind = op::isFloat(infoOf(Combiner).resultKind())
+                            ? TypeKind::Float
+                            : integerKind(I.bitSize());
+  W.require(Cluster ? spv::Capability::GroupNonUniformClustered
+                    : spv::Capability::GroupNonUniformArithmetic);
+  WordList Operands = {scope(SyncScope::Subgroup),
+                       Cluster ? spv::GroupOperation::ClusteredReduce
+                               : *toSpirv(GroupOperations, I.op()),
+                       get(I.operand(0), Kind)};
+  if (Cluster)
+    Operands.push_back(D.uint32(Cluster));
+  define(I,
+         emit(Kind == TypeKind::Bool
+                  ? *toSpirv(LogicalReductionOpcodes, Combiner)
+                  : *toSpirv(ReductionOpcodes, Combiner),
+              heldType(Kind, I.bitSize()), Operands),
+         Kind);
+}
+
+void FunctionWriter::writeLaneOp(const Inst &I) {
+  if (I.has(op::Derivative))
+    return writeDerivative(I);
+  if (infoOf(I.op()).Attributes & op::HasReduction)
+    return writeReduction(I);
+
+  Op O = I.op();
+  // Before SPIR-V 1.5 a broadcast's lane had to be a constant.
+  const Id Lane =
+      W.version() < 105 && (O == Op::ReadInvocation || O == Op::QuadBroadcast)
+          ? getConstant(I.operand(1))
+          : 0;
+  std::optional<spv::Op> Old = toSpirv(OldSubgroupOpcodes, O);
+  const bool NeedsOld = W.version() < 105 && O == Op::ReadInvocation && !Lane;
+  if (W.mayUse(capabilityForLaneOp(O)) && !NeedsOld)
+    Old.reset();
+  else if (!W.mayUse(O <= Op::VoteFEq ? spv::Capability::SubgroupVoteKHR
+                                      : spv::Capability::SubgroupBallotKHR)) {
+    Old.reset();
+    O = NeedsOld ? Op::Shuffle : O;
+  }
+
+  WordList Operands;
+  if (!Old) {
+    W.require(capabilityForLaneOp(O));
+    Operands.push_back(scope(SyncScope::Subgroup));
+  }
+  TypeKind Kind = TypeKind::Bool;
+  if (I.numOperands()) {
+    Kind = O == Op::VoteFEq   ? TypeKind::Float
+           : O == Op::VoteIEq ? integerKind(I.operand(0).bitSize())
+                              : kindOf(I.operand(0));
+    Operands.push_back(get(I.operand(0), Kind));
+  }
+  if (I.numOperands() == 2)
+    Operands.push_back(Lane ? Lane : getInteger(I.operand(1)));
+  else if (O == Op::QuadSwap)
+    Operands.push_back(D.uint32(I.get(attr::Index) - 1));
+
+  const spv::Op Opcode = Old ? *Old : *toSpirv(SubgroupOpcodes, O);
+  if (O == Op::Ballot)
+    return defineFrom(
+        I, emit(Opcode, uint32Type(4), Operands),
+        Context::vectorType(Context::scalarType(TypeKind::UInt, 32), 4));
+  if (I.bitSize() == 1)
+    Kind = TypeKind::Bool;
+  define(I, emit(Opcode, heldType(Kind, I.bitSize()), Operands), Kind);
+}

@@ -1,0 +1,391 @@
+// Writes ALU ops.
+
+#include "../Correspondence.h"
+#include "FunctionWriter.h"
+
+#include <cmath>
+
+using namespace nir;
+using namespace nir::spirv;
+
+static bool readsSigned(Op O) {
+  return llvm::is_contained(
+      std::initializer_list<Op>{Op::ILt, Op::IGe, Op::IAbs, Op::ISign, Op::IDiv,
+                                Op::IRem, Op::IMod, Op::IMin, Op::IMax,
+                                Op::IShr, Op::IFindMsb, Op::ExtractI8},
+      O);
+}
+
+void FunctionWriter::writeALU(const Inst &I) {
+  const op::Info &Signature = infoOf(I.op());
+  TypeKind Kind = op::isFloat(Signature.resultKind())
+                      ? TypeKind::Float
+                      : integerKind(I.bitSize());
+  if (Signature.resultKind() == 'x')
+    Kind = Values[I].Kind;
+  WordList Operands;
+  for (auto [Letter, Operand] :
+       llvm::zip(Signature.operandKinds(), I.operands()))
+    Operands.push_back(get(Operand, op::isFloat(Letter) ? TypeKind::Float
+                                    : Letter == 'x'
+                                        ? Kind
+                                        : integerKind(Operand.bitSize())));
+
+  const Id Ty = heldType(Kind, I.bitSize());
+  const Id FirstNew = W.nextId();
+  const unsigned Widest = std::max(I.bitSize(), I.operand(0).bitSize());
+  Id Result;
+  if (I.is(Op::Mov))
+    Result = Operands[0].Bits;
+  else if (Widest == 64 && !D.hasArithmetic(TypeKind::UInt, 64))
+    Result = pairOperation(I, Operands);
+  else if (I.is(Op::BCSel))
+    Result = emit(spv::Op::OpSelect, Ty, Operands);
+  else if (I.has(op::Conversion))
+    Result = conversion(I, Kind, Operands[0].Bits);
+  else if (I.op() >= Op::F2F16Rtne)
+    Result = packing(I, Operands);
+  else if (op::isFloat(Signature.operandKinds()[0]))
+    Result = floatOperation(I, Ty, Operands);
+  else
+    Result = integerOperation(I, Ty, Operands);
+
+  const bool IsArithmetic =
+      Signature.resultKind() == 'f' && I.numOperands() > 1;
+  if (Result >= FirstNew)
+    withFlags(Result, I.flags() & ((Widest == 32 ? flag::Relaxed : 0) |
+                                   (IsArithmetic ? flag::Exact : 0)));
+  define(I, Result, Kind);
+}
+
+Id FunctionWriter::floatOperation(const Inst &I, Id Ty,
+                                  ArrayRef<Word> Operands) {
+  using enum spv::Op;
+  const unsigned Bits = I.operand(0).bitSize();
+  const bool KeepsNaN = I.hasFlag(flag::PreserveSpecial);
+  auto Number = [&](double Wanted) {
+    return heldConstant(TypeKind::Float, Bits, encodeFloat(Wanted, Bits));
+  };
+  switch (I.op()) {
+  case Op::FSat:
+    return extended(KeepsNaN ? GLSLstd450NClamp : GLSLstd450FClamp, Ty,
+                    {Operands[0], Number(0), Number(1)});
+  case Op::FRcp:
+    return emit(OpFDiv, Ty, {Number(1), Operands[0]});
+  case Op::FrexpSig:
+  case Op::FrexpExp: {
+    const Id Exponent = D.scalarType(TypeKind::Int, 32);
+    const Id Both = extended(
+        GLSLstd450FrexpStruct,
+        W.type(OpTypeStruct, {heldType(TypeKind::Float, Bits), Exponent}),
+        Operands);
+    return I.is(Op::FrexpSig)
+               ? emit(OpCompositeExtract, Ty, {Both, 0})
+               : emit(OpBitcast, Ty,
+                      {emit(OpCompositeExtract, Exponent, {Both, 1})});
+  }
+  case Op::Ldexp:
+    return extended(
+        GLSLstd450Ldexp, Ty,
+        {Operands[0],
+         emit(OpBitcast, D.scalarType(TypeKind::Int, 32), Operands[1])});
+  default:
+    break;
+  }
+  if (KeepsNaN && (I.is(Op::FMin) || I.is(Op::FMax)))
+    return extended(I.is(Op::FMin) ? GLSLstd450NMin : GLSLstd450NMax, Ty,
+                    Operands);
+  if (I.is(Op::FNeu) && I.operand(0) == I.operand(1))
+    return emit(OpIsNan, Ty, Operands[0]);
+  if (I.is(Op::FEq) && I.operand(0)->is(Op::FAbs) &&
+      I.operand(1).isConstant() && I.operand(1).asFloat() == INFINITY)
+    return emit(OpIsInf, Ty, Operands[0]);
+  if (std::optional<spv::Op> Opcode = coreOpcodeFor(I.op(), Bits))
+    return emit(*Opcode, Ty, Operands);
+  return extended(*toSpirv(ExtendedOpcodes, I.op()), Ty, Operands);
+}
+
+Id FunctionWriter::signExtended(Id Held, unsigned BitSize) {
+  return isWidened(TypeKind::UInt, BitSize)
+             ? emit(spv::Op::OpBitFieldSExtract, uint32Type(),
+                    {Held, D.uint32(0), D.uint32(BitSize)})
+             : Held;
+}
+
+Id FunctionWriter::truncated(Id Held, unsigned BitSize) {
+  return isWidened(TypeKind::UInt, BitSize)
+             ? emit(spv::Op::OpBitwiseAnd, uint32Type(),
+                    {Held, D.uint32(maskOfSize(BitSize))})
+             : Held;
+}
+
+Id FunctionWriter::resize(Id Held, unsigned From, unsigned To, bool Signed) {
+  if (Signed && To > From)
+    Held = signExtended(Held, From);
+  const Id Ty = heldType(TypeKind::UInt, To);
+  if (Ty != heldType(TypeKind::UInt, From))
+    Held = emit(Signed ? spv::Op::OpSConvert : spv::Op::OpUConvert, Ty, {Held});
+  return To < From || Signed ? truncated(Held, To) : Held;
+}
+
+Id FunctionWriter::integerOperation(const Inst &I, Id Ty, WordList Operands) {
+  using enum spv::Op;
+  const Op O = I.op();
+  const unsigned Bits = I.operand(0).bitSize();
+  if (O >= Op::SDot4x8IAdd)
+    return dotProduct(I, Operands);
+  if (readsSigned(O))
+    for (auto [Letter, Operand] : llvm::zip(infoOf(O).operandKinds(), Operands))
+      if (Letter == 'i')
+        Operand = signExtended(Operand.Bits, Bits);
+  // SPIR-V leaves larger amounts undefined.
+  if (O >= Op::IShl && O <= Op::UShr)
+    Operands[1] = I.operand(1).isConstant()
+                      ? D.uint32(I.operand(1).asUInt() % Bits)
+                      : emit(OpBitwiseAnd, uint32Type(),
+                             {Operands[1], D.uint32(Bits - 1)});
+
+  if (O >= Op::BitCount && O <= Op::ExtractI16)
+    return bitOperation(I, Operands);
+  Id Result;
+  if (std::optional<spv::Op> Opcode = coreOpcodeFor(O, Bits))
+    Result = emit(*Opcode, Ty, Operands);
+  else if (std::optional<GLSLstd450> Function = toSpirv(ExtendedOpcodes, O))
+    Result = extended(*Function, Ty, Operands);
+  else
+    Result = overflowOperation(I, Ty, Operands[0].Bits, Operands[1].Bits);
+  return truncated(Result, I.bitSize());
+}
+
+/// Vulkan has these for 32 bits alone.
+Id FunctionWriter::bitOperation(const Inst &I, WordList Operands) {
+  using enum spv::Op;
+  const Op O = I.op();
+  const unsigned Bits = I.operand(0).bitSize(), Wide = std::max(Bits, 32U);
+  const Id Ty = heldType(TypeKind::UInt, Wide);
+  for (auto [Letter, Operand] : llvm::zip(infoOf(O).operandKinds(), Operands))
+    if (Letter == 'i')
+      Operand = resize(Operand.Bits, Bits, Wide, O == Op::IFindMsb);
+  if (O >= Op::ExtractU8) {
+    const unsigned Width = O <= Op::ExtractI8 ? 8 : 16;
+    const Id Start =
+        I.operand(1).isConstant()
+            ? D.uint32(I.operand(1).asUInt() * Width)
+            : emit(OpIMul, uint32Type(), {Operands[1], D.uint32(Width)});
+    Operands = {Operands[0], Start, D.uint32(Width)};
+    if (Bits == 64)
+      Operands = {resize(emit(OpShiftRightLogical, Ty, {Operands[0], Start}),
+                         64, 32, false),
+                  D.uint32(0), D.uint32(Width)};
+    const bool Signed = O == Op::ExtractI8 || O == Op::ExtractI16;
+    return resize(emit(Signed ? OpBitFieldSExtract : OpBitFieldUExtract,
+                       uint32Type(), Operands),
+                  32, Bits, Signed);
+  }
+  std::optional<spv::Op> Opcode = coreOpcodeFor(O, Bits);
+  Id Result = Opcode ? emit(*Opcode, Ty, Operands)
+                     : extended(*toSpirv(ExtendedOpcodes, O), Ty, Operands);
+  if (O == Op::BitfieldReverse && Bits < 32)
+    Result = emit(OpShiftRightLogical, Ty, {Result, D.uint32(32 - Bits)});
+  return resize(Result, Wide, I.bitSize(), false);
+}
+
+/// High halves, carries and saturation.
+Id FunctionWriter::overflowOperation(const Inst &I, Id Ty, Id Left, Id Right) {
+  using enum spv::Op;
+  const unsigned Bits = I.bitSize();
+  if (isWidened(TypeKind::UInt, Bits))
+    W.fail(Twine(infoOf(I.op()).Name) + " needs arithmetic of its size");
+  auto High = [&](spv::Op Opcode) {
+    return emit(
+        OpCompositeExtract, Ty,
+        {emit(Opcode, W.type(OpTypeStruct, {Ty, Ty}), {Left, Right}), 1});
+  };
+  auto Number = [&](uint64_t Wanted) {
+    return heldConstant(TypeKind::UInt, Bits, Wanted);
+  };
+  switch (I.op()) {
+  case Op::IMulHigh:
+    return High(OpSMulExtended);
+  case Op::UMulHigh:
+    return High(OpUMulExtended);
+  case Op::UAddCarry:
+    return High(OpIAddCarry);
+  case Op::USubBorrow:
+    return High(OpISubBorrow);
+  case Op::USubSat:
+    return emit(OpISub, Ty,
+                {extended(GLSLstd450UMax, Ty, {Left, Right}), Right});
+  case Op::UAddSat:
+    return emit(OpIAdd, Ty,
+                {extended(GLSLstd450UMin, Ty, {Left, emit(OpNot, Ty, {Right})}),
+                 Right});
+  default: {
+    // The left operand is clamped to where adding the right cannot overflow.
+    const uint64_t Largest = maskOfSize(Bits - 1);
+    Id Low = emit(OpISub, Ty,
+                  {Number(Largest + 1),
+                   extended(GLSLstd450SMin, Ty, {Right, Number(0)})});
+    Id Top = emit(
+        OpISub, Ty,
+        {Number(Largest), extended(GLSLstd450SMax, Ty, {Right, Number(0)})});
+    return emit(OpIAdd, Ty,
+                {extended(GLSLstd450SClamp, Ty, {Left, Low, Top}), Right});
+  }
+  }
+}
+
+Id FunctionWriter::dotProduct(const Inst &I, ArrayRef<Word> Operands) {
+  using enum spv::Op;
+  constexpr auto Packed = spv::PackedVectorFormat::PackedVectorFormat4x8Bit;
+  W.require(spv::Capability::DotProduct);
+  W.require(spv::Capability::DotProductInput4x8BitPacked);
+  // Both list the six forms in the same order.
+  const auto Opcode =
+      spv::Op(unsigned(OpSDot) + unsigned(I.op()) - unsigned(Op::SDot4x8IAdd));
+  if (Opcode >= OpSDotAccSat)
+    return emit(Opcode, uint32Type(),
+                {Operands[0], Operands[1], Operands[2], Packed});
+  const Id Dot = emit(Opcode, uint32Type(), {Operands[0], Operands[1], Packed});
+  return emit(OpIAdd, uint32Type(), {Dot, Operands[2]});
+}
+
+Id FunctionWriter::conversion(const Inst &I, TypeKind Kind, Id Operand) {
+  using enum spv::Op;
+  const Value Source = I.operand(0);
+  const unsigned From = Source.bitSize(), To = I.bitSize();
+  const Id Ty = heldType(Kind, To);
+  switch (I.op()) {
+  case Op::I2I:
+  case Op::U2U:
+    return resize(Operand, From, To, I.is(Op::I2I));
+  case Op::B2F:
+  case Op::B2I:
+    return emit(OpSelect, Ty,
+                {Operand,
+                 heldConstant(Kind, To, I.is(Op::B2F) ? encodeFloat(1, To) : 1),
+                 heldConstant(Kind, To, 0)});
+  case Op::F2F:
+    if (Ty != heldType(Kind, From))
+      return emit(OpFConvert, Ty, {Operand});
+    // A widened value is rounded when it is stored, or else here.
+    return From < To && !Source->is(Op::LoadDeref)
+               ? emit(OpQuantizeToF16, Ty, {Operand})
+               : Operand;
+  case Op::I2F:
+    return emit(OpConvertSToF, Ty, {signExtended(Operand, From)});
+  case Op::U2F:
+    return emit(OpConvertUToF, Ty, {Operand});
+  default:
+    return truncated(emit(*coreOpcodeFor(I.op(), From), Ty, {Operand}), To);
+  }
+}
+
+Id FunctionWriter::packing(const Inst &I, ArrayRef<Word> Operands) {
+  using enum spv::Op;
+  const Op O = I.op();
+  const unsigned From = I.operand(0).bitSize(), To = I.bitSize();
+  const Id Single = D.scalarType(TypeKind::Float, 32);
+  const Id Pair = D.scalarType(TypeKind::Float, 32, 2);
+  if (O == Op::F2F16Rtne || O == Op::F2F16Rtz) {
+    // SPIR-V can ask for a rounding only on the way to memory: see writeStore.
+    Id Rounded =
+        isWidened(TypeKind::Float, 16)
+            ? Operands[0].Bits
+            : emit(OpFConvert, heldType(TypeKind::Float, 16), Operands);
+    return reinterpret(Rounded, 16, TypeKind::Float, TypeKind::UInt);
+  }
+  if (O == Op::PackHalf2x16)
+    return extended(GLSLstd450PackHalf2x16, uint32Type(),
+                    {emit(OpCompositeConstruct, Pair, Operands)});
+  if (O == Op::UnpackHalfX || O == Op::UnpackHalfY)
+    return emit(OpCompositeExtract, Single,
+                {extended(GLSLstd450UnpackHalf2x16, Pair, Operands),
+                 O == Op::UnpackHalfY});
+
+  const unsigned Narrow = std::min(From, To),
+                 Parts = std::max(From, To) / Narrow;
+  const bool IsHigh = O == Op::Unpack32_2x16Y || O == Op::Unpack64_2x32Y;
+  if (!isWidened(TypeKind::UInt, Narrow)) {
+    const Id Vector = heldType(TypeKind::UInt, Narrow, Parts);
+    const Id Ty = heldType(TypeKind::UInt, To);
+    return To > From ? emit(OpBitcast, Ty,
+                            {emit(OpCompositeConstruct, Vector, Operands)})
+                     : emit(OpCompositeExtract, Ty,
+                            {emit(OpBitcast, Vector, Operands), IsHigh});
+  }
+  if (To < From)
+    return emit(OpBitFieldUExtract, uint32Type(),
+                {Operands[0], D.uint32(IsHigh * To), D.uint32(To)});
+  Id Result = Operands[0].Bits;
+  for (unsigned Part = 1; Part != Parts; ++Part)
+    Result =
+        emit(OpBitFieldInsert, uint32Type(),
+             {Result, Operands[Part], D.uint32(Part * From), D.uint32(From)});
+  return Result;
+}
+
+/// What addresses need of 64-bit arithmetic, on pairs of words.
+Id FunctionWriter::pairOperation(const Inst &I, WordList Operands) {
+  using enum spv::Op;
+  const Id Half = uint32Type(), Pair = uint32Type(2);
+  auto Part = [&](Word Whole, unsigned Index) {
+    return emit(OpCompositeExtract, Half, {Whole, Index});
+  };
+  auto Join = [&](Word Low, Word High) {
+    return emit(OpCompositeConstruct, Pair, {Low, High});
+  };
+  auto OnLows = [&](spv::Op Opcode) {
+    return emit(Opcode, W.type(OpTypeStruct, {Half, Half}),
+                {Part(Operands[0], 0), Part(Operands[1], 0)});
+  };
+  auto WithHigh = [&](Id Lows, Id High) {
+    const Id Low = Part(Lows, 0);
+    return Join(Low, emit(OpIAdd, Half, {Part(Lows, 1), High}));
+  };
+  auto Cross = [&](spv::Op Opcode, unsigned Left, unsigned Right) {
+    return emit(Opcode, Half,
+                {Part(Operands[0], Left), Part(Operands[1], Right)});
+  };
+  const unsigned From = I.operand(0).bitSize();
+  switch (I.op()) {
+  case Op::Pack64_2x32:
+    return Join(Operands[0], Operands[1]);
+  case Op::Unpack64_2x32X:
+  case Op::Unpack64_2x32Y:
+    return Part(Operands[0], I.is(Op::Unpack64_2x32Y));
+  case Op::BCSel:
+    return emit(OpSelect, Pair,
+                {emit(OpCompositeConstruct, D.scalarType(TypeKind::Bool, 1, 2),
+                      {Operands[0], Operands[0]}),
+                 Operands[1], Operands[2]});
+  case Op::I2I:
+  case Op::U2U: {
+    if (From == 64)
+      return resize(Part(Operands[0], 0), 32, I.bitSize(), false);
+    const Id Low = resize(Operands[0].Bits, From, 32, I.is(Op::I2I));
+    return Join(Low, I.is(Op::U2U) ? D.uint32(0)
+                                   : emit(OpShiftRightArithmetic, Half,
+                                          {Low, D.uint32(31)}));
+  }
+  case Op::IAdd: {
+    const Id Lows = OnLows(OpIAddCarry);
+    return WithHigh(Lows, Cross(OpIAdd, 1, 1));
+  }
+  case Op::IShl:
+    if (!I.operand(1).isConstant())
+      break;
+    Operands[1] = D.constant(TypeKind::UInt, 64,
+                             uint64_t(1) << I.operand(1).asUInt() % 64);
+    [[fallthrough]];
+  case Op::IMul: {
+    const Id Lows = OnLows(OpUMulExtended);
+    return WithHigh(
+        Lows, emit(OpIAdd, Half, {Cross(OpIMul, 0, 1), Cross(OpIMul, 1, 0)}));
+  }
+  default:
+    break;
+  }
+  W.fail(Twine(infoOf(I.op()).Name) + " on 64 bits needs the Int64 capability");
+  return 0;
+}
