@@ -6,6 +6,10 @@
 #include "nir/Driver/PassTable.h"
 #include "nir/Driver/Reports.h"
 #include "nir/Execution/Check.h"
+#include "nir/SPIRV/Export.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
 
 using namespace nir;
 
@@ -30,7 +34,11 @@ cl::opt<bool> DisableVerify(
     cl::cat(PassCategory));
 cl::opt<bool> VerifyEach("verify-each", cl::desc("Check them (the default)"),
                          cl::cat(PassCategory));
-cl::opt<bool> VerifyExecution("verify-execution", cl::desc("Run the pipeline after each pass, and fail if its outputs change"), cl::cat(PassCategory));
+cl::opt<bool> VerifyExecution(
+    "verify-execution",
+    cl::desc(
+        "Run the pipeline after each pass, and fail if its outputs change"),
+    cl::cat(PassCategory));
 
 cl::OptionCategory OutputCategory("Output");
 cl::opt<std::string> Output("o",
@@ -56,18 +64,22 @@ cl::opt<unsigned> Threads("j",
                           cl::cat(OutputCategory));
 
 /// Makes `Instruments` fail the first pass that changes what `P` computes.
-Error watchExecution(const Pipeline &P, StringRef Name, PassInstruments &Instruments) {
+Error watchExecution(const Pipeline &P, StringRef Name,
+                     PassInstruments &Instruments) {
   Expected<exec::ExecutionCheck> Check = exec::ExecutionCheck::record(P);
   if (!Check)
     return Check.takeError();
   if (std::string Weakness = Check->weakness(); !Weakness.empty())
-    llvm::errs() << ("nopt: warning: " + Name + ": -verify-execution is inconclusive: " + Weakness + "\n").str();
-  Instruments.checkAfterChange([&P, Recorded = std::move(*Check)] { return Recorded.verify(P); });
+    llvm::errs() << ("nopt: warning: " + Name +
+                     ": -verify-execution is inconclusive: " + Weakness + "\n")
+                        .str();
+  Instruments.checkAfterChange(
+      [&P, Recorded = std::move(*Check)] { return Recorded.verify(P); });
   return Error::success();
 }
 
 Error transform(Pipeline &P, const Input &In, const PassList &List,
-               PassInstruments &Instruments, raw_ostream &Out) {
+                PassInstruments &Instruments, raw_ostream &Out) {
   PassRunner Runner(&Instruments);
   // The parser has verified text already.
   if (Runner.isVerifying() && !In.Modules.empty())
@@ -78,7 +90,39 @@ Error transform(Pipeline &P, const Input &In, const PassList &List,
   return Runner.takeError();
 }
 
-Error optimize(const Input &In, const PassList &List,
+Error writeModules(const Pipeline &P, StringRef Directory) {
+  std::vector<std::pair<std::string, std::string>> Files;
+  for (const Shader *S : P.shaders()) {
+    std::vector<uint32_t> Words;
+    if (Error Failure = spirv::exportModule(*S).moveInto(Words))
+      return Failure;
+    Files.emplace_back(std::string(shortNameOf(S->stage())) + ".spv",
+                       std::string(reinterpret_cast<const char *>(Words.data()),
+                                   Words.size() * sizeof(uint32_t)));
+  }
+  return writeFiles(Directory, Files);
+}
+
+/// Where each input's modules go: in a batch, a subdirectory named after it.
+Expected<std::vector<std::string>>
+moduleDirectories(ArrayRef<InputPaths> Batch) {
+  if (Output == "-")
+    return makeError("-emit=spirv needs -o DIRECTORY");
+  if (Batch.size() == 1)
+    return std::vector<std::string>{Output};
+  std::vector<std::string> Directories;
+  llvm::StringSet<> Taken;
+  for (const InputPaths &Paths : Batch) {
+    StringRef Name = llvm::sys::path::filename(StringRef(Paths[0]).rtrim('/'));
+    if (!Taken.insert(Name).second)
+      return makeError("-emit=spirv: two inputs are named '" + Name + "'");
+    Directories.push_back((Output + "/" + Name).str());
+  }
+  return Directories;
+}
+
+/// `Directory` is for SPIR-V, if that is wanted.
+Error optimize(const Input &In, const PassList &List, StringRef Directory,
                PassInstruments &Instruments, raw_ostream &Out) {
   std::unique_ptr<Pipeline> P;
   if (Error Failure = importPipeline(In, ImportForm::AsGiven).moveInto(P))
@@ -86,6 +130,9 @@ Error optimize(const Input &In, const PassList &List,
   if (Error Failure = transform(*P, In, List, Instruments, Out))
     return within(displayName(In.Name), std::move(Failure));
 
+  if (Emit == Format::Spirv)
+    if (Error Failure = writeModules(*P, Directory))
+      return within(displayName(In.Name), std::move(Failure));
   if (Reporting == Report::Jsonl)
     writeInputsReport(Out, In.Name, *P);
   else if (Emit == Format::Nir)
@@ -106,15 +153,22 @@ Expected<bool> run() {
     return within("-passes", std::move(Failure));
 
   std::vector<InputPaths> Batch = Inputs.inputs();
+  std::vector<std::string> Directories(Batch.size());
+  if (Emit == Format::Spirv)
+    if (Error Failure = moduleDirectories(Batch).moveInto(Directories))
+      return Failure;
   PassInstruments Shared(Watched, llvm::errs());
   bool Succeeded = runBatch(
-      Batch.size(), {"nopt", Output, Watching.areInUse() ? 1U : Threads},
+      Batch.size(),
+      {"nopt", Emit == Format::Spirv ? StringRef("-") : StringRef(Output),
+       Watching.areInUse() ? 1U : Threads},
       [&](size_t Index, raw_ostream &Out) -> Error {
         Expected<Input> In = readInput(Batch[Index], Reading);
         if (!In)
           return In.takeError();
         PassInstruments Own(Watched, llvm::errs());
-        return optimize(*In, List, Watching.areInUse() ? Shared : Own, Out);
+        return optimize(*In, List, Directories[Index],
+                        Watching.areInUse() ? Shared : Own, Out);
       });
   Watching.report(Shared);
   return Succeeded;
