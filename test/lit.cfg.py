@@ -40,6 +40,11 @@ shared = source.parent / "shared"
 if (shared / "corpus").is_dir():
     config.available_features.add("shared")
     config.substitutions.append(("%shared", str(shared)))
+# The script that runs Mesa downloads it on its first use, which no test may do.
+if (Path.home() / ".cache/mesa-peer/vkstats").exists():
+    config.available_features.add("mesa-peer")
+if any(Path("/usr/lib").glob("*/piglit")):
+    config.available_features.add("piglit")
 
 # Debian 12's lavapipe lacks features that many tests need. NIR_LAVAPIPE names
 # the driver manifest of a current one.

@@ -1,2 +1,2 @@
 find_package(benchmark REQUIRED)
-nir_add_programs(benchmarks benchmark::benchmark)
+nir_add_programs(benchmarks NIRExecution benchmark::benchmark)

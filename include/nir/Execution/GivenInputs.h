@@ -44,6 +44,8 @@ struct GivenInputs {
   /// Its attributes and attachments are taken from the pipeline.
   std::optional<Draw> Call;
   std::map<uint32_t, GivenAttribute> Attributes;
+  /// The bits that every channel of every target starts with.
+  std::optional<uint32_t> Clear;
 
   /// Reads one JSON object, as docs/nrun.md describes it.
   static Expected<GivenInputs> parse(StringRef Json);

@@ -108,6 +108,9 @@ Error giveDescriptors(Scenario &Inputs, const GivenInputs &Given) {
 Error giveDraw(Scenario &Inputs, const GivenInputs &Given) {
   Draw Call = *Given.Call;
   Call.Targets = Inputs.Graphics->Targets;
+  for (RenderTarget &Target : Call.Targets)
+    if (Given.Clear)
+      Target.Clear.fill(*Given.Clear);
   Call.HasDepth = Inputs.Graphics->HasDepth;
   for (VertexAttribute A : Inputs.Graphics->Attributes) {
     std::string Name = "attribute " + std::to_string(A.Location);

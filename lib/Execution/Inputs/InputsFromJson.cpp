@@ -212,6 +212,8 @@ void InputReader::draw(const Json &Object, GivenInputs &Given) {
       Call.Primitives = choice<Topology>(
           Value, {"points", "lines", "lines_adjacency", "triangles",
                   "triangles_adjacency", "patches"});
+    else if (Key == "clear")
+      Given.Clear = number(Value, 0, UINT32_MAX);
     else if (Key == "attributes")
       members(Value, [&](StringRef Name, const Json &Item) {
         uint32_t Location = 0;

@@ -1,0 +1,152 @@
+#!/usr/bin/env python3
+"""Runs Mesa's code in the simulator, and compares the results with Vulkan's.
+
+Mesa's PanVK compiles the shaders in shaders.glsl. Code that we did not write then
+has to give a real device's results, so the compiler and the simulator cannot
+share a misreading of an instruction that it uses. nmc, nllc, nrun and
+glslangValidator must be on the PATH.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import panvk_object
+
+Sources = dict[str, str]  # GLSL by stage.
+
+OPCODES = Path(__file__).parents[2] / "include/nir/Target/Mali/Valhall/Opcodes.def"
+# What does not change the meaning of an instruction.
+SCHEDULING = re.compile(r"slot\d|wait\d*|reconverge|discard|end")
+
+
+def read_pipelines(pattern: str) -> dict[str, Sources]:
+    text = (Path(__file__).parent / "shaders.glsl").read_text()
+    pipelines = {}
+    for section in text.split("\n=== ")[1:]:
+        name, *shaders = section.split("\n--- ")
+        pipelines[name] = {shader[:4]: shader[5:] for shader in shaders}
+    common, default = pipelines.pop("common"), pipelines.pop("default")
+    return {
+        name: {
+            stage: f"{common[stage]}\n{body}"
+            for stage, body in (own if "comp" in own else default | own).items()
+        }
+        for name, own in pipelines.items()
+        if re.search(pattern, name)
+    }
+
+
+def run(*command: str | Path, text: str = "", **environment: str) -> tuple[bool, str]:
+    done = subprocess.run(
+        command,
+        input=text,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=os.environ | environment,
+        check=False,
+    )
+    return done.returncode == 0, done.stdout
+
+
+def output_of(*command: str | Path, text: str = "", **environment: str) -> str:
+    succeeded, output = run(*command, text=text, **environment)
+    if not succeeded:
+        sys.exit(f"{command[0]} failed:\n{output}")
+    return output
+
+
+def write_spirv(directory: Path, sources: Sources) -> None:
+    directory.mkdir(parents=True, exist_ok=True)
+    for stage, source in sources.items():
+        options = ["--target-env", "vulkan1.2", "--stdin", "-S", stage, "-o"]
+        output_of("glslangValidator", *options, directory / f"{stage}.spv", text=source)
+
+
+def compile_with_mesa(mesa: Path, directories: list[Path]) -> list[str]:
+    """What Mesa prints for each pipeline, which ends with a line of JSON."""
+    debug = "shaders,verbose,debuginfo"
+    output = output_of(mesa, "g610", *directories, BIFROST_MESA_DEBUG=debug)
+    return re.split(r'^\{"pipeline".*', output, flags=re.MULTILINE)[:-1]
+
+
+def forms_in(listing: str) -> set[str]:
+    """Each opcode, and each opcode with one of its modifiers."""
+    forms = set()
+    opcodes = sorted(re.findall(r'OP\(\w+, *"(.*?)"', OPCODES.read_text()), key=len)
+    pattern = rf"^   ({'|'.join(map(re.escape, reversed(opcodes)))})(\S*)"
+    for opcode, modifiers in re.findall(pattern, listing, re.MULTILINE):
+        forms.add(opcode)
+        for modifier in modifiers.split(".")[1:]:
+            if not SCHEDULING.fullmatch(modifier):
+                forms.add(f"{opcode} .{modifier}")
+    return forms
+
+
+def check(directory: Path, sources: Sources, dump: str, seed: int) -> set[str] | None:
+    """The forms in Mesa's code, if it gives the right results."""
+    code, assembly = directory / "mesa.o", panvk_object.assembly(sources, dump)
+    output_of("nmc", "-assemble", "-filetype=obj", "-", "-o", code, text=assembly)
+    options = ["-compare=vulkan,valhall", f"-seed={seed}", f"-code={code}"]
+    # With subgroups of 16, lavapipe crashes on some shaders. Its cache mixes up
+    # code for the two widths.
+    width = "512" if directory.name.startswith("subgroup") else "256"
+    lavapipe = {"LP_NATIVE_VECTOR_WIDTH": width, "MESA_SHADER_CACHE_DISABLE": "true"}
+    succeeded, output = run("nrun", *options, directory, **lavapipe)
+    output = output.replace(f"{directory.parent}/", "").strip()
+    print(output or f"{directory.name}: nrun crashed", flush=True)
+    if not succeeded:
+        return None
+    return forms_in(output_of("nmc", "-disassemble", code))
+
+
+def print_unchecked(checked: set[str], inputs: list[Path]) -> None:
+    ours = set().union(*(forms_in(output_of("nllc", path)) for path in inputs))
+    print("Forms that nllc emits and Mesa's code did not check:")
+    unchecked = ours - checked
+    for opcode in sorted({form.split()[0] for form in unchecked}):
+        modifiers = [f.split()[1] for f in unchecked if f.startswith(f"{opcode} ")]
+        print(" ", opcode, *([] if opcode in unchecked else sorted(modifiers)))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mesa", type=Path, help="the script that runs Mesa")
+    parser.add_argument("--only", default="", help="a pattern of pipeline names")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--keep", type=Path, help="leave the files in this directory")
+    parser.add_argument(
+        "--unchecked",
+        type=Path,
+        nargs="*",
+        metavar="PIPELINE",
+        help="list the forms left unchecked in nllc's code for these and ours",
+    )
+    args = parser.parse_args()
+
+    pipelines = read_pipelines(args.only)
+    with tempfile.TemporaryDirectory() as temporary:
+        directories = [(args.keep or Path(temporary)) / name for name in pipelines]
+        for directory in directories:
+            write_spirv(directory, pipelines[directory.name])
+        outputs = compile_with_mesa(args.mesa, directories)
+        results = [
+            check(path, pipelines[path.name], output, args.seed)
+            for path, output in zip(directories, outputs, strict=True)
+        ]
+        passed = [forms for forms in results if forms is not None]
+        checked = set().union(*passed)
+        opcodes = sum(" " not in form for form in checked)
+        print(f"{len(passed)} of {len(results)} pipelines agree; {opcodes} opcodes")
+        if args.unchecked is not None:
+            print_unchecked(checked, directories + args.unchecked)
+    return 0 if len(passed) == len(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,154 @@
+#!/usr/bin/env python3
+"""Runs piglit's installed shader tests on the interpreter and the simulator.
+
+Each test is adapted to Vulkan GLSL and judged by its own expected values. One
+that fails on the Vulkan device too depends on OpenGL, and is left out. nrun and
+glslangValidator must be on the PATH.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import zlib
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import shader_test
+from runs import Runs
+from script import Script
+from shader_test import LeftOut
+from vulkan_glsl import build_pipeline
+
+ROOT = next(Path("/usr/lib").glob("*/piglit"), Path("/usr/lib/piglit"))
+SECONDS_PER_RUN = 120
+# No test needs subgroups of 16, with which lavapipe crashes on some shaders.
+LAVAPIPE = {"LP_NATIVE_VECTOR_WIDTH": "256", "MESA_SHADER_CACHE_DISABLE": "true"}
+
+
+@dataclass
+class Outcome:
+    engines: tuple[str, ...] = ()  # Those that it ran on.
+    left_out: str = ""
+    detail: str = ""
+    failure: str = ""
+
+
+def run_nrun(runs: Runs, directory: Path, flags: list[str]) -> str | None:
+    (directory / "inputs.jsonl").write_text(runs.inputs())
+    command = ["nrun", *flags, f"-inputs={directory}/inputs.jsonl", str(directory)]
+    try:
+        done = subprocess.run(
+            command,
+            text=True,
+            capture_output=True,
+            timeout=SECONDS_PER_RUN,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        return "nrun did not finish"
+    if unused := re.search(r"has no binding (\S+)", done.stderr):
+        runs.unused.add(unused[1])
+        return run_nrun(runs, directory, flags)
+    if re.search("extension SPV_(AMD|INTEL|NV)_", done.stderr):
+        raise LeftOut("vendor extensions")
+    if done.returncode:
+        message = done.stderr.strip().partition("\n")[0].replace(f"{directory}: ", "")
+        return message or f"nrun ended with status {done.returncode}"
+    return runs.first_failure(done.stdout)
+
+
+def run_test(path: Path, directory: Path, args: argparse.Namespace) -> Outcome:
+    test = shader_test.parse(path)
+    script = Script(test)
+    modules = build_pipeline(test, args.cache)
+    for stage, module in modules.items():
+        (directory / f"{stage}.spv").write_bytes(module.binary())
+
+    def failure_on(engine: str, *flags: str) -> str | None:
+        # Cropping hides from a probe what earlier draws left outside their box.
+        run = partial(run_nrun, directory=directory, flags=[f"-engine={engine}", *flags])
+        cropped = run(Runs(script, modules, crop=True))
+        if cropped and cropped.startswith("pixel"):
+            return run(Runs(script, modules, crop=False))
+        return cropped
+
+    on_mali = not {"tesc", "geom"} & set(modules)
+    engines = tuple(e for e in args.engines.split(",") if on_mali or e != "valhall")
+    for engine in engines:
+        if failure := failure_on(engine, *args.flag):
+            reference = failure_on("vulkan") or "nrun"
+            if reference.startswith(("pixel", "WordProbe")):
+                raise LeftOut("fails on the Vulkan device too", reference)
+            return Outcome(engines, failure=f"{engine}: {failure}")
+    return Outcome(engines)
+
+
+def judge(path: Path, args: argparse.Namespace) -> Outcome:
+    with tempfile.TemporaryDirectory() as directory:
+        try:
+            outcome = run_test(path, Path(directory), args)
+        except LeftOut as reason:
+            return Outcome(left_out=reason.args[0], detail=": ".join(reason.args))
+        if outcome.failure and args.keep:
+            shutil.copytree(directory, args.keep / path.stem, dirs_exist_ok=True)
+        return outcome
+
+
+def find_tests(args: argparse.Namespace) -> dict[str, Path]:
+    """A sample goes by names, so it keeps its tests when others are added."""
+    names = sorted(str(p.relative_to(args.root)) for p in args.root.rglob("*.shader_test"))
+    return {
+        name: args.root / name
+        for name in names
+        if re.search(args.only, name) and zlib.crc32(name.encode()) % args.sample == 0
+    }
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--root", type=Path, default=ROOT, help="where piglit is installed")
+    add("--only", default="", metavar="PATTERN", help="run tests whose path matches")
+    add("--sample", type=int, default=1, metavar="N", help="run one test in N")
+    add("--engines", default="interp,valhall")
+    add("--flag", action="append", default=[], help="for nrun: --flag=-mno-pilot")
+    add("--cache", type=Path, help="keep the compiled shaders here for the next run")
+    add("--keep", type=Path, help="copy the pipelines and inputs that fail here")
+    add("--verbose", action="store_true", help="name the tests that are left out")
+    add("--jobs", type=int)
+    return parser.parse_args()
+
+
+def main() -> int:
+    args = parse_arguments()
+    tests = find_tests(args)
+    os.environ.update(LAVAPIPE)
+    reasons: Counter[str] = Counter()
+    ran: Counter[str] = Counter()
+    failed = 0
+    with tempfile.TemporaryDirectory() as cache, ProcessPoolExecutor(args.jobs) as pool:
+        args.cache = args.cache or Path(cache)
+        args.cache.mkdir(parents=True, exist_ok=True)
+        outcomes = pool.map(partial(judge, args=args), tests.values(), chunksize=8)
+        for name, outcome in zip(tests, outcomes, strict=True):
+            ran.update(outcome.engines)
+            reasons.update([outcome.left_out] if outcome.left_out else [])
+            failed += bool(outcome.failure)
+            if outcome.failure or (outcome.left_out and args.verbose):
+                print(f"{name}: {outcome.failure or outcome.detail}", flush=True)
+    for reason, count in reasons.most_common():
+        print(f"{count:6} left out: {reason}")
+    engines = ", ".join(f"{count} on {engine}" for engine, count in ran.items())
+    print(f"{len(tests) - reasons.total()} tests ran ({engines}); {failed} failed")
+    return 1 if failed or not ran else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
