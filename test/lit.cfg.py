@@ -52,3 +52,5 @@ if manifest := os.environ.get("NIR_LAVAPIPE"):
     config.available_features.add("lavapipe")
     config.environment["VK_ICD_FILENAMES"] = manifest
     config.environment["LP_NATIVE_VECTOR_WIDTH"] = "512"
+    # Its cache mixes up code built for different vector widths.
+    config.environment["MESA_SHADER_CACHE_DISABLE"] = "true"

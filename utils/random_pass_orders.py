@@ -7,6 +7,9 @@ import re
 import subprocess
 import sys
 
+# Without these before it, the pass rightly refuses its input.
+PREREQUISITES = {"lower-explicit-io": "specialize,inline,"}
+
 
 def pass_names(nopt: str) -> list[str]:
     """Every NIR pass, and a print of every analysis so that the cache is never empty."""
@@ -17,7 +20,7 @@ def pass_names(nopt: str) -> list[str]:
         if heading.startswith("Analyses"):
             names += [f"print<{name}>" for name in found]
         elif not heading.startswith("Machine"):
-            names += found
+            names += [PREREQUISITES.get(name, "") + name for name in found]
     return names
 
 
