@@ -3,9 +3,11 @@
 #include "Isolation.h"
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +17,7 @@ Expected<bool> nrun::runIsolated(function_ref<bool()> Job) {
   llvm::outs().flush();
   pid_t Child = fork();
   if (Child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     bool Passed = Job();
     llvm::outs().flush();
     _exit(Passed && !llvm::outs().has_error() ? EXIT_SUCCESS : EXIT_FAILURE);
@@ -33,6 +36,8 @@ Expected<bool> nrun::runIsolated(function_ref<bool()> Job) {
 void nrun::configureLavapipe(bool UsesSubgroups) {
   // Its disk cache hands out code that was made for another vector width.
   setenv("MESA_SHADER_CACHE_DISABLE", "true", /*overwrite=*/0);
+  // Optimising an unrolled kernel can take it minutes, to save microseconds.
+  setenv("GALLIVM_PERF", "nopt", /*overwrite=*/0);
   // It takes vectors of 512 bits to give subgroups of 16, but with those it
   // crashes on depth buffers and on some 64-bit arithmetic.
   const char *Name = "LP_NATIVE_VECTOR_WIDTH";

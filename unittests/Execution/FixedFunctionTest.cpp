@@ -109,6 +109,13 @@ TEST(Tessellator, TilesTheDomainInOneWinding) {
         }
 }
 
+TEST(Tessellator, AnUnknownInnerLevelIsUnstable) {
+  Word Three = Word::ofFloat(3);
+  EXPECT_TRUE(tessellate({TessellatorMode::Quads}, {Three, Three, Three, Three},
+                         {Word::unknown(), Three})
+                  .Unstable);
+}
+
 TEST(Tessellator, CountsPrimitives) {
   EXPECT_EQ(tessellateEvenly({}, 1, 1).Primitives.size(), 1U);
   EXPECT_EQ(tessellateEvenly({}, 3, 3).Primitives.size(), 13U);

@@ -15,8 +15,9 @@ namespace nir::exec {
 struct Field {
   enum : uint8_t { Float, Integer, Address } Kind = Float;
   uint8_t Size = 4;
-  /// Its place in a matrix; `Rows` is zero outside one.
-  uint8_t Rows = 0;
+  /// The shape of the vector or matrix that it is in, and its place there.
+  uint8_t Rows = 1;
+  uint8_t Columns = 1;
   uint8_t Row = 0;
   uint8_t Column = 0;
   uint32_t Offset = 0;

@@ -156,12 +156,14 @@ void InterfaceReader::addFields(const Type &Ty, Field At, uint64_t Offset,
   for (uint32_t I = 0; I < Ty.numChildren() && !TooLarge; ++I) {
     Field Child = At;
     if (Ty.Kind == TypeKind::Matrix) {
-      Child.Rows = Ty.Element->numComponents();
+      Child.Columns = Ty.numChildren();
       Child.Column = I;
-    } else if (Ty.Kind == TypeKind::Vector && At.Rows) {
+    } else if (Ty.Kind == TypeKind::Vector) {
+      Child.Rows = Ty.numChildren();
       Child.Row = I;
-    } else if (Ty.isStruct() || (Ty.Kind == TypeKind::Vector &&
-                                 Ty.leaf().Kind != TypeKind::Float)) {
+    }
+    if (Ty.isStruct() ||
+        (Ty.Kind == TypeKind::Vector && Ty.leaf().Kind != TypeKind::Float)) {
       Child.Member = (At.Member * 257 + I + 1) & maskOfSize(24);
     }
     addFields(Ty.child(I), Child, Offset + offsetOfChild(Ty, I, true), Layout,

@@ -69,6 +69,11 @@ float matrixElement(const Field &F, Random &Source) {
   return (F.Row == F.Column) + Source.between(-0.09, 0.09);
 }
 
+/// As a corner and a size, or as two corners, it covers most of the target.
+float rectangleElement(unsigned Component, Random &Source) {
+  return Component < 2 ? Source.between(-1.1, -0.6) : Source.between(1.4, 2);
+}
+
 uint64_t integerElement(IntegerFill Fill, size_t Index, Random &Source) {
   switch (Fill) {
   case IntegerFill::Small:
@@ -109,6 +114,7 @@ private:
   }
 
   uint64_t integerMember(uint64_t Subject, Random &Source);
+  float floatMember(const Field &F, uint64_t Subject, Random &Source);
   void makePointees();
   void fillMembers(uint32_t Buffer, const BlockLayout &Layout,
                    uint64_t Subject);
@@ -139,6 +145,19 @@ uint64_t ScenarioMaker::integerMember(uint64_t Subject, Random &Source) {
   return Choice == NumValues ? Source.below(8) : Source.next();
 }
 
+float ScenarioMaker::floatMember(const Field &F, uint64_t Subject,
+                                 Random &Source) {
+  bool MayBeRectangle = F.Rows == 4 && F.Columns < 4;
+  if (MayBeRectangle &&
+      choose({Knob::Rectangle, Subject}, 2, Choices.UsuallyRectangles))
+    return F.Column == 0 ? rectangleElement(F.Row, Source)
+                         : Source.between(0.1, 0.5);
+  if (F.Columns > 1)
+    return matrixElement(F, Source);
+  FloatRange Range = choose({Knob::Float, Subject}, MemberRanges);
+  return Source.between(Range.Low, Range.High);
+}
+
 void ScenarioMaker::fillMembers(uint32_t Buffer, const BlockLayout &Layout,
                                 uint64_t Subject) {
   Random Values = Root.fork(Buffer);
@@ -150,11 +169,8 @@ void ScenarioMaker::fillMembers(uint32_t Buffer, const BlockLayout &Layout,
       Result.Pointers.push_back({Buffer, F.Offset, NoResource});
     } else if (F.Kind == Field::Integer) {
       writeInteger(To, F.Size, integerMember(Member, Source));
-    } else if (F.Rows) {
-      writeFloat(To, F.Size, matrixElement(F, Source));
     } else {
-      FloatRange Range = choose({Knob::Float, Member}, MemberRanges);
-      writeFloat(To, F.Size, Source.between(Range.Low, Range.High));
+      writeFloat(To, F.Size, floatMember(F, Member, Source));
     }
   }
 }
@@ -191,8 +207,8 @@ void ScenarioMaker::fillArray(uint32_t Buffer, const BlockLayout &Layout,
                      integerElement(Fill, Index, Source));
       else
         writeFloat(&Data[Offset], F.Size,
-                   F.Rows ? matrixElement(F, Source)
-                          : Source.between(Range.Low, Range.High));
+                   F.Columns > 1 ? matrixElement(F, Source)
+                                 : Source.between(Range.Low, Range.High));
     }
 }
 
@@ -345,6 +361,8 @@ void ScenarioMaker::makeAttribute(VertexAttribute &A, const Draw &Call) {
   A.Storage = addBuffer("attribute " + std::to_string(A.Location),
                         size_t{Count} * F.bytes(), false);
   FloatRange Range = choose({Knob::Attribute, A.Location}, AttributeRanges);
+  bool IsRectangle = choose({Knob::RectangleAttribute, A.Location}, 2,
+                            Choices.UsuallyRectangles);
   float Middle = (Range.Low + Range.High) / 2;
   float Radius = Range.High - Middle;
   Random Source = Root.fork(A.Storage);
@@ -361,6 +379,8 @@ void ScenarioMaker::makeAttribute(VertexAttribute &A, const Draw &Call) {
                       Middle + Reach * std::sin(Angle),
                       Middle + Radius * Source.between(0.1, 0.9),
                       Range.High * Source.between(0.8, 1.1)};
+    for (unsigned C = 0; C < 4 && IsRectangle; ++C)
+      Values[C] = rectangleElement(C, Source);
     Word4 Element;
     for (unsigned C = 0; C < 4; ++C)
       Element[C] = F.isInteger() ? Word{Source.below(2 * Range.High + 2)}

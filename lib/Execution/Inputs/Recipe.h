@@ -38,10 +38,12 @@ struct Knob {
   enum Topic : uint8_t {
     Integer,
     Float,
+    Rectangle,
     ArrayIntegers,
     ArrayFloats,
     Alias,
     Attribute,
+    RectangleAttribute,
     ImageSize,
     SamplerState,
     Groups
@@ -61,6 +63,8 @@ struct Recipe {
   uint64_t Seed = 0;
   /// The value of each integer member whose knob is not yet set.
   uint32_t UsualInteger = 1;
+  /// Whether four floats whose knob is not yet set are taken for a rectangle.
+  bool UsuallyRectangles = false;
   /// The side of the render targets.
   uint32_t TargetSize = 16;
   std::map<Knob, Setting> Settings;

@@ -135,14 +135,15 @@ Trial InputSearch::run() {
   ArrayRef<uint32_t> Integers = KernelIntegers;
   if (Interface.Graphics)
     Integers = DrawIntegers;
-  for (uint32_t Usual : Integers) {
-    if (isDone())
-      break;
-    attempt({Source.next(), Usual, Options.TargetSize, {}, {}});
-    if (llvm::none_of(BestRecipe.Settings,
-                      [](auto &S) { return S.first.About == Knob::Integer; }))
-      break;
-  }
+  for (bool Rectangles : {false, true})
+    for (uint32_t Usual : Integers) {
+      if (isDone() || (Rectangles && !Interface.Graphics))
+        break;
+      attempt({Source.next(), Usual, Rectangles, Options.TargetSize, {}, {}});
+      if (llvm::none_of(BestRecipe.Settings,
+                        [](auto &S) { return S.first.About == Knob::Integer; }))
+        break;
+    }
   while (!isDone())
     attempt(variation());
   // Other engines count their steps differently.

@@ -75,10 +75,9 @@ Cuts PatchDivider::cut(Word Level, Spacing Kind) {
 
 /// An inner level of one counts as slightly more, if anything is divided.
 Cuts PatchDivider::cutInner(Word Level) {
-  if (!(Level.asFloat() - Level.Bound > 1) &&
-      !(Level.asFloat() + Level.Bound > 1))
-    Level = Word::ofFloat(1 + 0x1p-16F);
-  return cut(Level, Mode.Segments);
+  Cuts Positions = cut(Level, Mode.Segments);
+  return Positions.size() > 2 ? Positions
+                              : cut(Word::ofFloat(1 + 0x1p-16F), Mode.Segments);
 }
 
 uint32_t PatchDivider::vertex(DomainPoint P) {
