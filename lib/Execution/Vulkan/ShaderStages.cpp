@@ -25,6 +25,15 @@ static void forEachInstruction(ArrayRef<uint32_t> Words, spv::Op Opcode,
   }
 }
 
+/// The hint changes no result, and can cost a software device minutes.
+static void dropUnrollHints(MutableArrayRef<uint32_t> Words) {
+  forEachInstruction(Words, spv::Op::OpLoopMerge, 3,
+                     [&](ArrayRef<uint32_t> Operands) {
+                       Words[&Operands[2] - Words.data()] &=
+                           ~uint32_t(spv::LoopControlMask::Unroll);
+                     });
+}
+
 void ShaderStages::specialize(Module &M,
                               ArrayRef<SpecializationBits> Specializations) {
   // The size in bytes of each numeric type, and of each constant of one.
@@ -107,6 +116,9 @@ Error ShaderStages::addModule(ArrayRef<uint32_t> Words,
     return makeError("the Vulkan engine needs little-endian SPIR-V");
   Module &M = Modules.emplace_back();
   M.Words = Words.vec();
+  if (Pool.device().features().Properties.properties.deviceType ==
+      VK_PHYSICAL_DEVICE_TYPE_CPU)
+    dropUnrollHints(M.Words);
   bool UsesSubgroups = checkCapabilities(M);
   specialize(M, Specializations);
 
