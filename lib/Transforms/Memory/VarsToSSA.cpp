@@ -245,12 +245,11 @@ private:
         ++Offset;
       }
     }
-    ArrayRef<uint64_t> Initializer = Contents;
-    for (const Variable *Var : F.shader().variables())
-      if (Var->Ty == &Ty && Var->Initializer == Initializer)
-        return Var;
-    return &Owner.addVariable(
-        {Use.Var->Name, &Ty, Mode::Constant, {}, Initializer});
+    if (const Variable *Equal = Tables.lookup({&Ty, Contents}))
+      return Equal;
+    const Variable &Table =
+        Owner.addVariable({Use.Var->Name, &Ty, Mode::Constant, {}, Contents});
+    return Tables[{&Ty, Table.Initializer}] = &Table;
   }
 
   void findWritesOfLoops() {
@@ -407,6 +406,8 @@ private:
   /// Stores, and the terminators that open and end loops, in order.
   SmallVector<const Inst *, 32> StoresAndLoops;
   IdMap<SmallVector<Slot, 0>> WrittenBy;
+  llvm::DenseMap<std::pair<const Type *, ArrayRef<uint64_t>>, const Variable *>
+      Tables;
 };
 
 void promoteVariables(ShaderEditor &Editor, PassContext &Context) {

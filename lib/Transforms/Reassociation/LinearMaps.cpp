@@ -50,11 +50,13 @@ using Coefficients = std::array<Value, MaxAtoms + 1>;
 
 class LinearMapComposer {
 public:
-  explicit LinearMapComposer(Regrouper &R) : R(R) {}
+  explicit LinearMapComposer(Regrouper &R)
+      : R(R), Indices(R.numIds(), NoForm) {}
 
   void run() {
+    Forms.reserve(R.candidates().size());
     for (const Inst *I : R.candidates())
-      if (!I->isErased() && hasAmpleRange(*I))
+      if (!I->isErased() && hasAmpleRange(*I) && mayBeLinear(*I))
         addForm(*I);
     if (!choose())
       return;
@@ -70,6 +72,14 @@ private:
   static bool isDistributable(Value Factor) {
     return Factor.op() != Op::FRcp && Factor.op() != Op::FRsq &&
            Factor.op() != Op::FDiv;
+  }
+
+  /// A quick test: each map starts with a free factor.
+  bool mayBeLinear(const Inst &I) const {
+    if (I.is(Op::FMul) || I.is(Op::FFma))
+      return R.isFree(I.operand(0)) || R.isFree(I.operand(1));
+    return Indices.lookup(I.operand(0)) != NoForm ||
+           (I.numOperands() == 2 && Indices.lookup(I.operand(1)) != NoForm);
   }
 
   bool addAtom(LinearForm &Form, Value Atom) const {
@@ -173,7 +183,10 @@ private:
       Value &Sum =
           Sums[Atom ? llvm::find(Form.atoms(), Atom) - Form.Atoms.data()
                     : MaxAtoms];
-      Sum = R.add(Sum, {Coefficient, Input.Term.B, Input.Term.Negated});
+      SumTerm Term{Coefficient, Input.Term.B, Input.Term.Negated};
+      if (Coefficient == One && Term.B)
+        Term.A = std::exchange(Term.B, {});
+      Sum = R.add(Sum, Term);
     };
     if (Input.Source != NoForm) {
       ArrayRef<Value> Atoms = Forms[Input.Source].atoms();
@@ -183,11 +196,12 @@ private:
     } else if (R.isFree(Input.Term.A)) {
       Add({}, Input.Term.A);
     } else {
-      Add(Input.Term.A, R.floatConstant(1));
+      Add(Input.Term.A, One);
     }
   }
 
   void rewrite() {
+    One = R.floatConstant(1);
     SmallVector<Coefficients, 0> All(Forms.size());
     SmallVector<std::pair<const Inst *, Value>, 16> Replacements;
     for (auto [Form, Sums] : llvm::zip(Forms, All)) {
@@ -210,8 +224,9 @@ private:
   }
 
   Regrouper &R;
+  Value One;
   SmallVector<LinearForm, 0> Forms;
-  IdMap<uint32_t> Indices{0, NoForm};
+  IdMap<uint32_t> Indices;
 };
 
 } // namespace

@@ -140,7 +140,7 @@ private:
 void nir::splitMatrixProducts(Regrouper &R) {
   // For each sum, how many of its terms have a sum as a factor. Those with two
   // or more are rows, unless they are part of a longer sum.
-  IdMap<uint8_t> NumNested;
+  IdMap<uint8_t> NumNested(R.numIds());
   SmallVector<const Inst *, 8> Rows;
   for (const Inst *I : R.candidates()) {
     if (!hasAmpleRange(*I) || !(isFloatSum(*I) || I->is(Op::FMul)))

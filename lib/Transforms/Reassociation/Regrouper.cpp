@@ -16,13 +16,14 @@ static bool mayRegroup(const Inst &I) {
 }
 
 Regrouper::Regrouper(FunctionEditor &Editor, bool HasPilot)
-    : Editor(Editor), B(Editor), Facts(Editor.function().numIds()) {
+    : Editor(Editor), B(Editor), Facts(Editor.function().numIds() * 3 / 2) {
   constexpr unsigned MaxLevel = 6;
   const Function &F = Editor.function();
   std::shared_ptr<const Uniformity> Uniforms =
       HasPilot ? F.snapshot<Uniformity>() : nullptr;
   SmallVector<const Block *, 8> LoopExits;
   uint32_t Position = 0;
+  Candidates.reserve(F.size());
   for (const Block &Place : F.blocks()) {
     if (!LoopExits.empty() && LoopExits.back() == &Place)
       LoopExits.pop_back();
@@ -30,8 +31,8 @@ Regrouper::Regrouper(FunctionEditor &Editor, bool HasPilot)
     for (const Inst &I : Place.instructions()) {
       unsigned Level = 0;
       if (I.isALU())
-        for (Value Operand : I.operands())
-          Level = std::max(Level, std::min(levelOf(Operand), Here));
+        for (unsigned Index = 0; Index != I.numOperands(); ++Index)
+          Level = std::max(Level, std::min(levelOf(I.operand(Index)), Here));
       else if (!Uniforms || !Uniforms->isUniform(I))
         Level = I.isPure() && I.numOperands() == 0 ? 1 : Here;
       bool IsCandidate = Level && I.isALU() && mayRegroup(I);
@@ -70,6 +71,10 @@ void Regrouper::flattenSum(const Inst &Root,
 }
 
 Value Regrouper::build(Op O, ArrayRef<Value> Operands) {
+  // The result is in its final form, unless constants fold.
+  bool HasConstant =
+      llvm::any_of(Operands, [](Value V) { return V.isConstant(); });
+  B.Folds = HasConstant || O == Op::FNeg ? Folding::All : Folding::None;
   Value Result = B.alu(O, Operands);
   if (!Result->isFloating() && !positionOf(Result)) {
     unsigned Level = 0;

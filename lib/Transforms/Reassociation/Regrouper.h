@@ -32,6 +32,7 @@ public:
   /// The arithmetic that may be regrouped, in program order. Steps must skip
   /// what earlier ones erased.
   ArrayRef<const Inst *> candidates() const { return Candidates; }
+  uint32_t numIds() const { return Editor.function().numIds(); }
   bool isCandidate(Value V) const { return Facts[V.def()].IsCandidate; }
   /// Whether `V` is a candidate that can be merged into its only user.
   bool isPartOf(Value V, const Inst &User) const {

@@ -19,14 +19,14 @@ constexpr unsigned MaxLeaves = 8;
 
 class TreeRegrouper {
 public:
-  explicit TreeRegrouper(Regrouper &R) : R(R) {}
+  explicit TreeRegrouper(Regrouper &R) : R(R), Shapes(R.numIds()) {}
 
   void run() {
-    SmallVector<const Inst *, 32> Large;
+    SmallVector<const Inst *, 32> Promising;
     for (const Inst *I : R.candidates())
-      if (!I->isErased() && measure(*I) > 2)
-        Large.push_back(I);
-    for (const Inst *Root : Large) {
+      if (!I->isErased() && measure(*I))
+        Promising.push_back(I);
+    for (const Inst *Root : Promising) {
       if (Root->isErased() || isInner(*Root))
         continue;
       Terms.clear();
@@ -39,68 +39,95 @@ public:
   }
 
 private:
+  /// Counts of leaves, in the tree below an instruction.
   struct Shape {
-    uint8_t NumLeaves = 1;
+    uint8_t NumLeaves = 0;
+    /// Those that change less often than the instruction.
+    uint8_t NumSteady = 0;
+    /// Those that have other uses.
+    uint8_t NumShared = 0;
+    /// Of a sum: the products, and those of them that no addition takes in.
+    uint8_t NumProducts = 0;
+    uint8_t NumUnfused = 0;
     bool IsInner = false;
   };
 
-  static uint32_t weightOf(unsigned Level) {
-    return Level ? 1U << 3 * (Level - 1) : 0;
-  }
   bool isInner(const Inst &I) const { return Shapes.lookup(I).IsInner; }
 
+  /// The leaves that an operand would bring into the tree of `I`, or 0.
+  unsigned leavesBelow(Value Operand, const Inst &I) const {
+    bool IsAlike =
+        isFloatSum(I) ? isFloatSum(Operand.def()) : Operand.op() == I.op();
+    return IsAlike && R.isPartOf(Operand, I) &&
+                   R.levelOf(Operand) == R.levelOf(I)
+               ? Shapes.lookup(Operand).NumLeaves
+               : 0;
+  }
+
+  /// Returns whether the operand is a product.
+  bool addOperand(Shape &Tree, const Inst &I, Value Operand, unsigned Below) {
+    if (Below && Tree.NumLeaves + Below - 1 <= MaxLeaves) {
+      Shape &Inner = Shapes[Operand];
+      Inner.IsInner = true;
+      Tree.NumLeaves += Below - 1;
+      Tree.NumSteady += Inner.NumSteady;
+      Tree.NumShared += Inner.NumShared;
+      Tree.NumProducts += Inner.NumProducts;
+      Tree.NumUnfused += Inner.NumUnfused;
+      return false;
+    }
+    bool IsSteady = R.levelOf(Operand) < R.levelOf(I);
+    bool IsProduct = !IsSteady && Operand.op() == Op::FMul && isFloatSum(I) &&
+                     R.isPartOf(Operand, I);
+    Tree.NumSteady += IsSteady;
+    Tree.NumShared += Operand.numUses() > 1 || Operand.isConstant();
+    Tree.NumProducts += IsProduct;
+    return IsProduct;
+  }
+
   /// Takes in the trees of its operands, the smaller first, while they fit.
-  unsigned measure(const Inst &I) {
+  /// Returns whether another order may be cheaper.
+  bool measure(const Inst &I) {
     if (I.is(Op::FNeg) || (I.is(Op::FMul) && !hasAmpleRange(I)))
-      return 1;
-    SmallVector<Value, 2> Parts;
-    for (Value Operand : I.operands().drop_front(I.is(Op::FFma) ? 2 : 0))
-      if ((isFloatSum(I) ? isFloatSum(Operand.def())
-                         : Operand.op() == I.op()) &&
-          R.isPartOf(Operand, I))
-        Parts.push_back(Operand);
-    if (Parts.size() == 2 &&
-        Shapes.lookup(Parts[0]).NumLeaves > Shapes.lookup(Parts[1]).NumLeaves)
-      std::swap(Parts[0], Parts[1]);
-    unsigned NumLeaves = 2;
-    for (Value Part : Parts)
-      if (Shape &Inner = Shapes[Part];
-          NumLeaves + Inner.NumLeaves - 1 <= MaxLeaves) {
-        Inner.IsInner = true;
-        NumLeaves += Inner.NumLeaves - 1;
-      }
-    Shapes[I].NumLeaves = NumLeaves;
-    return NumLeaves;
+      return false;
+    Shape Tree{2};
+    bool BothProducts = false;
+    if (I.is(Op::FFma)) {
+      Tree.NumProducts = 1;
+      BothProducts =
+          addOperand(Tree, I, I.operand(2), leavesBelow(I.operand(2), I));
+    } else {
+      std::pair First(I.operand(0), leavesBelow(I.operand(0), I));
+      std::pair Second(I.operand(1), leavesBelow(I.operand(1), I));
+      if (First.second > Second.second)
+        std::swap(First, Second);
+      BothProducts = addOperand(Tree, I, First.first, First.second);
+      BothProducts &= addOperand(Tree, I, Second.first, Second.second);
+    }
+    Tree.NumUnfused += BothProducts;
+    Shapes[I] = Tree;
+    if (Tree.NumSteady >= 2)
+      return true;
+    if (I.is(Op::FMul))
+      return Tree.NumLeaves > 2 && Tree.NumShared >= 2;
+    // A chain starts with a plain multiplication only if it has nothing else.
+    return Tree.NumUnfused > (Tree.NumProducts == Tree.NumLeaves);
   }
 
   uint32_t positionOf(const SumTerm &Term) const {
     return std::max(R.positionOf(Term.A), R.positionOf(Term.B));
   }
 
-  uint32_t costOfNodes() const {
-    uint32_t Cost = 0;
-    for (const Inst *Node : Nodes)
-      Cost += weightOf(R.levelOf(*Node));
-    return Cost;
-  }
-
-  /// Of a chain over `Terms` in their present order.
-  uint32_t costOfChain() const {
-    uint32_t Cost = 0;
-    for (const SumTerm &Term : llvm::drop_begin(Terms, Terms[0].B ? 0 : 1))
-      Cost += weightOf(R.levelOf(Term));
-    return Cost;
-  }
-
   void sortTerms() {
-    auto KeyOf = [&](const SumTerm &Term) {
-      return std::tuple(R.levelOf(Term), bool(Term.B), Term.A.isConstant(),
-                        positionOf(Term), Term.A.id(), Term.B ? Term.B.id() : 0,
-                        Term.Negated);
-    };
-    llvm::sort(Terms, [&](const SumTerm &Left, const SumTerm &Right) {
-      return KeyOf(Left) < KeyOf(Right);
-    });
+    SmallVector<std::pair<uint64_t, SumTerm>, MaxLeaves> Keyed;
+    for (const SumTerm &Term : Terms) {
+      uint64_t Rank =
+          R.levelOf(Term) << 2 | bool(Term.B) << 1 | Term.A.isConstant();
+      Keyed.push_back(
+          {(Rank << 32 | positionOf(Term)) << 8 | Keyed.size(), Term});
+    }
+    llvm::sort(Keyed, llvm::less_first());
+    llvm::copy(llvm::make_second_range(Keyed), Terms.begin());
   }
 
   /// Calls `Combine(Result, Term)` for each term, at the first old node that
@@ -123,28 +150,14 @@ private:
   void regroupSum(const Inst &Root) {
     R.flattenSum(
         Root, [&](const Inst &Part) { return isInner(Part); }, Terms, Nodes);
-    // An addition takes in one product for free, but not two.
-    uint32_t Cost = costOfNodes();
-    auto IsProduct = [&](Value V) {
-      return V.op() == Op::FMul && R.isPartOf(V, Root);
-    };
-    for (const Inst *Node : Nodes)
-      if (Value Last = Node->operands().back();
-          IsProduct(Last) &&
-          (Node->is(Op::FFma) || IsProduct(Node->operand(0))))
-        Cost += weightOf(R.levelOf(Last));
     sortTerms();
-    if (costOfChain() < Cost)
-      buildChain(Root, [&](Value Sum, const SumTerm &Term) {
-        return R.add(Sum, Term);
-      });
+    buildChain(
+        Root, [&](Value Sum, const SumTerm &Term) { return R.add(Sum, Term); });
   }
 
   /// Brings two factors to the front if their product is, or is likely to be,
   /// wanted again.
   bool frontSharedFactors(const Inst &Root) {
-    if (R.levelOf(Terms[1]) != R.levelOf(Root))
-      return false;
     R.buildBefore(Root);
     for (unsigned Second = 1; Second != Terms.size(); ++Second)
       for (unsigned First = 0; First != Second; ++First)
@@ -156,10 +169,15 @@ private:
     auto UsesOf = [](const SumTerm &Term) {
       return Term.A.isConstant() ? 3 : std::min(Term.A.numUses(), 3U);
     };
-    llvm::stable_sort(Terms, [&](const SumTerm &Left, const SumTerm &Right) {
-      return UsesOf(Left) > UsesOf(Right);
-    });
-    return UsesOf(Terms[1]) > UsesOf(Terms.back());
+    auto IsUsedLess = [&](const SumTerm &Left, const SumTerm &Right) {
+      return UsesOf(Left) < UsesOf(Right);
+    };
+    for (SumTerm *Front : {&Terms[0], &Terms[1]}) {
+      SumTerm *Most = std::max_element(Front, Terms.end(), IsUsedLess);
+      std::rotate(Front, Most, Most + 1);
+    }
+    return IsUsedLess(*std::min_element(Terms.begin(), Terms.end(), IsUsedLess),
+                      Terms[1]);
   }
 
   void regroupOther(const Inst &Root) {
@@ -172,8 +190,8 @@ private:
         else
           Terms.push_back({Operand});
     sortTerms();
-    if (costOfChain() < costOfNodes() ||
-        (Root.is(Op::FMul) && Terms.size() > 2 && frontSharedFactors(Root)))
+    if (Terms.size() > 2 && (R.levelOf(Terms[1]) < R.levelOf(Root) ||
+                             (Root.is(Op::FMul) && frontSharedFactors(Root))))
       buildChain(Root, [&](Value Result, const SumTerm &Term) {
         return Result ? R.buildShared(Root.op(), {Result, Term.A}) : Term.A;
       });

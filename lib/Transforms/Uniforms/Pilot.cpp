@@ -33,13 +33,13 @@ public:
     B.Numbering = &Numbering;
   }
 
-  /// Returns false, with the main program unchanged, if it does not pay.
+  /// Returns false, with the main program unchanged, if nothing fits.
   bool run(unsigned MaxWords) {
     for (const Inst *I : Uniforms.instructions())
       copy(*I);
     PilotSelection Selection(Pilot.function());
     noteNeedsOfMain(Selection);
-    if (Selection.choose(MaxWords) < MinPilotSaving)
+    if (!Selection.choose(MaxWords))
       return false;
     passResults(Selection);
     trimPilot();
@@ -166,6 +166,10 @@ private:
   void passResults(const PilotSelection &Selection) {
     B.Loc = {};
     for (const Inst *I : llvm::reverse(Uniforms.instructions())) {
+      if (!I->hasUses()) {
+        Main.erase(*I);
+        continue;
+      }
       ValueVector Results(I->numComponents());
       bool AllChosen = true;
       for (unsigned Index = 0; Index != Results.size(); ++Index)
@@ -176,20 +180,23 @@ private:
       for (unsigned Index = 0; Index != Results.size(); ++Index)
         if (I->numUses(Index))
           Results[Index] = wordFor(Copies[I->result(Index)]);
-      if (I->hasUses())
-        Main.replace(*I, Results);
-      else
-        Main.erase(*I);
+      Main.replace(*I, Results);
     }
   }
 
   void trimPilot() {
+    SmallVector<const Construct *, 4> EmptyIfs;
     forEachInstReverse(Pilot.function(), [&](const Inst &I) {
-      if (I.is(Op::If) && I.construct().first().empty())
-        ControlFlowEditor(Pilot).foldIf(I.construct(), false);
-      else if (!I.hasUses() && !I.hasSideEffects())
+      if (I.is(Op::If) && I.construct().first().empty()) {
+        Pilot.setOperand(I, 0, B.boolean(false));
+        EmptyIfs.push_back(&I.construct());
+      } else if (!I.hasUses() && !I.hasSideEffects()) {
         Pilot.erase(I);
+      }
     });
+    // In program order, each instruction changes its block only once.
+    for (const Construct *If : llvm::reverse(EmptyIfs))
+      ControlFlowEditor(Pilot).foldIf(*If, false);
   }
 
   FunctionEditor Main;
@@ -215,9 +222,9 @@ void extractPilot(ShaderEditor &Editor, PassContext &Context) {
   std::shared_ptr<const Uniformity> Uniforms =
       S.entryPoint().snapshot<Uniformity>();
   unsigned Cost = 0;
-  for (const Inst *I : Uniforms->instructions())
-    Cost += costPerInvocation(*I);
-  if (Cost < MinPilotSaving)
+  if (llvm::none_of(Uniforms->instructions(), [&](const Inst *I) {
+        return (Cost += costPerInvocation(*I)) >= MinPilotSaving;
+      }))
     return;
 
   std::string Name = "pilot";

@@ -48,6 +48,30 @@ void PilotSelection::noteUse(Value V) {
   Nodes[V].IsWanted = true;
 }
 
+/// The usual case: everything that other work reads fits.
+bool PilotSelection::chooseAllWanted(unsigned MaxWords) {
+  SmallVector<Value, 64> Results;
+  unsigned Needed = 0;
+  for (const Inst &I : Pilot.reverseInstructions())
+    for (unsigned Index = 0; Index != I.numComponents(); ++Index) {
+      if (!Nodes[I.result(Index)].IsWanted)
+        continue;
+      bool IsResult = costPerInvocation(I) != 0;
+      if (IsResult || isDriverWord(I))
+        Needed += wordsOf(I);
+      if (IsResult)
+        Results.push_back(I.result(Index));
+      else // What is free to compute is not worth a word, but its operands are.
+        for (Value Operand : I.operands())
+          Nodes[Operand].IsWanted = true;
+    }
+  if (Needed > MaxWords)
+    return false;
+  for (Value V : Results)
+    Nodes[V].Chosen = AnyChosen = true;
+  return true;
+}
+
 void PilotSelection::countReaders() {
   for (const Inst &I : Pilot.reverseInstructions()) {
     Node &Def = Nodes[I];
@@ -57,12 +81,8 @@ void PilotSelection::countReaders() {
       continue;
     if (isDriverWord(I))
       Words += Def.NumComputed * wordsOf(I);
-    // What is free to compute is not worth a word, but its operands may be.
-    bool PassesOn = Def.IsWanted && costPerInvocation(I) == 0;
-    for (Value Operand : I.operands()) {
+    for (Value Operand : I.operands())
       ++Nodes[Operand].Readers;
-      Nodes[Operand].IsWanted |= PassesOn;
-    }
   }
 }
 
@@ -97,7 +117,6 @@ void PilotSelection::stopComputing(Value V) {
     const Inst &I = Work.pop_back_val().def();
     if (--Nodes[I].NumComputed != 0)
       continue;
-    Saved += costPerInvocation(I);
     for (Value Operand : I.operands()) {
       Node &Source = Nodes[Operand];
       if (--Source.Readers != 0 || Operand->isFloating())
@@ -118,18 +137,20 @@ void PilotSelection::tryToChoose(const Inst &I, unsigned MaxWords) {
     return;
   for (Value V : I.results())
     if (Node &N = Nodes[V]; N.Readers && N.HasOriginal && !N.Chosen) {
-      N.Chosen = true;
+      N.Chosen = AnyChosen = true;
       Words += wordsOf(V);
       stopComputing(V);
     }
 }
 
-unsigned PilotSelection::choose(unsigned MaxWords) {
+bool PilotSelection::choose(unsigned MaxWords) {
+  if (chooseAllWanted(MaxWords))
+    return AnyChosen;
   countReaders();
   SmallVector<Candidate, 32> Candidates = rankCandidates();
   // The second round uses the words that the first one freed too late.
   for (unsigned Round = 0; Round != 2; ++Round)
     for (const Candidate &C : Candidates)
       tryToChoose(*C.Def, MaxWords);
-  return Saved;
+  return AnyChosen;
 }

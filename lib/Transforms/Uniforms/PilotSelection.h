@@ -22,8 +22,8 @@ public:
   /// Something in the main program that is not uniform reads it.
   void noteUse(Value V);
 
-  /// Returns the cost saved.
-  unsigned choose(unsigned MaxWords);
+  /// Returns whether anything was chosen.
+  bool choose(unsigned MaxWords);
   bool isChosen(Value V) const { return Nodes[V].Chosen; }
 
 private:
@@ -44,6 +44,7 @@ private:
     float WorthPerWord;
   };
 
+  bool chooseAllWanted(unsigned MaxWords);
   void countReaders();
   SmallVector<Candidate, 32> rankCandidates();
   void tryToChoose(const Inst &I, unsigned MaxWords);
@@ -52,7 +53,7 @@ private:
   const Function &Pilot;
   IdMap<Node> Nodes;
   unsigned Words = 0;
-  unsigned Saved = 0;
+  bool AnyChosen = false;
 };
 
 } // namespace nir
