@@ -6,13 +6,15 @@
 
 using namespace nir;
 
-static void optimizeStages(PipelineEditor &Editor, PassRunner &Runner) {
-  Editor.forEachChild(
-      [&](ShaderEditor &Stage) { optimizeBeforeLinking(Stage, Runner); });
+static void optimizeStages(PipelineEditor &Editor, PassRunner &Runner,
+                           bool FoldedAlready) {
+  Editor.forEachChild([&](ShaderEditor &Stage) {
+    optimizeBeforeLinking(Stage, Runner, FoldedAlready);
+  });
 }
 
 static void runDefaultPipeline(PipelineEditor &Editor, PassContext &Context) {
-  optimizeStages(Editor, Context.runner());
+  optimizeStages(Editor, Context.runner(), /*FoldedAlready=*/false);
   Context.runner().run(StageLinking, Editor);
 }
 
@@ -26,7 +28,7 @@ constinit const PipelinePass nir::DefaultSpecialization{
     [](PipelineEditor &Editor) { Editor.specialize({}, true); }};
 
 void nir::prepareForCodeGeneration(PipelineEditor Editor, PassRunner &Runner) {
-  optimizeStages(Editor, Runner);
+  optimizeStages(Editor, Runner, /*FoldedAlready=*/true);
   if (Editor.pipeline().find(Stage::Compute))
     return;
   Runner.run(IndirectInputLowering, Editor);

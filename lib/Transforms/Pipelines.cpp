@@ -31,13 +31,17 @@ static bool unrollAndFlatten(ShaderEditor Editor, PassRunner &Runner) {
   return true;
 }
 
-void nir::optimizeBeforeLinking(ShaderEditor Editor, PassRunner &Runner) {
-  Runner.run(Inlining, Editor);
+void nir::optimizeBeforeLinking(ShaderEditor Editor, PassRunner &Runner,
+                                bool FoldedAlready) {
+  FoldedAlready &= !Runner.run(Inlining, Editor);
   Runner.run(OutputShadowing, Editor);
   Runner.run(AggregateSplitting, Editor);
   promoteFixedVariables(Editor, Runner);
   Runner.run(InvariancePropagation, Editor);
-  Runner.run(Simplification, Editor);
+  if (!FoldedAlready)
+    Runner.run(Simplification, Editor);
+  else if (Editor.shader().entryPoint().hasAny(Op::If, Op::Loop))
+    Runner.run(DeadCodeElimination, Editor); // Or it counts towards their cost.
   flattenControlFlow(Editor, Runner);
   // The bounds of a loop may have been in an array that unrolling freed.
   if (unrollAndFlatten(Editor, Runner))

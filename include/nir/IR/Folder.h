@@ -19,9 +19,14 @@ Value foldConstants(FunctionEditor &Editor, const InstDesc &Desc,
 /// null.
 Value fold(Builder &B, const InstDesc &Desc, ArrayRef<Value> Operands);
 
-/// The same for one that exists. Its operands' uses are then known, so the
-/// rules that pay only when an operand dies apply too.
+/// The same for one that exists, which the builder may be left standing in for.
+/// Its operands' uses are then known, so the rules that pay only when an
+/// operand dies apply too.
 Value fold(Builder &B, const Inst &I);
+
+/// Reads a component of an input through the whole vector, so that it is one
+/// value however the source named it. Null for any other `load_deref`.
+Value loadThroughVector(Builder &B, InstDesc Load, Value Deref);
 
 /// What one rule makes of an ALU instruction, or null.
 Value applyRule(Builder &B, const Rule &R, const Inst &I);

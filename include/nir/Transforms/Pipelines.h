@@ -10,7 +10,11 @@ namespace nir {
 
 /// Takes a shader in any form, and leaves one function in SSA form, simplified
 /// and unrolled.
-void optimizeBeforeLinking(ShaderEditor Editor, PassRunner &Runner);
+///
+/// `FoldedAlready` says that import folded the code as it built it, and that
+/// `simplify` will run again later, so that the first sweep can be spared.
+void optimizeBeforeLinking(ShaderEditor Editor, PassRunner &Runner,
+                           bool FoldedAlready = false);
 
 /// Exploits the constants that linking brought in. A shader that has not
 /// changed since `optimizeBeforeLinking` has no need of it.

@@ -307,8 +307,8 @@ static Value foldRequest(Builder &B, const FoldRequest &Request) {
     return {};
 
   const rules::RuleIndex &Index = rules::TheRuleIndex;
-  for (uint64_t Left = Index.candidates(Desc.Opcode, Operands); Left;
-       Left &= Left - 1) {
+  for (uint64_t Left = Index.candidates(Desc.Opcode, Operands, Request.Exists);
+       Left; Left &= Left - 1) {
     unsigned Number = Index.ruleNumber(Desc.Opcode, std::countr_zero(Left));
     if (Value Result = tryRule(B, rewriteRules()[Number], Request))
       return Result;
@@ -316,12 +316,38 @@ static Value foldRequest(Builder &B, const FoldRequest &Request) {
   return foldIntoChoice(B, Request);
 }
 
+/// Most instructions are turned away here, without a call.
+[[gnu::always_inline]] static inline bool
+mayFold(Op O, ArrayRef<Value> Operands, bool Exists) {
+  return Operands[0]->isFloating() || isChoice(Operands[0]) ||
+         rules::TheRuleIndex.candidates(O, Operands, Exists);
+}
+
 Value nir::fold(Builder &B, const InstDesc &Desc, ArrayRef<Value> Operands) {
+  if (!mayFold(Desc.Opcode, Operands, false))
+    return {};
   return foldRequest(B, {Desc, Operands});
 }
 
 Value nir::fold(Builder &B, const Inst &I) {
-  return foldRequest(B, {I.desc(), I.operands(), true});
+  ArrayRef<Value> Operands = I.operands();
+  if (!mayFold(I.op(), Operands, true))
+    return {};
+  B.standIn(I);
+  return foldRequest(B, {I.desc(), Operands, true});
+}
+
+Value nir::loadThroughVector(Builder &B, InstDesc Load, Value Deref) {
+  if (Deref.op() != Op::DerefArray || Deref->mode() != Mode::Input ||
+      !Deref->operand(1).isConstant())
+    return {};
+  Value Vector = Deref->operand(0);
+  uint64_t Component = Deref->operand(1).asUInt();
+  if (Vector->type().Kind != TypeKind::Vector ||
+      Component >= Vector->type().numComponents())
+    return {};
+  Load.NumComponents = Vector->type().numComponents();
+  return B.create(Load, Vector).result(Component);
 }
 
 Value nir::applyRule(Builder &B, const Rule &R, const Inst &I) {

@@ -9,21 +9,21 @@
 
 namespace nir::rules {
 
-/// An operand's class is its op, or one of these for the commonest constants.
+/// An operand's class is its op, or one of these for the commonest constants:
+/// zero, and one, of either sign and as integers or floats.
 constexpr unsigned ZeroClass = NumOps;
-/// 1 or -1, as an integer or a float.
 constexpr unsigned UnitClass = NumOps + 1;
 constexpr unsigned NumClasses = NumOps + 2;
 
 inline unsigned classOf(Value V) {
-  if (!V.isConstant())
+  if (!V.isConstant()) [[likely]]
     return unsigned(V.op());
-  uint64_t Bits = V.asUInt();
-  if (Bits == 0)
-    return ZeroClass;
-  uint64_t Mask = maskOfSize(V.bitSize());
+  uint64_t Mask = maskOfSize(V.bitSize()) >> 1;
+  uint64_t Magnitude = V.asUInt() & Mask;
+  if (Magnitude == 0)
+    return V.bitSize() == 1 && V.asUInt() ? UnitClass : ZeroClass;
   uint64_t FloatOne = V.bitSize() == 16 ? 0x3c00 : 0x3f800000;
-  bool IsUnit = Bits == 1 || Bits == Mask || (Bits & Mask >> 1) == FloatOne;
+  bool IsUnit = Magnitude == 1 || Magnitude == Mask || Magnitude == FloatOne;
   return IsUnit ? UnitClass : unsigned(Op::Const);
 }
 
@@ -39,38 +39,38 @@ struct RuleIndex {
     uint16_t Members[64];
   };
   struct Root {
-    uint64_t Rules;
+    /// By whether two operands are one value, which some rules need, and by
+    /// whether their uses are known, which others do.
+    uint64_t Rules[2][2];
     /// Those that take any value for that operand.
     uint64_t Open[NumIndexedOperands];
-    /// Those in which the same variable is two of the operands.
-    uint64_t Repeating;
     uint8_t Group;
+    bool Commutes;
   };
 
   Group Groups[NumGroups];
   Root Roots[NumALUOps];
 
   /// A set of members of the op's group.
-  uint64_t candidates(Op O, ArrayRef<Value> Operands) const {
+  [[gnu::always_inline]] uint64_t candidates(Op O, ArrayRef<Value> Operands,
+                                             bool UsesAreKnown) const {
     const Root &R = Roots[unsigned(O)];
-    const auto &Wanting = Groups[R.Group].Wanting;
-    auto Accepting = [&](unsigned Class, unsigned Position) {
-      return R.Open[Position] | Wanting[Class][Position];
-    };
-    unsigned First = classOf(Operands[0]);
+    const Group &G = Groups[R.Group];
+    const uint64_t *First = G.Wanting[classOf(Operands[0])];
+    uint64_t Found = R.Open[0] | First[0];
     if (Operands.size() == 1)
-      return R.Rules & Accepting(First, 0);
+      return Found & R.Rules[false][UsesAreKnown];
 
-    unsigned Second = classOf(Operands[1]);
-    uint64_t Found = Accepting(First, 0) & Accepting(Second, 1);
-    if (has(O, op::Commutative))
-      Found |= Accepting(Second, 0) & Accepting(First, 1);
+    const uint64_t *Second = G.Wanting[classOf(Operands[1])];
+    Found &= R.Open[1] | Second[1];
+    if (R.Commutes)
+      Found |= (R.Open[0] | Second[0]) & (R.Open[1] | First[1]);
     bool Repeats = Operands[0] == Operands[1];
     if (Operands.size() > 2) {
-      Found &= Accepting(classOf(Operands[2]), 2);
+      Found &= R.Open[2] | G.Wanting[classOf(Operands[2])][2];
       Repeats |= Operands[2] == Operands[0] || Operands[2] == Operands[1];
     }
-    return Found & R.Rules & (Repeats ? ~uint64_t(0) : ~R.Repeating);
+    return Found & R.Rules[Repeats][UsesAreKnown];
   }
 
   /// The place in `rewriteRules()` of a member of the op's group.

@@ -3,6 +3,8 @@
 #include "RuleIndex.h"
 #include "RuleSyntax.h"
 
+#include <algorithm>
+
 namespace nir::rules {
 
 static constexpr Rule AllRules[] = {
@@ -31,12 +33,12 @@ static constexpr void forEachClass(const RuleNode &Node, Fn Visit) {
                      ? std::bit_cast<float>(Node.Literal)
                      : float(Node.Literal);
   bool IsUnit = Number == 1 || Number == -1;
-  if (Node.Literal == 0)
+  if (Number == 0)
     Visit(ZeroClass);
   // An integer such as 255 is -1 at some size.
   if (IsAny || IsUnit || (Node.Kind == RuleNode::Integer && Number >= 255))
     Visit(UnitClass);
-  if (IsAny || (Node.Literal != 0 && !IsUnit))
+  if (IsAny || (Number != 0 && !IsUnit))
     Visit(unsigned(Op::Const));
 }
 
@@ -48,16 +50,18 @@ static constexpr void indexRule(RuleIndex &Index, unsigned Number,
   RuleIndex::Root &Root = Index.Roots[unsigned(Node->Opcode)];
   RuleIndex::Group &Group = Index.Groups[Root.Group];
   uint64_t Bit = uint64_t(1) << Member;
-  Root.Rules |= Bit;
+  Root.Commutes = has(Node->Opcode, op::Commutative);
+  bool NeedsUses = std::any_of(
+      Node, skipTerm(Node), [](const RuleNode &Part) { return Part.UsedOnce; });
   Group.Members[Member] = Number;
 
   unsigned Variables = 0;
+  bool NeedsRepeat = false;
   ++Node;
   for (unsigned Position = 0; Position != Arity; ++Position) {
     if (Node->Kind == RuleNode::AnyValue) {
       Root.Open[Position] |= Bit;
-      if (Variables >> Node->Slot & 1)
-        Root.Repeating |= Bit;
+      NeedsRepeat |= bool(Variables >> Node->Slot & 1);
       Variables |= 1 << Node->Slot;
     } else {
       forEachClass(*Node, [&](unsigned Class) {
@@ -66,6 +70,9 @@ static constexpr void indexRule(RuleIndex &Index, unsigned Number,
     }
     Node = skipTerm(Node);
   }
+  for (unsigned Repeats = NeedsRepeat; Repeats != 2; ++Repeats)
+    for (unsigned UsesKnown = NeedsUses; UsesKnown != 2; ++UsesKnown)
+      Root.Rules[Repeats][UsesKnown] |= Bit;
 }
 
 static constexpr RuleIndex buildIndex() {

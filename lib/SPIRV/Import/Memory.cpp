@@ -2,6 +2,8 @@
 
 #include "Importer.h"
 
+#include "nir/IR/Folder.h"
+
 using namespace nir;
 using namespace nir::spirv;
 
@@ -134,7 +136,11 @@ void Importer::loadDeref(Value From, MemoryAccess How, ScalarList &Into) {
   }
   InstDesc Desc(Op::LoadDeref, Ty.BitSize, Ty.numComponents());
   Desc.Flags = B.Flags & flag::Relaxed;
-  const Inst &Load = B.create(How.applyTo(Desc), From);
+  Desc = How.applyTo(Desc);
+  if (Value Component =
+          Options.Flatten ? loadThroughVector(B, Desc, From) : Value())
+    return Into.push_back(Component);
+  const Inst &Load = B.create(Desc, From);
   for (unsigned Index = 0; Index != Ty.numComponents(); ++Index)
     Into.push_back(Load.result(Index));
 }

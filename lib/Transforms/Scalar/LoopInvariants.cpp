@@ -4,12 +4,27 @@
 
 #include "Branch.h"
 
+#include "nir/Analysis/Aliasing.h"
 #include "nir/Analysis/Liveness.h"
 #include "nir/Analysis/Numbering.h"
 #include "nir/Transforms/Cost.h"
 #include "nir/Transforms/Scalar.h"
 
 using namespace nir;
+
+static bool mayCutTripShort(const Inst &I) {
+  return I.is(Op::Break) || I.is(Op::Continue) || I.is(Op::Return) ||
+         I.is(Op::Terminate) || I.is(Op::TerminateIf) || I.is(Op::DemoteIf) ||
+         I.is(Op::Call);
+}
+
+/// Whether it is a load that gives the same value until that memory is written.
+static bool isPlainLoad(const Inst &I, DomainSet Written) {
+  constexpr uint8_t SeesOthers =
+      access::Coherent | access::Volatile | access::Atomic | access::NonPrivate;
+  return isLoadByOffset(I.op()) && !(I.get(attr::Access) & SeesOthers) &&
+         !(domainsReadBy(I) & Written);
+}
 
 namespace {
 
@@ -35,27 +50,34 @@ private:
   /// Only the body's own list counts: what a branch holds may seldom be run.
   void hoistFrom(const Construct &Loop) {
     Pressure = Live->pressure(Loop) + Added[Loop];
-    for (const Block *B = &Loop.first();; B = &B->opens()->after()) {
-      for (const Inst *Next = &B->firstNonPhi(); !Next->isTerminator();) {
-        const Inst &I = *std::exchange(Next, Next->next());
-        if (isInvariant(I, Loop) && takeRegisters(I, Loop))
-          Editor.move(I, Loop.opener());
-      }
-      if (!B->opens())
-        break;
+    DomainSet Written = 0;
+    for (const Inst &I : Loop.instructions())
+      if (I.has(op::Writes))
+        Written |= domainsWrittenBy(I);
+
+    // A load may run early only if it runs whenever the loop is reached.
+    bool Guarded = false;
+    for (const Inst *Next = &Loop.first().front();
+         Next != &Loop.last().terminator();) {
+      const Inst &I = *std::exchange(Next, Next->next());
+      Guarded |= mayCutTripShort(I);
+      if (I.block().parent() != &Loop)
+        continue;
+      bool MayRunEarly = isSafeToSpeculate(I) ||
+                         (!Guarded && (I.isPure() || isPlainLoad(I, Written)));
+      if (MayRunEarly && hasInvariantOperands(I, Loop) &&
+          takeRegisters(I, Loop))
+        Editor.move(I, Loop.opener());
     }
     if (const Construct *Outer = Numbers->loopOf(Loop.before()))
       Added[*Outer] =
           std::max<int64_t>(Added[*Outer], Pressure - Live->pressure(*Outer));
   }
 
-  bool isInvariant(const Inst &I, const Construct &Loop) const {
-    // The header runs whenever the loop is reached.
-    bool MayRunEarly =
-        isSafeToSpeculate(I) || (I.isPure() && &I.block() == &Loop.first());
-    return MayRunEarly && llvm::none_of(I.operands(), [&](Value Operand) {
-             return Numbers->contains(Loop, Operand);
-           });
+  bool hasInvariantOperands(const Inst &I, const Construct &Loop) const {
+    return llvm::none_of(I.operands(), [&](Value Operand) {
+      return Numbers->contains(Loop, Operand);
+    });
   }
 
   /// Accounts for the results, less the operands that the loop no longer needs.

@@ -17,14 +17,16 @@
 
 using namespace nir;
 
-/// Whether the header holds only a little pure work, all of it for the test.
+/// Whether the header holds only a little work without effect, all of it for
+/// the test.
 static bool servesOnlyTheTest(const Block &Header) {
   constexpr unsigned MaxCost = 4;
   unsigned Cost = 0;
   int64_t UsesElsewhere = 0;
   for (const Inst &I :
        InstRange(&Header.firstNonPhi(), &Header.next()->front())) {
-    if (!I.isTerminator() && (!I.isPure() || I.has(op::Derivative)))
+    if (!I.isTerminator() &&
+        (I.hasSideEffects() || I.has(op::CrossLane | op::Derivative)))
       return false;
     Cost += estimateCost(I);
     for (Value Result : I.results())

@@ -139,10 +139,8 @@ private:
   }
 
   Value simplifyALU(const Inst &I) {
-    if (Steps & ApplyRules) {
-      B.standIn(I);
+    if (Steps & ApplyRules)
       return fold(B, I);
-    }
     if ((Steps & PropagateCopies) && I.is(Op::Mov))
       return I.operand(0);
     if (Steps & FoldConstants)
@@ -154,8 +152,12 @@ private:
     Value First = I.operand(0);
     if (I.is(Op::LoadDeref) && First->mode() == Mode::Constant)
       return foldTableLoad(I);
-    if (I.is(Op::LoadDeref) && First->mode() == Mode::Input)
-      return widenInputLoad(I);
+    if (I.is(Op::LoadDeref)) {
+      B.standIn(I);
+      if (Value Component = loadThroughVector(B, I.desc(), First))
+        replace(I, Component);
+      return;
+    }
     if (!First.isConstant())
       return;
     switch (I.op()) {
@@ -181,23 +183,6 @@ private:
         replace(I, foldConstants(Editor, InstDesc(Op::FSub, I.bitSize()),
                                  {First, First}));
     }
-  }
-
-  /// Reads a component of an input through the whole vector, so that it is one
-  /// value however the source named it.
-  void widenInputLoad(const Inst &Load) {
-    Value Deref = Load.operand(0);
-    if (Deref.op() != Op::DerefArray || !Deref->operand(1).isConstant())
-      return;
-    Value Vector = Deref->operand(0);
-    uint64_t Component = Deref->operand(1).asUInt();
-    if (Vector->type().Kind != TypeKind::Vector ||
-        Component >= Vector->type().numComponents())
-      return;
-    InstDesc Whole = Load.desc();
-    Whole.NumComponents = Vector->type().numComponents();
-    B.standIn(Load);
-    replace(Load, B.create(Whole, Vector).result(Component));
   }
 
   void foldTableLoad(const Inst &Load) {
