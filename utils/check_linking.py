@@ -180,7 +180,9 @@ def control_shader(body: Body, inputs: list[Varying], outputs: list[Varying]) ->
 
 
 def weighted_sum(corners: list[str]) -> str:
-    return " + ".join(f"{corner} * gl_TessCoord.{c}" for corner, c in zip(corners, "xyz"))
+    return " + ".join(
+        f"{corner} * gl_TessCoord.{c}" for corner, c in zip(corners, "xyz", strict=True)
+    )
 
 
 def evaluation_shader(body: Body, inputs: list[Varying], outputs: list[Varying]) -> str:
@@ -188,7 +190,7 @@ def evaluation_shader(body: Body, inputs: list[Varying], outputs: list[Varying])
         if varying.qualifier == "patch" or varying.integer or body.rng.random() < 0.3:
             body.read([varying], f"[{body.rng.randrange(3)}]")
             continue
-        for corners in zip(*(varying.scalars(f"[{vertex}]") for vertex in range(3))):
+        for corners in zip(*(varying.scalars(f"[{vertex}]") for vertex in range(3)), strict=True):
             body.define(weighted_sum(list(corners)))
     body.write(outputs, reread=True)
     positions = [f"gl_in[{vertex}].gl_Position" for vertex in range(3)]
@@ -235,7 +237,7 @@ STAGES = {
 def generate(seed: int, stages: list[str], directory: Path) -> None:
     rng = random.Random(seed)
     inputs: list[Varying] = []
-    for number, (stage, consumer) in enumerate(zip(stages, [*stages[1:], ""])):
+    for number, (stage, consumer) in enumerate(zip(stages, [*stages[1:], ""], strict=True)):
         outputs = make_interface(rng, stage, consumer) if consumer else []
         body = Body(rng)
         lines = [RESOURCES % (number + 1), STAGES[stage](body, inputs, outputs)]

@@ -35,7 +35,8 @@ private:
   CheapestCut::Node addUniform(const Inst &I);
   bool canRedo(const Inst &I, unsigned Variables) const;
   Choice choiceFor(Value V) const { return Cut.choice(Nodes[V]); }
-  void dropCostlyForms();
+  void dropCostlyForms(const AffineForms &Forms, unsigned Worth);
+  void keepAffordableForms();
   void gatherSteps();
   Varying &carrierOf(Value V);
 
@@ -91,29 +92,21 @@ CheapestCut::Node RecipePlanner::addValue(Value V, unsigned Depth) {
 }
 
 /// Each result costs a multiply-add for each value of the cut that it depends
-/// on. A second cut keeps the results for which that pays.
-void RecipePlanner::dropCostlyForms() {
-  AffineForms Forms;
-  for (Value V : Explored) {
-    if (choiceFor(V) == Choice::Computed &&
-        !Forms.combine(V.def(), Mover.variableOperands(V.def()))) {
-      Plan.Results.clear();
-      return;
-    }
-  }
-
+/// on. A second cut keeps the results for which that pays, if a component is
+/// worth `Worth`.
+void RecipePlanner::dropCostlyForms(const AffineForms &Forms, unsigned Worth) {
   CheapestCut Priced;
   llvm::SmallDenseMap<uint32_t, CheapestCut::Node, 64> PricedNodes;
   for (Value V : Explored)
     if (choiceFor(V) == Choice::Sent)
-      PricedNodes[V.id()] =
-          Priced.addNode(Link.Costs.Component, CheapestCut::Impossible);
+      PricedNodes[V.id()] = Priced.addNode(Worth, CheapestCut::Impossible);
   for (const Varying *V : Wanted) {
     Value Stored = V->onlyWrite().Stored;
     if (!Forms.isAtom(Stored)) {
       AffineForms::Atoms Atoms = Forms.atomsOf(Stored);
-      CheapestCut::Node Node =
-          Priced.addNode(Link.Costs.Component, Atoms.size());
+      bool IsRuledOut = !llvm::is_contained(Plan.Results, V);
+      CheapestCut::Node Node = Priced.addNode(
+          Worth, IsRuledOut ? CheapestCut::Impossible : Atoms.size());
       for (Value Atom : Atoms)
         Priced.addOperand(Node, PricedNodes[Atom.id()]);
       PricedNodes[Stored.id()] = Node;
@@ -128,6 +121,31 @@ void RecipePlanner::dropCostlyForms() {
                   "than to send";
     return true;
   });
+}
+
+/// Coefficients are free only while they fit among the uniform words; beyond
+/// that, each is a load. So ask more of each result until they do.
+void RecipePlanner::keepAffordableForms() {
+  AffineForms Forms;
+  for (Value V : Explored) {
+    if (choiceFor(V) == Choice::Computed &&
+        !Forms.combine(V.def(), Mover.variableOperands(V.def()))) {
+      Plan.Results.clear();
+      return;
+    }
+  }
+  unsigned &WordsInUse = Link.Consumer.NumUniformWords;
+  for (unsigned Worth = Link.Costs.Component; !Plan.Results.empty();
+       Worth = Worth * 3 / 4) {
+    dropCostlyForms(Forms, Worth);
+    unsigned Words = WordsInUse;
+    for (const Varying *Result : Plan.Results)
+      Words += Forms.atomsOf(Result->onlyWrite().Stored).size() + 1;
+    if (Words <= Link.Costs.UniformWords) {
+      WordsInUse = Words;
+      return;
+    }
+  }
 }
 
 Varying &RecipePlanner::carrierOf(Value V) {
@@ -177,7 +195,7 @@ std::optional<Recipe> RecipePlanner::plan() {
     if (choiceFor(V->onlyWrite().Stored) == Choice::Computed)
       Plan.Results.push_back(V);
   if (Plan.MultiplyOut && !Plan.Results.empty())
-    dropCostlyForms();
+    keepAffordableForms();
   if (Plan.Results.empty())
     return std::nullopt;
   gatherSteps();

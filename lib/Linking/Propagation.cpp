@@ -26,7 +26,7 @@ static bool isCheapToCopy(Value Root, Transplanter &Mover,
   if (Link.Costs.UniformWorkIsFree ||
       Link.Consumer.stage() == Stage::TessControl)
     return true;
-  unsigned Budget = Link.Costs.BufferLoad + Link.Costs.Component;
+  unsigned Budget = Link.Costs.UniformBudget;
   unsigned Cost = 0;
   llvm::SmallPtrSet<const Inst *, 16> Seen;
   for (ValueVector Worklist = {Root}; !Worklist.empty() && Cost <= Budget;) {

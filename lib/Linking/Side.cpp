@@ -2,8 +2,14 @@
 
 #include "Side.h"
 
+#include <bit>
+
 using namespace nir;
 using namespace nir::linking;
+
+static bool holdsUniforms(Mode M) {
+  return M == Mode::Ubo || M == Mode::PushConstant;
+}
 
 void Side::scan() {
   const Function &F = function();
@@ -11,6 +17,7 @@ void Side::scan() {
   Buffers.clear();
   Order = IdMap<uint32_t>(F.numIds());
   FirstExit = ~0U;
+  NumUniformWords = 0;
   uint32_t Position = 0, Stretch = 0;
   uint8_t AllFlags = 0;
   for (const Inst &I : F.instructions()) {
@@ -19,10 +26,9 @@ void Side::scan() {
     if (I.isALU())
       continue;
     if (I.isDeref()) {
-      bool IsBuffer = I.mode() == Mode::Ubo || I.mode() == Mode::PushConstant;
       if (I.mode() == Direction && !I.hasUses())
         Accesses.push_back({&I, I, variableOf(I), Stretch});
-      else if (IsBuffer && I.is(Op::DerefVar) &&
+      else if (I.is(Op::DerefVar) && holdsUniforms(I.mode()) &&
                !llvm::is_contained(Buffers, &I.variable()))
         Buffers.push_back(&I.variable());
     } else if (I.isTerminator() || I.is(Op::Barrier) || I.is(Op::EmitVertex)) {
@@ -42,6 +48,8 @@ void Side::scanOperands(const Inst &I, uint32_t Stretch) {
       return;
     if (Operand->mode() == Direction)
       Accesses.push_back({&I, Operand, variableOf(Operand), Stretch});
+    else if (holdsUniforms(Operand->mode()))
+      NumUniformWords += std::popcount(I.usedComponents());
   }
 }
 

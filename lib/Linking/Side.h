@@ -68,6 +68,8 @@ public:
   SmallVector<const Variable *, 4> Buffers;
   /// The position of each instruction at the time of the scan.
   IdMap<uint32_t> Order;
+  /// How many scalars it takes from them.
+  unsigned NumUniformWords = 0;
   bool HasRelaxedCode = false;
 
 private:

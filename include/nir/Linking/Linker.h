@@ -15,8 +15,13 @@ struct LinkCosts {
   unsigned Component = 10;
   /// One load from a uniform buffer. Push constants are free.
   unsigned BufferLoad = 24;
+  /// The most that a uniform expression may cost to be propagated. A load is
+  /// within it by default, as most drivers keep uniforms in registers.
+  unsigned UniformBudget = 34;
   /// Whether a pilot does uniform work and loads once per draw.
   bool UniformWorkIsFree = false;
+  /// How many words of such results a stage can hold.
+  unsigned UniformWords = 128;
   /// Whether the result goes to a back end that lays varyings out by bytes, and
   /// has 16-bit ones without a device feature.
   bool PacksBytes = false;
@@ -26,6 +31,8 @@ struct LinkCosts {
     LinkCosts Costs;
     Costs.UniformWorkIsFree = HasPilot;
     Costs.PacksBytes = true;
+    Costs.BufferLoad = 64;
+    Costs.UniformBudget = Costs.Component;
     return Costs;
   }
 
