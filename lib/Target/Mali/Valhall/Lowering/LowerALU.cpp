@@ -51,11 +51,16 @@ Value lowerQuantization(const Formula &F, Value X) {
   return F.select(IsTiny, F(IAnd, X, 0x80000000), Rounded);
 }
 
-/// Functions that exist only at 32 bits.
+/// Functions that exist only at 32 bits, or whose steps would overflow at 16.
 Value lowerSingleFunction(const Formula &F, Op O, ArrayRef<Value> Operands) {
   using enum Op;
   if (O == FPow)
     return F(FExp2, F(FMul, F(FLog2, Operands[0]), Operands[1]));
+  if (O == FMod || O == FRem) {
+    Value Quotient = F(FMul, Operands[0], F(FRcp, Operands[1]));
+    return F(FSub, Operands[0],
+             F(FMul, F(O == FMod ? FFloor : FTrunc, Quotient), Operands[1]));
+  }
   if (O == Ldexp)
     return lowerLdexp(F, Operands[0], Operands[1]);
   if (O >= FAsin && O <= FAtan2)
@@ -85,11 +90,6 @@ Value lowerFloatOp(const Formula &F, const Inst &I) {
     return lowerLerp(F, A, I.operand(1), I.operand(2));
   case FDiv:
     return F(FMul, A, F(FRcp, B));
-  case FMod:
-  case FRem: {
-    Value Times = F(I.is(FMod) ? FFloor : FTrunc, F(FMul, A, F(FRcp, B)));
-    return F(FSub, A, F(FMul, Times, B));
-  }
   case FQuantize2F16:
     return lowerQuantization(F, A);
   default:
@@ -107,6 +107,13 @@ Value extractSignedField(const Formula &F, Value X, Value Offset, Value Count) {
   using enum Op;
   Value AtTop = F(IShl, X, F(ISub, F(INeg, Offset), Count));
   return F.select(F(IEq, Count, 0), 0, F(IShr, AtTop, F(INeg, Count)));
+}
+
+Value extractPart(const Formula &F, Value X, Value Index, unsigned Bits,
+                  bool Signed) {
+  using enum Op;
+  Value Part = F.B.convert(U2U, Bits, F(UShr, X, F(IMul, Index, Bits)));
+  return F.B.convert(Signed ? I2I : U2U, 32, Part);
 }
 
 /// Flipping its top bit makes an unsigned byte signed and 128 less.
@@ -162,13 +169,11 @@ Value lowerWordOp(const Formula &F, Op O, ArrayRef<Value> X, unsigned Bits) {
     return F(IXor, A, F(IAnd, F(IXor, F(IShl, B, X[2]), A), Mask));
   }
   case ExtractU8:
-    return F(IAnd, F(UShr, A, F(IShl, B, 3)), 0xFF);
-  case ExtractU16:
-    return F(IAnd, F(UShr, A, F(IShl, B, 4)), 0xFFFF);
   case ExtractI8:
-    return extractSignedField(F, A, F(IShl, B, 3), F.B.int32(8));
+    return extractPart(F, A, B, 8, O == ExtractI8);
+  case ExtractU16:
   case ExtractI16:
-    return extractSignedField(F, A, F(IShl, B, 4), F.B.int32(16));
+    return extractPart(F, A, B, 16, O == ExtractI16);
   case SUDot4x8IAdd:
     return dotSignedByUnsigned(F, A, B, X[2]);
   default:
@@ -183,7 +188,7 @@ Value lowerIntegerOp(const Formula &F, const Inst &I) {
       Count = I.operands().back();
       I.is(IBitfieldExtract) && I.bitSize() == 32 && Offset.isConstant() &&
       Count.isConstant() && (Count.asUInt() == 8 || Count.asUInt() == 16) &&
-      Offset.asUInt() % Count.asUInt() == 0)
+      Offset.asUInt() % Count.asUInt() == 0 && Offset.asUInt() < 32)
     return F(Count.asUInt() == 8 ? ExtractI8 : ExtractI16, I.operand(0),
              Offset.asUInt() / Count.asUInt());
 
@@ -243,8 +248,10 @@ bool needsExpansion(const Inst &I) {
   Expansion When = ExpansionOfOp[unsigned(I.op())];
   if (When == Expansion::Never || I.operand(0).bitSize() == 64)
     return false;
-  return When == Expansion::Always || I.operand(0).bitSize() < 32 ||
-         (I.op() >= Op::ExtractU8 && !I.operand(1).isConstant());
+  if (When == Expansion::Always || I.operand(0).bitSize() < 32)
+    return true;
+  // Selection finds the parts of a word that a constant names.
+  return I.op() >= Op::ExtractU8 && !I.operand(1).isConstant();
 }
 
 void lowerALU(FunctionEditor &Editor, PassContext &Context) {

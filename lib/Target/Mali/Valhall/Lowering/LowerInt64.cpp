@@ -273,11 +273,6 @@ Value Int64Expander::expandArithmetic(const Inst &I) {
 }
 
 Value Int64Expander::expand(const Inst &I) {
-  if (I.is(BCSel)) {
-    Value Low = F.select(I.operand(0), low(I.operand(1)), low(I.operand(2)));
-    return join(Low,
-                F.select(I.operand(0), high(I.operand(1)), high(I.operand(2))));
-  }
   if (I.op() >= F2F)
     return expandConversion(I);
   if (I.op() >= IEq && I.op() <= UGe)

@@ -107,6 +107,7 @@ Value InterfaceRewriter::builtIn(const Variable &Var, unsigned Component) {
     return S.stage() == Stage::Vertex ? systemValue(SystemValue::ViewIndex)
                                       : Value();
   case BuiltIn::DeviceIndex:
+  case BuiltIn::ViewportIndex:
     return B.int32(0);
   case BuiltIn::SamplePosition:
     return B.floatConstant(32, 0.5);

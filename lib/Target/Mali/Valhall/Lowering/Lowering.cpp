@@ -77,10 +77,13 @@ void lowerForSelection(ShaderEditor Editor, PassRunner &Runner, bool UsePilot) {
   PassParameter Pilot{"pilot", UsePilot};
   Runner.run(Int64Lowering, Editor);
   Runner.run(ALULowering, Editor, Pilot);
+  Runner.run(AngleSharing, Editor);
   Runner.run(DescriptorLowering, Editor);
   Runner.run(BufferStoreLowering, Editor, Pilot);
   Runner.run(Simplification, Editor);
   Runner.run(Reassociation, Editor, Pilot);
+  if (Runner.run(RelaxedPairing, Editor, Pilot))
+    Runner.run(Simplification, Editor);
   if (UsePilot)
     Runner.run(PilotExtraction, Editor,
                PassParameter{"words", pilotWordBudget(Editor.shader())});
@@ -91,7 +94,8 @@ void lowerForSelection(ShaderEditor Editor, PassRunner &Runner, bool UsePilot) {
 ArrayRef<const FunctionPass *> functionPasses() {
   static constexpr const FunctionPass *Passes[] = {
       &GradientLowering,   &Int64Lowering,       &ALULowering,
-      &DescriptorLowering, &BufferStoreLowering, &DivergenceLowering};
+      &DescriptorLowering, &BufferStoreLowering, &DivergenceLowering,
+      &AngleSharing,       &RelaxedPairing};
   return Passes;
 }
 

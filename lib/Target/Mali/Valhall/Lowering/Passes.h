@@ -29,13 +29,17 @@ extern const ShaderPass InterfaceLowering;
 /// `lower-gradients`: computes the level of detail where TEX_GRADIENT cannot.
 extern const FunctionPass GradientLowering;
 
-/// `lower-int64`: leaves only sums, differences, extensions and packing at 64
+/// `lower-int64`: leaves only sums, choices, extensions and packing at 64
 /// bits.
 extern const FunctionPass Int64Lowering;
 
 /// `lower-alu`: expands the ops of up to 32 bits that have no instruction. With
 /// `pilot=1`, work on uniform operands is taken to be free.
 extern const FunctionPass ALULowering;
+
+/// `share-angles`: gets the sines and cosines of angles that lie a constant
+/// apart from those of one, by the addition theorems.
+extern const FunctionPass AngleSharing;
 
 /// `lower-descriptors`: replaces each dynamic index into an array of
 /// descriptors by the handle.
@@ -44,6 +48,10 @@ extern const FunctionPass DescriptorLowering;
 /// `lower-buffer-stores`: writes storage buffers through one address each. With
 /// `pilot=0`, only where that saves an address.
 extern const FunctionPass BufferStoreLowering;
+
+/// `pair-relaxed`: computes RelaxedPrecision values in 16 bits where two then
+/// take one instruction. With `pilot=1`, uniforms are converted for free.
+extern const FunctionPass RelaxedPairing;
 
 /// `lower-divergence`: puts a loop around each access to a non-uniform
 /// descriptor, and a branch where a discarded fragment must really stop. No

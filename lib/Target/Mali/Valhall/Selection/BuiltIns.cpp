@@ -30,8 +30,8 @@ Operand fragmentCoordinate(InstSelector &S, unsigned Axis) {
   if (Axis == 2)
     return loadSpecialVarying(S, SpecialVarying::FragZ, 1, pixelCenter(S))
         .dest();
-  Operand Corner = S.shared(Opcode::U32_TO_F32,
-                            partOf(S.preload(preload::Pixel), 16, 2 * Axis));
+  Operand Corner =
+      S.partToFloat(partOf(S.preload(preload::Pixel), 16, 2 * Axis), 16, false);
   return S.shared(Opcode::FADD_F32, {Corner, floatImmediate(0.5)});
 }
 

@@ -98,6 +98,8 @@ Operand emitChoice(InstSelector &S, Value Boolean, Operand IfTrue,
                    Operand IfFalse) {
   static constexpr Opcode Opcodes[] = {Opcode::CSEL_F32, Opcode::CSEL_S32,
                                        Opcode::CSEL_U32};
+  if (IfTrue == IfFalse)
+    return IfTrue;
   Comparison Test = testOf(S, Boolean, true);
   if (Test.hasWordOperands() && Test.A.Given) {
     Operand Sources[] = {S.place(Test.A.Given), S.place(Test.B.Given),
@@ -147,6 +149,12 @@ Operand selectChoice(InstSelector &S, const Inst &I) {
   }
   Operand IfTrue = S.place(I.operand(1));
   return emitChoice(S, I.operand(0), IfTrue, S.place(I.operand(2)));
+}
+
+WordPair selectWideChoice(InstSelector &S, const Inst &I) {
+  WordPair IfTrue = S.pair(I.operand(1)), IfFalse = S.pair(I.operand(2));
+  return {emitChoice(S, I.operand(0), IfTrue.Low, IfFalse.Low),
+          emitChoice(S, I.operand(0), IfTrue.High, IfFalse.High)};
 }
 
 static Operand booleanAsSingle(InstSelector &S, Value Boolean) {

@@ -53,6 +53,8 @@ Operand selectIntegerToFloat(InstSelector &S, const Inst &I) {
   if (I.bitSize() == 16 && Bits == 16)
     return S.halfLane(Signed ? Opcode::V2S16_TO_V2F16 : Opcode::V2U16_TO_V2F16,
                       inBothHalves(Part), Round);
+  if (Bits == 8 || Bits == 16)
+    return S.partToFloat(Part, Bits, Signed);
   Operand Single =
       S.alu(Signed ? Opcode::S32_TO_F32 : Opcode::U32_TO_F32, Part, Round);
   // Whatever fits in fp16 is exact in fp32, so nothing is rounded twice.

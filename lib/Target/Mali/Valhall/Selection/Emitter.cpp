@@ -13,12 +13,19 @@ Swizzle swizzleAfter(Swizzle First, unsigned Steps) {
   return Swizzle(unsigned(First) + Steps);
 }
 
-unsigned recentSlot(Opcode Op, ArrayRef<Operand> Sources, bool WithImmediates) {
-  uint32_t Hash = unsigned(Op);
+uint8_t recentSlot(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods,
+                   bool ByLanes) {
+  uint64_t Hash = 0;
+  auto Mix = [&](uint64_t Bits) {
+    Hash = (Hash ^ Hash >> 32 ^ Bits) * 0x9E3779B97F4A7C15;
+  };
+  Mix(Mods.Bits ^ uint64_t(Op) << 48);
   for (Operand Source : Sources)
-    if (WithImmediates || !Source.isImmediate())
-      Hash = (Hash ^ Source.Payload) * 0x9E3779B1 + 1;
-  return Hash * 0x9E3779B1 >> 25;
+    if (ByLanes)
+      Mix(Source.Payload | uint64_t(Source.Swizzle) << 32);
+    else if (!Source.isImmediate())
+      Mix(Source.Payload);
+  return Hash >> 56;
 }
 
 bool canShareLanes(Operand A, Operand B) {
@@ -96,9 +103,7 @@ Operand inEveryByte(Operand Byte) {
 const MachineInstr &Emitter::sharedRun(Opcode Op, unsigned Words,
                                        ArrayRef<Operand> Sources,
                                        Modifiers Mods) {
-  const MachineInstr *&Entry =
-      Shareable[(recentSlot(Op, Sources, true) + (Mods.Bits >> 8) % 127) %
-                Shareable.size()];
+  const MachineInstr *&Entry = Shareable[recentSlot(Op, Sources, Mods, true)];
   if (!isCurrent(Entry, Op, Mods) || Entry->sources() != Sources)
     Entry = &buildRun(Op, Words, Sources, Mods.Bits);
   return *Entry;
@@ -106,7 +111,7 @@ const MachineInstr &Emitter::sharedRun(Opcode Op, unsigned Words,
 
 Operand Emitter::halfLane(Opcode Op, ArrayRef<Operand> Sources,
                           Modifiers Mods) {
-  const MachineInstr *&Entry = HalfEmpty[recentSlot(Op, Sources, false)];
+  const MachineInstr *&Entry = HalfEmpty[recentSlot(Op, Sources, Mods, false)];
   if (!isCurrent(Entry, Op, Mods) ||
       !std::equal(Sources.begin(), Sources.end(), Entry->sources().begin(),
                   canShareLanes)) {
@@ -149,6 +154,12 @@ Operand Emitter::extend(Operand Part, unsigned Bits, bool Signed) {
   if (Bits == 8)
     return shared(Signed ? Opcode::S8_TO_S32 : Opcode::U8_TO_U32, Part);
   return shared(Signed ? Opcode::S16_TO_S32 : Opcode::U16_TO_U32, Part);
+}
+
+Operand Emitter::partToFloat(Operand Part, unsigned Bits, bool Signed) {
+  if (Bits == 8)
+    return shared(Signed ? Opcode::S8_TO_F32 : Opcode::U8_TO_F32, Part);
+  return shared(Signed ? Opcode::S16_TO_F32 : Opcode::U16_TO_F32, Part);
 }
 
 Operand Emitter::packHalves(Operand Low, Operand High) {

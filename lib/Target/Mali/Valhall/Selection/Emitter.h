@@ -85,6 +85,8 @@ public:
   /// A word that has the part in its low bits.
   Operand lowBits(Operand Part);
   Operand extend(Operand Part, unsigned Bits, bool Signed);
+  /// A byte or a half, as a 32-bit float.
+  Operand partToFloat(Operand Part, unsigned Bits, bool Signed);
   /// Either half may be undefined.
   Operand packHalves(Operand Low, Operand High);
   Operand packBytes(ArrayRef<Operand> Bytes);
@@ -99,7 +101,7 @@ public:
 
 private:
   /// Instructions of the current block, by hash. A newcomer evicts the old.
-  using RecentInstrs = std::array<const MachineInstr *, 128>;
+  using RecentInstrs = std::array<const MachineInstr *, 256>;
 
   bool isCurrent(const MachineInstr *I, Opcode Op, Modifiers Mods) const {
     return I && I->block() == block() && I->is(Op) &&

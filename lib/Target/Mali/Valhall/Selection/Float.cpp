@@ -95,13 +95,11 @@ Operand emitFloat(InstSelector &S, const FloatOperation &Operation,
 }
 
 bool takesClamp(const InstSelector &S, Value V) {
-  return S.isDeferred(V) && (isSumOrProduct(V.op()) || V.op() == Op::FMin ||
-                             V.op() == Op::FMax || V.op() == Op::FExp2);
+  return S.isDeferred(V) &&
+         (isSumOrProduct(V.op()) || V.op() == Op::FMin || V.op() == Op::FMax);
 }
 
 Operand emitClamped(InstSelector &S, Value V, ClampMode Clamp) {
-  if (S.deferred(V, Op::FExp2))
-    return selectTranscendental(S, V.def(), Clamp);
   FloatOperation Operation =
       takesClamp(S, V) ? matchArithmetic(S, V.def())
                        : sumOf(V, floatImmediate(-0.0, V.bitSize()), {});

@@ -93,6 +93,11 @@ const MachineInstr &emitTexelMessage(InstSelector &S, bool Loads,
 
 Modifiers texelFormat(const ImageOperands &Ops, unsigned Bits,
                       unsigned Components) {
+  // The one component of a 64-bit format is read as two words.
+  if (Bits == 64)
+    return Modifiers()
+        .with(field::Format, RegisterFormat::U32)
+        .with(field::Vector, VectorSize::V2);
   return Modifiers()
       .with(field::Format, registerFormat(*Ops.Image->type().Element, Bits))
       .with(field::Vector, vectorSize(Components));
@@ -119,7 +124,8 @@ TexelAddress addressOfTexel(InstSelector &S, const ImageOperands &Ops,
 
 void selectTexelLoad(InstSelector &S, const Inst &I, const ImageOperands &Ops,
                      Operand Handle) {
-  unsigned Components = std::bit_width(S.Needs.usedComponents(I) | 1);
+  unsigned Components =
+      I.bitSize() == 64 ? 1 : std::bit_width(S.Needs.usedComponents(I) | 1);
   unsigned Words = (Components * I.bitSize() + 31) / 32;
   Modifiers Format = texelFormat(Ops, I.bitSize(), Components);
   const MachineInstr *Load = nullptr;
@@ -139,6 +145,9 @@ void selectTexelLoad(InstSelector &S, const Inst &I, const ImageOperands &Ops,
   else if (I.hasSideEffects())
     S.editor().setOrdered(*Load);
   S.defineComponents(I, Load->dests());
+  if (I.bitSize() == 64)
+    for (unsigned Missing = 1; Missing != I.numComponents(); ++Missing)
+      S.define(I.result(Missing), {Operand::immediate(Missing == 3), ZeroWord});
 }
 
 void selectTexelStore(InstSelector &S, const ImageOperands &Ops,
@@ -146,7 +155,8 @@ void selectTexelStore(InstSelector &S, const ImageOperands &Ops,
   unsigned Bits = Ops.Data[0].bitSize();
   TexelAddress Texel = addressOfTexel(S, Ops, Handle, true);
   OperandList Words, Sources;
-  S.appendPacked(Words, Ops.Data, Bits);
+  S.appendPacked(
+      Words, ArrayRef<Value>(Ops.Data).take_front(Bits == 64 ? 1 : 4), Bits);
   mali::appendStaging(Sources, Words);
   Texel.Address.appendTo(Sources);
   Sources.push_back(Texel.Conversion);
@@ -236,15 +246,15 @@ const MachineInstr &loadDescriptor(InstSelector &S, Operand Handle,
   return Load;
 }
 
+Operand lastLevel(InstSelector &S, Operand Handle) {
+  return S.bitField(descriptorWord(S, Handle, descriptor::Levels), 16, 31);
+}
+
 void selectImageQuery(InstSelector &S, const Inst &I) {
   ImageOperands Ops(I);
   Operand Handle = resourceHandle(S, Ops.Image);
   if (I.is(Op::QueryLevels))
-    return S.define(
-        I,
-        S.addImmediate(
-            S.bitField(descriptorWord(S, Handle, descriptor::Levels), 16, 31),
-            1));
+    return S.define(I, S.addImmediate(lastLevel(S, Handle), 1));
   if (I.is(Op::TextureSamples)) {
     Operand Log2 =
         S.bitField(descriptorWord(S, Handle, descriptor::Samples), 13, 7);
@@ -261,7 +271,7 @@ void selectImageOp(InstSelector &S, const Inst &I) {
   ImageOperands Ops(I);
   Operand Handle = resourceHandle(S, Ops.Image);
   unsigned Bits = Ops.Data.empty() ? I.bitSize() : Ops.Data[0].bitSize();
-  if (Bits != 16 && Bits != 32)
+  if (Bits < 16)
     return S.refuse(I, "Valhall has no images with " + Twine(Bits) +
                            "-bit components");
   if (!I.has(op::Writes))

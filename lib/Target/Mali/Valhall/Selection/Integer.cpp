@@ -150,6 +150,8 @@ WordPair selectWideOp(InstSelector &S, const Inst &I) {
   case Op::ISub:
   case Op::INeg:
     return selectWideSum(S, I);
+  case Op::BCSel:
+    return selectWideChoice(S, I);
   case Op::B2I:
     return {S.place(X), ZeroWord};
   case Op::Mov:

@@ -57,6 +57,9 @@ Operand selectShift(InstSelector &S, const Inst &I) {
                    Operand::immediate(I.is(Op::IShl) ? Mask << Distance
                                                      : Mask >> Distance)});
   }
+  // A shift of a uniform would read three constants, and a product reads two.
+  if (I.is(Op::IShl) && !S.isDeferred(X) && S.place(X).isConstant())
+    return S.emit(Opcode::IMUL_I32, {X, Operand::immediate(1U << Distance)});
   // Sums run on a faster unit than shifts.
   if (I.is(Op::IShl) && Distance == 1)
     return S.emit(Opcode::IADD_U32, {X, X});

@@ -26,7 +26,7 @@ unsigned absorbingUses(const Inst &I) {
   case Op::UnpackHalfY:
     return use::AnyFloat | use::Remote;
   case Op::F2F:
-    return I.bitSize() == 32 ? use::AnyFloat | use::Remote : use::Packing;
+    return use::Packing | (I.bitSize() == 32) * (use::AnyFloat | use::Remote);
   case Op::FMul:
     return use::Clamp | use::Narrowing |
            (!I.hasFlag(flag::Exact) * use::Addend);
@@ -41,7 +41,6 @@ unsigned absorbingUses(const Inst &I) {
     return use::ToInteger;
   case Op::FMin:
   case Op::FMax:
-  case Op::FExp2:
     return use::Clamp;
   case Op::FLt:
   case Op::FGe:
@@ -175,7 +174,9 @@ AlignedParts InstSelector::align(Value A, Value B) {
 
 Operand InstSelector::packedHalves(Value Low, Value High) {
   auto IsGap = [](Value V) { return !V || V.isUndef(); };
-  auto IsNarrowing = [&](Value V) { return !IsGap(V) && deferred(V, Op::F2F); };
+  auto IsNarrowing = [&](Value V) {
+    return !IsGap(V) && deferred(V, Op::F2F) && V->operand(0).bitSize() == 32;
+  };
   if (IsNarrowing(Low) && IsNarrowing(High))
     return convertToHalves(*this, Low->operand(0), High->operand(0),
                            rounding(16));
@@ -183,8 +184,8 @@ Operand InstSelector::packedHalves(Value Low, Value High) {
   return packHalves(LowPart, IsGap(High) ? Operand::undefined() : place(High));
 }
 
-void InstSelector::appendPacked(OperandList &Words, ArrayRef<Value> Values,
-                                unsigned Bits) {
+void InstSelector::appendPacked(SmallVectorImpl<Operand> &Words,
+                                ArrayRef<Value> Values, unsigned Bits) {
   while (!Values.empty()) {
     ArrayRef<Value> Parts = Values.take_front(Bits == 8 ? 4 : 1 + (Bits == 16));
     Values = Values.drop_front(Parts.size());
@@ -340,6 +341,13 @@ Operand InstSelector::emit(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods) {
   OperandList Sources;
   appendSources(Sources, Op, Inputs);
   return alu(Op, Sources, Mods);
+}
+
+Operand InstSelector::emitShared(Opcode Op, ArrayRef<Input> Inputs,
+                                 Modifiers Mods) {
+  OperandList Sources;
+  appendSources(Sources, Op, Inputs);
+  return shared(Op, Sources, Mods);
 }
 
 Operand InstSelector::emitHalf(Opcode Op, ArrayRef<Input> Inputs,

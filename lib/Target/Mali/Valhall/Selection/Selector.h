@@ -98,7 +98,8 @@ public:
   AlignedParts align(Value A, Value B);
   /// The values, packed into words as they lie in memory. A null value is a
   /// gap.
-  void appendPacked(OperandList &Words, ArrayRef<Value> Values, unsigned Bits);
+  void appendPacked(SmallVectorImpl<Operand> &Words, ArrayRef<Value> Values,
+                    unsigned Bits);
 
   /// What a 32-bit integer is an extension of, if `I` computes one.
   std::optional<Extension> asExtension(const Inst &I);
@@ -110,6 +111,8 @@ public:
   Operand source(const Input &In, const SourceInfo &Info);
   void appendSources(OperandList &Sources, Opcode Op, ArrayRef<Input> Inputs);
   Operand emit(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods = {});
+  /// The same, unless the block already has such an instruction.
+  Operand emitShared(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods = {});
   /// For a result of 16 bits, by one lane of a two-lane instruction.
   Operand emitHalf(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods = {});
   /// The rounding that the shader asks of results of that size.
@@ -140,14 +143,14 @@ private:
 
 // The selection of ALU instructions, by subject. Each gives the result.
 Operand selectFloatOp(InstSelector &S, const Inst &I);
-Operand selectTranscendental(InstSelector &S, const Inst &I,
-                             ClampMode Clamp = {});
+Operand selectTranscendental(InstSelector &S, const Inst &I);
 Operand selectIntegerOp(InstSelector &S, const Inst &I);
 Operand selectLogic(InstSelector &S, const Inst &I);
 Operand selectConversion(InstSelector &S, const Inst &I);
 Operand selectBoolean(InstSelector &S, const Inst &I,
                       BoolFormat Format = BoolFormat::One);
 Operand selectChoice(InstSelector &S, const Inst &I);
+WordPair selectWideChoice(InstSelector &S, const Inst &I);
 Operand selectBooleanToFloat(InstSelector &S, const Inst &I);
 WordPair selectWideOp(InstSelector &S, const Inst &I);
 /// Of ffloor, fceil, ftrunc or fround_even.
@@ -177,6 +180,8 @@ RegisterFormat registerFormat(const Type &Scalar, unsigned Bits);
 Operand bufferHandle(InstSelector &S, const Inst &I);
 /// The handle of an image or a sampler.
 Operand resourceHandle(InstSelector &S, Value Deref, bool AsSampler = false);
+/// The number of the smallest level of an image.
+Operand lastLevel(InstSelector &S, Operand Handle);
 /// A word of a descriptor itself.
 const MachineInstr &loadDescriptor(InstSelector &S, Operand Handle,
                                    unsigned Word);

@@ -86,30 +86,25 @@ TextureMessage::TextureMessage(InstSelector &S, const Inst &I)
                      .with(field::Dimension, textureDimension(Ops.info().Dim));
 }
 
-/// The face takes the top three bits of s, which are zero in [0, 1] but for
-/// bits of the exponent that the hardware can tell.
+/// A point on a face, whose number takes the place of the top three bits of s.
 void TextureMessage::addCubeCoordinates() {
   Value X = Ops.Coord[0], Y = Ops.Coord[1], Z = Ops.Coord[2];
-  auto Shared = [&](Opcode Op, ArrayRef<Input> Inputs, Modifiers With = {}) {
-    OperandList Sources;
-    S.appendSources(Sources, Op, Inputs);
-    return S.shared(Op, Sources, With);
-  };
   Operand Half = floatImmediate(0.5);
-  Operand Face = Shared(Opcode::CUBEFACE2_V9, {X, Y, Z});
+  Operand Face = S.emitShared(Opcode::CUBEFACE2_V9, {X, Y, Z});
   Operand Inverse =
-      S.shared(Opcode::FRCP_F32, Shared(Opcode::CUBEFACE1, {X, Y, Z}));
+      S.shared(Opcode::FRCP_F32, S.emitShared(Opcode::CUBEFACE1, {X, Y, Z}));
   Operand Scale =
       S.shared(Opcode::FMA_F32, {Inverse, Half, floatImmediate(-0.0)});
   auto OnFace = [&](Operand Axis) {
     return S.shared(Opcode::FMA_F32, {Axis, Scale, Half},
                     Modifiers().with(field::Clamp, ClampMode::ZeroToOne));
   };
-  Staging.push_back(S.shared(Opcode::MUX_I32,
-                             {OnFace(Shared(Opcode::CUBE_SSEL, {Z, X, Face})),
-                              Face, Operand::immediate((1 << 29) - 1)},
-                             Modifiers().with(field::Mux, MuxMode::Bit)));
-  Staging.push_back(OnFace(Shared(Opcode::CUBE_TSEL, {Y, Z, Face})));
+  Staging.push_back(
+      S.shared(Opcode::MUX_I32,
+               {OnFace(S.emitShared(Opcode::CUBE_SSEL, {Z, X, Face})), Face,
+                Operand::immediate((1 << 29) - 1)},
+               Modifiers().with(field::Mux, MuxMode::Bit)));
+  Staging.push_back(OnFace(S.emitShared(Opcode::CUBE_TSEL, {Y, Z, Face})));
 }
 
 void TextureMessage::addCoordinates() {
@@ -271,7 +266,8 @@ void TextureMessage::selectFetch() {
   sendForTexels(Opcode::TEX_FETCH);
 }
 
-/// The first result is within the sampler's limits, and the second is not.
+/// The first result is within the limits of sampler and image, and the second
+/// is not.
 void TextureMessage::selectLodQuery() {
   addCoordinates();
   for (Value Result : I.results()) {
@@ -282,9 +278,15 @@ void TextureMessage::selectLodQuery() {
              Shape.with(field::Channels, 1)
                  .with(field::NoLodClamp, Result.component()),
              1);
-    Operand Fixed = S.alu(Opcode::S32_TO_F32, partOf(Gradient.dest(), 16));
-    S.define(Result, S.alu(Opcode::FMA_F32, {Fixed, floatImmediate(1.0 / 256),
-                                             floatImmediate(-0.0)}));
+    Operand Fixed = S.partToFloat(partOf(Gradient.dest(), 16), 16, true);
+    Operand Level = S.alu(Opcode::FMA_F32, {Fixed, floatImmediate(1.0 / 256),
+                                            floatImmediate(-0.0)});
+    if (Result.component() == 0) {
+      Operand Last = lastLevel(S, resourceHandle(S, Ops.Image));
+      Level = S.alu(Opcode::FMIN_F32, {Level, S.alu(Opcode::U32_TO_F32, Last)},
+                    Modifiers().with(field::Clamp, ClampMode::ZeroToInf));
+    }
+    S.define(Result, Level);
   }
 }
 

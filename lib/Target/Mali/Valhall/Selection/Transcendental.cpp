@@ -2,21 +2,34 @@
 
 #include "Selector.h"
 
+#include <cmath>
 #include <numbers>
 
 namespace nir::valhall {
 namespace {
 
+/// The argument, times 2^24.
+Operand scaleExponent(InstSelector &S, Value X) {
+  constexpr double Scale = 0x1p24;
+  Input A = X, B = floatImmediate(Scale);
+  if (const Inst *Product = S.deferred(X, Op::FMul)) {
+    A = Product->operand(0);
+    Value Factor = Product->operand(1);
+    // The exponent does for the addend as well, and so saves a constant: as a
+    // float it is too small to change the result.
+    if (!Factor.isConstant() || !(std::fabs(Factor.asFloat()) < 0x1p100))
+      return S.emit(Opcode::FMA_RSCALE_F32, {A, Factor, Operand::immediate(24),
+                                             Operand::immediate(24)});
+    B = floatImmediate(Factor.asFloat() * Scale);
+  }
+  return S.emit(Opcode::FMA_F32, {A, B, floatImmediate(-0.0)});
+}
+
 /// FEXP takes its argument as 8.24 fixed point, and the float only for a NaN.
-Operand selectExp2(InstSelector &S, Value X, ClampMode Clamp) {
-  Input A = X, B = floatImmediate(1);
-  if (const Inst *Product = S.deferred(X, Op::FMul))
-    A = Product->operand(0), B = Product->operand(1);
-  Operand Scaled = S.emit(Opcode::FMA_RSCALE_F32,
-                          {A, B, floatImmediate(-0.0), Operand::immediate(24)});
+Operand selectExp2(InstSelector &S, Value X) {
+  Operand Scaled = scaleExponent(S, X);
   Operand Fixed = S.alu(Opcode::F32_TO_S32, Scaled);
-  return S.alu(Opcode::FEXP_F32, {Fixed, Scaled},
-               Modifiers().with(field::Clamp, Clamp));
+  return S.alu(Opcode::FEXP_F32, {Fixed, Scaled});
 }
 
 /// With x = m * 2^e, FLOGD gives log2(m) / (m - 1).
@@ -56,29 +69,34 @@ Operand selectSineOrCosine(InstSelector &S, Value Angle, bool IsCosine) {
                Modifiers().with(field::Clamp, ClampMode::MinusOneToOne));
 }
 
-Operand selectSquareRoot(InstSelector &S, Value X) {
-  if (X.bitSize() == 16)
-    return S.alu(Opcode::FRCP_F16, inBothHalves(S.emit(Opcode::FRSQ_F16, {X})));
-  return S.alu(Opcode::FRCP_F32, S.emit(Opcode::FRSQ_F32, {X}));
+/// At 16 bits these work on one half, which one bit of the swizzle chooses.
+Operand emitReciprocal(InstSelector &S, Input X, unsigned Bits, bool OfRoot) {
+  if (Bits == 32)
+    return S.emitShared(OfRoot ? Opcode::FRSQ_F32 : Opcode::FRCP_F32, X);
+  Opcode Op = OfRoot ? Opcode::FRSQ_F16 : Opcode::FRCP_F16;
+  Operand Half = S.source(X, opInfo(Op).Sources[0]);
+  if (Half.isImmediate())
+    Half = Half.inRegister();
+  else if (Swizzle(Half.Swizzle) == Swizzle::H11)
+    Half = Half.swizzled(Swizzle::H10);
+  return S.shared(Op, Half);
 }
 
 } // namespace
 
-Operand selectTranscendental(InstSelector &S, const Inst &I, ClampMode Clamp) {
+Operand selectTranscendental(InstSelector &S, const Inst &I) {
   Value X = I.operand(0);
-  bool IsHalf = X.bitSize() == 16;
-  if (I.is(Op::FRcp))
-    return S.emit(IsHalf ? Opcode::FRCP_F16 : Opcode::FRCP_F32, {X});
-  if (I.is(Op::FRsq))
-    return S.emit(IsHalf ? Opcode::FRSQ_F16 : Opcode::FRSQ_F32, {X});
+  unsigned Bits = X.bitSize();
+  if (I.is(Op::FRcp) || I.is(Op::FRsq))
+    return emitReciprocal(S, X, Bits, I.is(Op::FRsq));
   if (I.is(Op::FSqrt))
-    return selectSquareRoot(S, X);
-  if (IsHalf)
+    return emitReciprocal(S, emitReciprocal(S, X, Bits, true), Bits, false);
+  if (Bits != 32)
     return S.refuseUnlowered(I);
 
   switch (I.op()) {
   case Op::FExp2:
-    return selectExp2(S, X, Clamp);
+    return selectExp2(S, X);
   case Op::FLog2:
     return selectLog2(S, S.word(X));
   case Op::FSin:
