@@ -17,13 +17,35 @@ from pathlib import Path
 LANES = 24  # A whole subgroup and part of one.
 MAX_DEPTH = 4
 TYPES = {1: "bool", 8: "uint8_t", 16: "uint16_t", 32: "uint", 64: "uint64_t"}
-UNARY = "ineg iabs isign inot mov".split()
-BINARY = "iadd iadd iadd isub imul ixor ixor iand ior imin imax umin umax".split()
-WORD_BINARY = "imul_high umul_high uadd_carry usub_borrow iadd_sat uadd_sat usub_sat".split()
-WORD_UNARY = "bit_count bitfield_reverse find_lsb ufind_msb ifind_msb".split()
-FLOAT_UNARY = "fneg fabs fsat fsign ffloor fceil ftrunc fround_even".split()
-FLOAT_BINARY = "fadd fsub fmin fmax".split()
-REDUCTIONS = "iadd umin imax iand ior ixor".split()
+UNARY = ["ineg", "iabs", "isign", "inot", "mov"]
+BINARY = [
+    "iadd",
+    "iadd",
+    "iadd",
+    "isub",
+    "imul",
+    "ixor",
+    "ixor",
+    "iand",
+    "ior",
+    "imin",
+    "imax",
+    "umin",
+    "umax",
+]
+WORD_BINARY = [
+    "imul_high",
+    "umul_high",
+    "uadd_carry",
+    "usub_borrow",
+    "iadd_sat",
+    "uadd_sat",
+    "usub_sat",
+]
+WORD_UNARY = ["bit_count", "bitfield_reverse", "find_lsb", "ufind_msb", "ifind_msb"]
+FLOAT_UNARY = ["fneg", "fabs", "fsat", "fsign", "ffloor", "fceil", "ftrunc", "fround_even"]
+FLOAT_BINARY = ["fadd", "fsub", "fmin", "fmax"]
+REDUCTIONS = ["iadd", "umin", "imax", "iand", "ior", "ixor"]
 BARRIER = (
     "@barrier () (execution_scope=workgroup, memory_scope=workgroup,"
     " semantics=acquire|release, storage=shared)"

@@ -2,6 +2,7 @@
 // between more registers and more threads.
 
 #include "RegisterDemand.h"
+#include "nir/Target/Mali/LoopNest.h"
 #include "nir/Target/Mali/MachineTarget.h"
 #include "nir/Target/Mali/Passes.h"
 #include "nir/Target/Mali/RegisterMasks.h"
@@ -55,18 +56,47 @@ void mali::checkStackReach(const MachineFunction &F, uint32_t PrivateBytes,
                            Twine(F.target().StackReach)));
 }
 
-/// Half the threads are given up only to avoid spilling to memory. Recomputing
-/// constants is cheaper than that.
+/// Whether to spill down to `Limit` rather than lose half the threads.
+/// Recomputing constants is always worth it. The words too many are stored
+/// once and loaded after each peak, which is worth it if the memory unit has
+/// time for that, or it slows the program only a little.
+static bool isWorthSqueezing(const MachineFunction &F, const Liveness &Live,
+                             unsigned Limit) {
+  constexpr double WordsPerAccess = 3, AcceptedSlowdown = 1.25;
+  if (Live.pressure() > 2 * Limit)
+    return false;
+  std::vector<unsigned> Pressure = pressureWithoutRecomputable(F, Live);
+  unsigned Peak = *std::max_element(Pressure.begin(), Pressure.end());
+  if (Peak <= Limit || Peak > Limit + MaxSqueezedWords)
+    return Peak <= Limit;
+
+  auto Loops = F.snapshot<LoopNest>();
+  std::vector<uint32_t> Times;
+  double Stored = 0, Loaded = 0;
+  for (BlockId B = 0; B != F.numBlocks(); ++B) {
+    Times.push_back(Loops->weight(B));
+    if (unsigned Before = std::max(Limit, B ? Pressure[B - 1] : 0);
+        Pressure[B] > Before) {
+      Stored = std::max(Stored, double(Times[B]) * (Pressure[B] - Limit));
+      Loaded += double(Times[B]) * (Pressure[B] - Before);
+    }
+  }
+  MachineWork Work = F.target().estimateWork(F, Times);
+  return Work.Memory + (Stored + Loaded) / WordsPerAccess <=
+         Work.Busiest * AcceptedSlowdown;
+}
+
 static void chooseRegisterFile(MachineEditor &Editor, PassContext &Context) {
   if (!requireForm(Editor, Context, Form::SSA))
     return;
   const MachineFunction &F = Editor.function();
+  if (F.properties().Registers)
+    return;
   RegisterMask All = registersWithinLimit(F, Context);
   RegisterMask Few = All & F.target().FullOccupancyRegisters;
   auto Live = F.snapshot<Liveness>();
   bool Fits = Few == All || Live->pressure() <= countOf(Few) ||
-              llvm::all_of(pressureWithoutRecomputable(F, *Live),
-                           [&](unsigned P) { return P <= countOf(Few); });
+              isWorthSqueezing(F, *Live, countOf(Few));
   if (Context.wantsRemarks())
     Context.remark(F.label() + " has a pressure of " + Twine(Live->pressure()) +
                    " and gets " + Twine(countOf(Fits ? Few : All)) +

@@ -283,8 +283,7 @@ bool BaselineAllocator::colour(RegisterMask Allowed) {
   llvm::SparseSet<ValueId> LiveNow;
   LiveNow.setUniverse(F.numValues());
   for (const MachineBlock &B : F.blocks())
-    buildGraph(B, *Live, float(1u << 3 * std::min(Loops->depth(B.id()), 8u)),
-               LiveNow);
+    buildGraph(B, *Live, float(Loops->weight(B.id())), LiveNow);
 
   // What is used most for the room it takes goes first.
   std::vector<Variable *> Order;

@@ -17,14 +17,12 @@ namespace {
 class MessageHoister {
 public:
   MessageHoister(MachineEditor &Editor, const Liveness &Live, unsigned Limit)
-      : Editor(Editor), F(Editor.function()), Live(Live), Budget(Limit - Slack),
+      : Editor(Editor), F(Editor.function()), Live(Live), Limit(Limit),
         Demand(F.numInstrIds()), WantedBy(F.numInstrIds()) {}
 
   void run(const MachineBlock &B);
 
 private:
-  /// Left free, since aligned runs need copies in a file that is nearly full.
-  static constexpr unsigned Slack = 4;
   /// Enough instructions to cover a message's latency.
   static constexpr unsigned MaxDistance = 32;
   /// The message and its arithmetic.
@@ -37,7 +35,7 @@ private:
   MachineEditor &Editor;
   const MachineFunction &F;
   const Liveness &Live;
-  const unsigned Budget;
+  const unsigned Limit;
   /// By instruction: no fewer registers than it needs, up to `UINT8_MAX`.
   SmallVector<uint8_t, 1024> Demand;
   /// By instruction: the latest group that reads its results.
@@ -63,7 +61,8 @@ void MessageHoister::hoist(const MachineInstr &Load) {
   noteSources(Load, Stamp);
   SmallVector<const MachineInstr *, MaxGroup> Group{&Load};
   unsigned Results = Load.dests().size();
-  const unsigned Own = Load.operands().size();
+  // Aligned runs need copies in a file that is nearly full.
+  const unsigned Budget = Limit - Limit / 4;
 
   // The highest place that gains anything, and who moves there.
   const MachineInstr *Top = nullptr;
@@ -83,9 +82,9 @@ void MessageHoister::hoist(const MachineInstr &Load) {
     unsigned Needed = Demand[I->id()] + Results;
     if (Needed > Budget ||
         (hasHiddenDependences(*I) && mustKeepOrder(F.target(), *I, Load)) ||
-        (Needed + Own > Budget + Slack && Load.has(Constrained) &&
+        (Needed + Load.operands().size() > Limit &&
          Needed + registerOverhead(F.target(), Load, {}) - Load.dests().size() >
-             Budget + Slack))
+             Limit))
       break;
     // Overtaking a message gains nothing, unless that one has to wait.
     if (!I->has(Message) || readsMessage(*I)) {

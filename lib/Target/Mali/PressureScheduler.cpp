@@ -1,9 +1,10 @@
 // Reorders the blocks that need too many registers.
 //
-// The original order is usually good in the large, so it is kept, with two
-// changes. An instruction that would take more registers than it frees waits
-// until something needs its result. One that frees more than it takes runs as
-// soon as it can. The new order is used only if its peak is lower.
+// An instruction that would take more registers than it frees waits until
+// something needs its result, and any other runs as soon as it can. Two orders
+// are made that way: one follows the original, which is usually good in the
+// large, and one works depth first from the block's results. The lowest peak of
+// the three wins.
 
 #include "Dependences.h"
 #include "RegisterDemand.h"
@@ -21,12 +22,16 @@ public:
       : Editor(Editor), F(Editor.function()), Live(Live),
         Values(F.numValues()) {}
 
-  void run(const MachineBlock &B);
+  unsigned run(const MachineBlock &B, unsigned Goal);
 
 private:
   /// An instruction's place in the original order.
   using NodeId = uint32_t;
   static constexpr uint32_t None = ~0u;
+
+  /// What makes the waiting instructions run: the next one in the original
+  /// order that can free a register, or only a result of the block.
+  enum class Strategy : uint8_t { InOrder, OnDemand };
 
   struct Node {
     const MachineInstr *Instr;
@@ -34,6 +39,7 @@ private:
     uint32_t FirstPredecessor;
     uint32_t FirstSuccessor = None;
     uint32_t Waiting = 0;
+    uint32_t Need = 0;
     uint8_t UsedResults = 0;
     bool Done = false;
   };
@@ -60,6 +66,8 @@ private:
 
   void addEdge(NodeId From);
   void addOrderEdges(const MachineInstr &I);
+  void rankPredecessors();
+  void schedule(Strategy How);
   void buildGraph(const MachineBlock &B);
 
   int growth(NodeId N);
@@ -83,6 +91,7 @@ private:
 
   std::vector<NodeId> Order, Candidates;
   std::vector<std::pair<NodeId, uint32_t>> Stack;
+  unsigned HeldAtStart = 0;
   unsigned Held = 0;
   unsigned Peak = 0;
 };
@@ -105,9 +114,7 @@ void PressureScheduler::addEdge(NodeId From) {
   if (From == None)
     return;
   NodeId To = Nodes.size() - 1;
-  Edges.push_back({From, To, Nodes[From].FirstSuccessor});
-  Nodes[From].FirstSuccessor = Edges.size() - 1;
-  ++Nodes[To].Waiting;
+  Edges.push_back({From, To, None});
 }
 
 void PressureScheduler::addOrderEdges(const MachineInstr &I) {
@@ -147,12 +154,12 @@ void PressureScheduler::buildGraph(const MachineBlock &B) {
   SinceOrdered.clear();
   Accesses.clear();
   LastOrdered = LastOverflow = None;
-  Held = Live.liveIn(Block).size();
+  HeldAtStart = Live.liveIn(Block).size();
   Live.forEachLiveOut(F, B, [&](ValueId V) { state(V).LiveOut = true; });
   for (const MachineInstr &I : B) {
     uint8_t Used = I.dests().size() - countOf(Live.ends(I).UnusedDests);
     if (I.isPhi() || I.is(Generic::Preload)) {
-      Held += Used;
+      HeldAtStart += Used;
       continue;
     }
     if (I.is(Generic::Branch)) {
@@ -163,13 +170,11 @@ void PressureScheduler::buildGraph(const MachineBlock &B) {
     const NodeId Own = Nodes.size();
     Nodes.push_back({&I, uint32_t(Edges.size())});
     Nodes.back().UsedResults = Used;
-    forEachValueRead(Own, [&](ValueState &Value) {
-      addEdge(Value.Definition);
-      ++Value.Readers;
-      Value.ReaderIds ^= Own;
-    });
+    forEachValueRead(Own,
+                     [&](ValueState &Value) { addEdge(Value.Definition); });
     if (hasHiddenDependences(I))
       addOrderEdges(I);
+    rankPredecessors();
     for (const Operand &Dest : I.dests())
       state(Dest.id()).Definition = Own;
   }
@@ -225,37 +230,91 @@ void PressureScheduler::emitWithAncestors(NodeId Root) {
   }
 }
 
-void PressureScheduler::run(const MachineBlock &B) {
-  buildGraph(B);
+/// Sorts the newest node's predecessors, hungriest first, and gives it its own
+/// Sethi-Ullman number.
+void PressureScheduler::rankPredecessors() {
+  Node &Own = Nodes.back();
+  auto First = Edges.begin() + Own.FirstPredecessor;
+  std::sort(First, Edges.end(), [&](const Edge &A, const Edge &B) {
+    return std::pair(Nodes[A.From].Need, B.From) >
+           std::pair(Nodes[B.From].Need, A.From);
+  });
+  Own.Need = Own.UsedResults;
+  for (auto E = First; E != Edges.end(); ++E) {
+    Own.Need = std::max<uint32_t>(Own.Need, Nodes[E->From].Need +
+                                                std::min<size_t>(E - First, 3));
+    E->NextSuccessor =
+        std::exchange(Nodes[E->From].FirstSuccessor, E - Edges.begin());
+  }
+}
+
+/// Leaves the order in `Order`, and its peak in `Peak`.
+void PressureScheduler::schedule(Strategy How) {
   Order.clear();
-  Peak = Held;
+  Peak = Held = HeldAtStart;
+  for (NodeId N = 0; N != Nodes.size(); ++N) {
+    Nodes[N].Done = false;
+    Nodes[N].Waiting =
+        (N + 1 == Nodes.size() ? Edges.size() : Nodes[N + 1].FirstPredecessor) -
+        Nodes[N].FirstPredecessor;
+    forEachValueRead(N, [&](ValueState &Value) {
+      ++Value.Readers;
+      Value.ReaderIds ^= N;
+    });
+  }
   for (NodeId N = 0; N != Nodes.size(); ++N)
-    if (!Nodes[N].Done && growth(N) <= 0)
+    if (!Nodes[N].Done && (How == Strategy::InOrder || !Nodes[N].Waiting) &&
+        growth(N) <= 0)
       emitWithAncestors(N);
   for (NodeId N = 0; N != Nodes.size(); ++N)
-    if (!Nodes[N].Done)
+    if (!Nodes[N].Done && Nodes[N].FirstSuccessor == None)
       emitWithAncestors(N);
-  if (Peak >= Live.pressure(B.id()))
-    return;
+}
+
+unsigned PressureScheduler::run(const MachineBlock &B, unsigned Goal) {
+  buildGraph(B);
+  unsigned BestPeak = Live.pressure(B.id());
+  std::vector<NodeId> Best;
+  for (Strategy How : {Strategy::InOrder, Strategy::OnDemand}) {
+    schedule(How);
+    if (Peak < BestPeak) {
+      BestPeak = Peak;
+      Best = Order;
+    }
+    if (BestPeak <= Goal)
+      break;
+  }
   InsertPoint End = B.successors().size() == 2 ? InsertPoint::before(*B.last())
                                                : InsertPoint::atEnd(B.id());
-  for (NodeId N : Order)
+  for (NodeId N : Best)
     Editor.move(*Nodes[N].Instr, End);
+  return BestPeak;
 }
 
 static void scheduleForPressure(MachineEditor &Editor, PassContext &Context) {
   if (!requireForm(Editor, Context, Form::SSA))
     return;
   const MachineFunction &F = Editor.function();
-  unsigned Goal = countOf(registersWithinLimit(F, Context) &
-                          F.target().FullOccupancyRegisters);
+  RegisterMask All = registersWithinLimit(F, Context);
+  unsigned Goal = countOf(
+      F.properties().Registers ? All : All & F.target().FullOccupancyRegisters);
   auto Live = F.snapshot<Liveness>();
   if (Live->pressure() <= Goal)
     return;
-  PressureScheduler Scheduler(Editor, *Live);
+
+  SmallVector<BlockId, 32> Crowded;
   for (const MachineBlock &B : F.blocks())
-    if (Live->pressure(B.id()) > Goal && B.first() != B.last())
-      Scheduler.run(B);
+    if (Live->pressure(B.id()) > Goal)
+      Crowded.push_back(B.id());
+  llvm::stable_sort(Crowded, [&](BlockId A, BlockId B) {
+    return Live->pressure(A) > Live->pressure(B);
+  });
+  // Once a block rules out the smaller file, the rest need only fit the larger.
+  PressureScheduler Scheduler(Editor, *Live);
+  for (BlockId B : Crowded)
+    if (Live->pressure(B) > Goal &&
+        Scheduler.run(F.block(B), Goal) > Goal + MaxSqueezedWords)
+      Goal = countOf(All);
 }
 
 constinit const MachinePass mali::PressureScheduling{

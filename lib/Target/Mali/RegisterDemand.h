@@ -8,6 +8,9 @@
 
 namespace nir::mali {
 
+/// The most words that are ever spilled for the sake of keeping all threads.
+constexpr unsigned MaxSqueezedWords = 16;
+
 /// Whether a source needs a particular register or a place in a run.
 inline bool needsPlacing(ArrayRef<Operand> Sources, unsigned Index) {
   const Operand &Source = Sources[Index];

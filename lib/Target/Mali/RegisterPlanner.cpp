@@ -100,6 +100,8 @@ void RegisterPlanner::surveyBackEdge(const MachineBlock &Latch,
 void RegisterPlanner::surveyConstraints(const MachineInstr &I) {
   ArrayRef<Operand> Dests = I.dests();
   RangeId FirstDest = Ranges.size() - Dests.size();
+  if (Dests.size() > 1 && Dests[1].is(Operand::Joined))
+    WidePositions.push_back(Ranges.back().Start);
   for (unsigned Index = 0; Index != Dests.size(); ++Index) {
     if (Dests[Index].is(Operand::Fixed)) {
       FixedRanges.push_back({FirstDest + Index, Dests[Index].Reg});
@@ -267,6 +269,28 @@ RegisterMask RegisterPlanner::narrowByAffinity(RangeId Id,
   return Candidates;
 }
 
+/// The candidates in the aligned group of four registers that a value which
+/// lives until `End` delays least from becoming free for a run.
+RegisterMask RegisterPlanner::inBusiestQuad(RegisterMask Candidates,
+                                            uint32_t End) const {
+  RegisterMask Best = Candidates;
+  uint64_t BestCost = ~uint64_t(0);
+  while (Candidates) {
+    unsigned First = lowest(Candidates) & ~3u;
+    RegisterMask Quad = Candidates & registerMask(First, 4);
+    Candidates &= ~Quad;
+    uint32_t Busy =
+        std::max(std::max(BusyUntil[First], BusyUntil[First + 1]),
+                 std::max(BusyUntil[First + 2], BusyUntil[First + 3]));
+    uint64_t Cost = Busy >= End ? Busy - End : uint64_t(End - Busy) << 32;
+    if (Cost < BestCost) {
+      Best = Quad;
+      BestCost = Cost;
+    }
+  }
+  return Best;
+}
+
 /// The candidate that other values will miss least.
 unsigned RegisterPlanner::leastUseful(RegisterMask Candidates,
                                       const Range &R) const {
@@ -282,7 +306,9 @@ unsigned RegisterPlanner::leastUseful(RegisterMask Candidates,
     Candidates = preferring(Candidates, unreserved(Candidates, R));
   Candidates = preferring(Candidates, ~HasLeftover);
 
-  // Keep free pairs whole for runs.
+  // Keep free quads and pairs whole for runs.
+  if (NextWide != WidePositions.size() && WidePositions[NextWide] < R.End)
+    Candidates = inBusiestQuad(Candidates, R.End);
   RegisterMask Pairs = Candidates & Candidates >> 1 & EvenRegisters;
   return lowest(preferring(Candidates, ~(Pairs | Pairs << 1)));
 }
@@ -310,11 +336,12 @@ unsigned RegisterPlanner::chooseRun(ArrayRef<Operand> Dests,
     return unreserved(Candidates, Ranges[Id]);
   });
   Starts = preferring(Starts, runStarts(~HasLeftover, Dests.size()));
-  // Leave longer gaps for longer runs.
-  RegisterMask Padded = Dests.size() + (Dests.size() & 1);
-  Starts = preferring(Starts, ~(Free >> Padded & Free >> (Padded + 1)) |
-                                  ~(Free << 1 & Free << 2));
-  return lowest(Starts);
+  if (Dests.size() > 2)
+    Starts = preferring(Starts, 0x1111111111111111);
+  uint32_t End = 0;
+  for (unsigned Index = 0; Index != Dests.size(); ++Index)
+    End = std::max(End, Ranges[First + Index].End);
+  return lowest(inBusiestQuad(Starts, End));
 }
 
 void RegisterPlanner::plan(RangeId Id, unsigned Reg) {

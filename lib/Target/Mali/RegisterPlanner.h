@@ -55,7 +55,9 @@ public:
   void assign(ValueId V, unsigned Reg) {
     Range &R = Ranges[Current[V]];
     R.Reg = Reg;
-    BusyUntil[Reg] = std::max(BusyUntil[Reg], R.End);
+    BusyUntil[Reg] = R.End;
+    NextWide +=
+        NextWide != WidePositions.size() && WidePositions[NextWide] <= R.Start;
     if ((R.Run & R.Feeds & R.FirstFeeder) != None)
       planRelatives(Current[V]);
   }
@@ -121,6 +123,7 @@ private:
   RegisterMask narrowByAffinity(RangeId Id, RegisterMask Candidates) const;
   RegisterMask narrowByRun(uint32_t Place, RegisterMask Candidates) const;
   RegisterMask unreserved(RegisterMask Candidates, const Range &R) const;
+  RegisterMask inBusiestQuad(RegisterMask Candidates, uint32_t End) const;
   unsigned leastUseful(RegisterMask Candidates, const Range &R) const;
 
   void plan(RangeId Id, unsigned Reg);
@@ -138,6 +141,9 @@ private:
   SmallVector<uint32_t, 32> BlockEnds;
   SmallVector<std::pair<RangeId, uint8_t>, 16> FixedRanges;
   SmallVector<uint32_t, 8> ClobberPositions;
+  /// The instructions that write runs, and the first of them yet to come.
+  SmallVector<uint32_t, 32> WidePositions;
+  unsigned NextWide = 0;
   SmallVector<RangeId, 16> Worklist;
   RangeId NumBegun = 0;
 

@@ -305,12 +305,14 @@ void Spiller::mendEdge(const MachineBlock &From, const MachineBlock &To) {
   buildEdgeStores(From.id(), Stores);
 
   // What must be in a register is needed at once, and the rest much later.
-  SmallVector<ValueId, 128> LiveOut, Wanted;
+  SmallVector<ValueId, 128> LiveOut, Wanted, InMemory;
   auto Keep = [&](ValueId V, bool InRegister, uint32_t Distance) {
     uint32_t &Next = Set.nextUses()[V];
     if (Next == NextUses::Never)
       LiveOut.push_back(V);
-    if (InRegister && Next != Set.endPosition())
+    if (!InRegister)
+      InMemory.push_back(V);
+    else if (Next != Set.endPosition())
       Wanted.push_back(V);
     Next = std::min(Next, Set.endPosition() +
                               (InRegister ? 0 : NextUses::LoopExit + Distance));
@@ -342,7 +344,7 @@ void Spiller::mendEdge(const MachineBlock &From, const MachineBlock &To) {
       if (Source.isValue())
         Set.noteLive(Source.id());
   Set.walk(First);
-  Set.exchangeFor(Wanted);
+  Set.exchangeFor(Wanted, InMemory);
   forgetNextUses(LiveOut);
 }
 

@@ -256,6 +256,9 @@ void TreeScanner::copyIntoPlace(const MachineInstr &I,
     Contents.put(Moved[Index], Places.Relocations[Index].To);
     Planner.reassign(Moved[Index], Places.Relocations[Index].To);
   }
+  for (unsigned Index = 0; Index != Moved.size(); ++Index)
+    Planner.leaveBehind(Places.Relocations[Index].From,
+                        Operand::value(Moved[Index]));
   Planner.forgetLeftovers(Written);
   if (Dests.empty())
     return;

@@ -188,19 +188,24 @@ void WorkingSet::store(ValueId V) {
     Area.noteEviction(State.Store, here());
 }
 
-void WorkingSet::evict(ValueId V) {
+void WorkingSet::save(ValueId V) {
   if (!needsHome(V)) {
     RecomputedAny = true;
-  } else if (isLive(V)) {
-    if (homeOf(V) == SpillArea::NoHome)
-      findHome(V);
-    if (Values[V].Store == NotStored)
-      for (unsigned Word = 0; Word != SpillArea::LineWords; ++Word)
-        if (ValueId Neighbour = Residents[homeOf(V) ^ Word];
-            isWorthStoringWith(Neighbour, V))
-          store(Neighbour);
-    store(V);
+    return;
   }
+  if (homeOf(V) == SpillArea::NoHome)
+    findHome(V);
+  if (Values[V].Store == NotStored)
+    for (unsigned Word = 0; Word != SpillArea::LineWords; ++Word)
+      if (ValueId Neighbour = Residents[homeOf(V) ^ Word];
+          isWorthStoringWith(Neighbour, V))
+        store(Neighbour);
+  store(V);
+}
+
+void WorkingSet::evict(ValueId V) {
+  if (isLive(V))
+    save(V);
   remove(V);
 }
 
@@ -316,9 +321,13 @@ void WorkingSet::walk(const MachineInstr *First) {
     step(*I);
 }
 
-void WorkingSet::exchangeFor(ArrayRef<ValueId> Wanted) {
+void WorkingSet::exchangeFor(ArrayRef<ValueId> Wanted,
+                             ArrayRef<ValueId> InMemory) {
   ++Time;
   Position = EndPosition;
+  for (ValueId V : InMemory)
+    if (holds(V))
+      save(V);
   auto EvictOthers = [&] {
     for (unsigned Index = Held.size(); Index--;)
       if (distance(Held[Index]))

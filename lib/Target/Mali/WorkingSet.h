@@ -54,8 +54,9 @@ public:
   /// Keeps within the limit from `First` to the end of the block. The next uses
   /// must be those at the end, and are again afterwards.
   void walk(const MachineInstr *First);
-  /// Leaves exactly `Wanted` in registers at the end of the block.
-  void exchangeFor(ArrayRef<ValueId> Wanted);
+  /// Leaves exactly `Wanted` in registers at the end of the block. Some of them
+  /// may have to be `InMemory` as well.
+  void exchangeFor(ArrayRef<ValueId> Wanted, ArrayRef<ValueId> InMemory);
 
 private:
   static constexpr uint8_t NotHeld = 0xFF;
@@ -92,6 +93,7 @@ private:
   void remove(ValueId V);
   ValueId bestVictim() const;
   void makeRoom(unsigned Registers);
+  void save(ValueId V);
   void evict(ValueId V);
   void store(ValueId V);
   bool isWorthStoringWith(ValueId Other, ValueId Victim) const;

@@ -167,6 +167,11 @@ private:
       target() = Copy;
       return;
     }
+    case 5: {
+      Operand Alias = any();
+      target() = Alias;
+      return;
+    }
     default: {
       Operand &First = target();
       return std::swap(First, target());

@@ -23,6 +23,8 @@ public:
   /// The innermost loop that holds a block, or `NoBlock`.
   BlockId loopOf(BlockId B) const { return Blocks[B].Innermost; }
   unsigned depth(BlockId B) const { return Blocks[B].Depth; }
+  /// A guess at how often a block runs.
+  uint32_t weight(BlockId B) const { return 1u << 3 * std::min(depth(B), 8u); }
   BlockId lastBlock(BlockId Header) const { return Blocks[Header].Last; }
   /// The loop around a loop, or `NoBlock`.
   BlockId parent(BlockId Header) const { return Blocks[Header].Parent; }

@@ -17,6 +17,12 @@ struct MachineOperation {
   uint64_t Modifiers = 0;
 };
 
+/// Cycles that a program keeps units busy for.
+struct MachineWork {
+  double Memory = 0;  ///< The unit that would do any spilling.
+  double Busiest = 0; ///< Of all units, that one included.
+};
+
 class MachineTarget {
 public:
   /// The `Trait`s of each of the target's opcodes.
@@ -30,6 +36,10 @@ public:
 
   /// The registers that a limit of `Count` leaves.
   virtual RegisterMask registersUpTo(unsigned Count) const = 0;
+
+  /// The work of a function in SSA form, if each block runs `Times[Id]` times.
+  virtual MachineWork estimateWork(const MachineFunction &F,
+                                   ArrayRef<uint32_t> Times) const = 0;
 
   /// Whether two accesses of one space certainly touch different bytes, given
   /// that values of the same name are equal.

@@ -6,6 +6,7 @@
 #include "Lowering/Lowering.h"
 #include "Lowering/Passes.h"
 #include "Selection/Selection.h"
+#include "nir/Target/Mali/MachineTarget.h"
 #include "nir/Target/Mali/Valhall/CodeCheck.h"
 #include "nir/Target/Mali/Valhall/Emission.h"
 
@@ -165,6 +166,13 @@ void ShaderCompiler::emit(MachineProgram &Selected) {
   P.Kind = Selected.Kind;
   P.Denormals = Denormals;
   P.PrivateBytes = Selected.Code.properties().StackBytes;
+  if (P.Kind == ProgramKind::Pilot) {
+    // It runs on one lane, and so has no use for more threads.
+    mali::MachineProperties Properties = Selected.Code.properties();
+    Properties.Registers = machineTarget().registersUpTo(
+        Runner.setting<mali::AllocationOptions>().MaxRegisters);
+    Selected.Editor.setProperties(Properties);
+  }
   EmittedCode Code = emitCode(Selected.Editor, Runner);
   P.Code = std::move(Code.Words);
   if (llvm::any_of(Code.Lines, [](uint32_t Line) { return Line != 0; }))

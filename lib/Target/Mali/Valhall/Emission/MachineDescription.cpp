@@ -5,6 +5,7 @@
 #include "nir/Target/Mali/MachineTarget.h"
 #include "nir/Target/Mali/Valhall/Emission.h"
 #include "nir/Target/Mali/Valhall/Fau.h"
+#include "nir/Target/Mali/Valhall/Statistics.h"
 #include "nir/Target/Mali/Valhall/Swizzles.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -27,6 +28,8 @@ public:
   RegisterMask registersUpTo(unsigned Count) const override {
     return registerRun(48, 16) | registerRun(0, Count - 16);
   }
+  mali::MachineWork estimateWork(const mali::MachineFunction &F,
+                                 ArrayRef<uint32_t> Times) const override;
   bool areDisjoint(const MachineInstr &A, const MachineInstr &B) const override;
   void buildMove(MachineBuilder &Builder, Operand Dest,
                  Operand From) const override;
@@ -79,6 +82,23 @@ ValhallTarget::ValhallTarget() {
   FullOccupancyRegisters = HalfAllocation;
   CallClobbers = registerRun(0, 16) | registerRun(48, 1); // A blend shader's.
   StackReach = 1 << (field::Offset.Width - 1);
+}
+
+mali::MachineWork ValhallTarget::estimateWork(const mali::MachineFunction &F,
+                                              ArrayRef<uint32_t> Times) const {
+  UnitWork Work;
+  for (const mali::MachineBlock &B : F.blocks())
+    for (const MachineInstr &I : B) {
+      if (I.opcode().isGeneric())
+        continue;
+      Instruction Operation;
+      Operation.Op = opcodeOf(I);
+      Operation.Mods = modifiersOf(I);
+      Operation.Dest.Count = I.dests().size();
+      Work.add(Operation, Times[B.id()]);
+    }
+  Cycles Total = Cycles::of(Work, defaultCore());
+  return {Total.Ls, Total.bound()};
 }
 
 bool ValhallTarget::areDisjoint(const MachineInstr &A,
