@@ -6,7 +6,7 @@ using namespace nir;
 
 SSABuilder::Slot SSABuilder::addSlots(uint32_t Count, unsigned BitSize) {
   Slot First = Slots.size();
-  Slots.append(Count, {{}, 0, uint8_t(BitSize)});
+  Slots.append(Count, {{}, 0, 0, uint8_t(BitSize)});
   return First;
 }
 
@@ -53,32 +53,58 @@ void SSABuilder::enter(const Block &B) {
   ++Epoch;
 }
 
-/// Tours the predecessors' versions, latest first. Only a slot that changes on
-/// the way can need a phi.
-void SSABuilder::mergePredecessors(const Block &B) {
-  SmallVector<std::pair<uint32_t, uint32_t>, 8> Edges;
-  for (const Block *From : B.predecessors())
-    Edges.push_back({VersionAtEnd.lookup(*From), Edges.size()});
-  llvm::sort(Edges, std::greater<>());
+/// Notes that the slot's present definition holds up to that edge.
+void SSABuilder::endRun(PendingPhi &Phi, uint32_t End) {
+  if (Phi.LastRun != NoRun && Runs[Phi.LastRun].End == End)
+    return;
+  Runs.push_back({Slots[Phi.Target].Now, End, Phi.LastRun});
+  Phi.LastRun = Runs.size() - 1;
+}
 
-  const uint32_t FirstPhi = Phis.size();
-  uint32_t Common = Edges[0].first;
-  moveTo(Common);
-  ++Epoch;
-  auto NoteChange = [&](Slot S) {
-    SlotState &State = Slots[S];
-    if (State.Epoch == Epoch || State.Released)
-      return;
-    State.Epoch = Epoch;
-    Phis.push_back({&B, uint32_t(Incoming.size()), S});
-    Incoming.append(Edges.size(), State.Now);
-  };
-  for (auto [EdgeVersion, Index] : llvm::drop_begin(Edges)) {
-    Common = std::min(Common, moveTo(EdgeVersion, NoteChange));
-    for (const PendingPhi &Phi : llvm::drop_begin(Phis, FirstPhi))
-      Incoming[Phi.FirstIncoming + Index] = Slots[Phi.Target].Now;
+/// Goes through the versions on a block's edges, latest first, to find the
+/// inputs of its phis. A loop header has its phis already, and its first edge
+/// is done. Any other block gains one for each slot that changes on the way.
+/// Returns the version that all the toured edges have in common.
+uint32_t SSABuilder::tourEdges(const Block &B, uint32_t FirstPhi,
+                               uint32_t EndPhi) {
+  const bool IsHeader = FirstPhi != EndPhi;
+  const uint32_t FirstEdge = Edges.size();
+  const uint32_t NumEdges = B.predecessors().size();
+  for (uint32_t Index = 0; Index != NumEdges; ++Index)
+    Edges.push_back({VersionAtEnd.lookup(*B.predecessors()[Index]), Index});
+  MutableArrayRef<Edge> Tour(&Edges[FirstEdge], NumEdges);
+  std::sort(Tour.begin() + IsHeader, Tour.end(), [](Edge Left, Edge Right) {
+    return std::pair(Left.Version, Left.Predecessor) >
+           std::pair(Right.Version, Right.Predecessor);
+  });
+
+  uint32_t Common = Version;
+  if (NumEdges > IsHeader)
+    moveTo(Common = Tour[IsHeader].Version);
+  for (uint32_t Step = IsHeader + 1; Step < NumEdges; ++Step) {
+    auto NoteChange = [&](Slot S) {
+      uint32_t &Merge = Slots[S].Merge;
+      if (Merge < FirstPhi || Merge >= EndPhi || Phis[Merge].Target != S) {
+        if (IsHeader || Slots[S].Released)
+          return;
+        Merge = EndPhi++;
+        Phis.push_back({&B, S});
+      }
+      endRun(Phis[Merge], Step);
+    };
+    Common = std::min(Common, moveTo(Tour[Step].Version, NoteChange));
   }
+  for (uint32_t Merge = FirstPhi; Merge != EndPhi; ++Merge) {
+    Phis[Merge].FirstEdge = FirstEdge;
+    Phis[Merge].InOpenLoop = false;
+    endRun(Phis[Merge], NumEdges);
+  }
+  return Common;
+}
 
+void SSABuilder::mergePredecessors(const Block &B) {
+  const uint32_t FirstPhi = Phis.size();
+  uint32_t Common = tourEdges(B, FirstPhi, FirstPhi);
   // Starting again from the common version keeps the log of an enclosing
   // construct down to one write for each slot.
   moveTo(Common);
@@ -94,8 +120,8 @@ void SSABuilder::enterLoop(const Construct &Loop, ArrayRef<Slot> Written) {
   for (Slot S : Written) {
     if (Slots[S].Epoch == Epoch || Slots[S].Released)
       continue;
-    Phis.push_back({&Loop.first(), uint32_t(Incoming.size()), S, true});
-    Incoming.push_back(Slots[S].Now);
+    Phis.push_back({&Loop.first(), S, 0, NoRun, true});
+    endRun(Phis.back(), 1);
     define(S, {{}, uint32_t(Phis.size() - 1)});
   }
   OpenLoops.push_back({FirstPhi, Phis.size()});
@@ -105,19 +131,9 @@ void SSABuilder::closeLoop(const Construct &Loop) {
   auto [First, End] = OpenLoops.pop_back_val();
   if (First == End)
     return;
-  ArrayRef<const Block *> Predecessors = Loop.first().predecessors();
-  MutableArrayRef<PendingPhi> Header(&Phis[First], End - First);
-  for (PendingPhi &Phi : Header) {
-    Definition OnEntry = Incoming[Phi.FirstIncoming];
-    Phi.FirstIncoming = Incoming.size();
-    Phi.InOpenLoop = false;
-    Incoming.append(Predecessors.size(), OnEntry);
-  }
-  for (uint32_t Index = 1; Index != Predecessors.size(); ++Index) {
-    moveTo(VersionAtEnd.lookup(*Predecessors[Index]));
-    for (const PendingPhi &Phi : Header)
-      Incoming[Phi.FirstIncoming + Index] = Slots[Phi.Target].Now;
-  }
+  for (uint32_t Merge = First; Merge != End; ++Merge)
+    Slots[Phis[Merge].Target].Merge = Merge;
+  tourEdges(Loop.first(), First, End);
 
   for (uint32_t Merge = First; Merge != End; ++Merge) {
     PendingPhi &Phi = Phis[Merge];
@@ -152,8 +168,8 @@ SSABuilder::onlyInput(uint32_t Merge) const {
   const Definition Self = resolve({{}, Merge});
   Definition Only;
   bool SomeUndefined = false;
-  for (uint32_t Index = 0; Index != Phi.Place->predecessors().size(); ++Index) {
-    Definition Input = resolve(Incoming[Phi.FirstIncoming + Index]);
+  for (uint32_t At = Phi.LastRun; At != NoRun; At = Runs[At].Previous) {
+    Definition Input = resolve(Runs[At].Held);
     if (Input == Definition())
       SomeUndefined = true;
     else if (Input == Self)
@@ -194,11 +210,15 @@ void SSABuilder::fillInPhis() {
     if (!Phi.Place)
       continue;
     const Inst &Built = Phi.Result.Known.def();
-    unsigned Count = Phi.InOpenLoop ? 1 : Built.numOperands();
-    for (unsigned Index = 0; Index != Count; ++Index)
-      Editor.setOperand(
-          Built, Index,
-          valueOf(Incoming[Phi.FirstIncoming + Index], Built.bitSize()));
+    for (uint32_t At = Phi.LastRun; At != NoRun; At = Runs[At].Previous) {
+      const Run &Same = Runs[At];
+      Value Input = valueOf(Same.Held, Built.bitSize());
+      for (uint32_t Step = Same.Previous == NoRun ? 0 : Runs[Same.Previous].End;
+           Step != Same.End; ++Step)
+        Editor.setOperand(
+            Built, Phi.InOpenLoop ? 0 : Edges[Phi.FirstEdge + Step].Predecessor,
+            Input);
+    }
   }
 }
 

@@ -62,6 +62,7 @@ public:
 
 private:
   static constexpr uint32_t NoMerge = ~0U;
+  static constexpr uint32_t NoRun = ~0U;
 
   /// A value, or a merge, or neither if it is undefined.
   struct Definition {
@@ -74,6 +75,8 @@ private:
     Definition Now;
     /// If this is the current epoch, a write need not be logged again.
     uint32_t Epoch = 0;
+    /// Its pending phi in the block whose edges were last toured.
+    uint32_t Merge = 0;
     uint8_t BitSize = 0;
     bool Released = false;
   };
@@ -84,14 +87,26 @@ private:
     Slot Target = 0;
     uint32_t Parent = 0;
   };
+  /// An edge into a block with phis.
+  struct Edge {
+    uint32_t Version;
+    uint32_t Predecessor;
+  };
+  /// What a slot holds on consecutive edges, from the end of the run before. A
+  /// block with many edges and many slots would not fit in a full table.
+  struct Run {
+    Definition Held;
+    uint32_t End;
+    uint32_t Previous;
+  };
   /// A phi that may be needed.
   struct PendingPhi {
     /// Null once `Result` stands for it.
     const Block *Place;
-    /// In `Incoming`, one for each predecessor; only one while its loop is
-    /// open.
-    uint32_t FirstIncoming;
     Slot Target;
+    uint32_t FirstEdge = 0;
+    /// While its loop is open, the only run is that of the entry.
+    uint32_t LastRun = NoRun;
     bool InOpenLoop = false;
     Definition Result = {};
   };
@@ -107,6 +122,8 @@ private:
   }
   template <typename Fn> uint32_t moveTo(uint32_t Wanted, Fn BeforeChange);
   void moveTo(uint32_t Wanted);
+  void endRun(PendingPhi &Phi, uint32_t End);
+  uint32_t tourEdges(const Block &B, uint32_t FirstPhi, uint32_t EndPhi);
   void mergePredecessors(const Block &B);
   Definition resolve(Definition D) const;
   std::optional<Definition> onlyInput(uint32_t Merge) const;
@@ -118,7 +135,8 @@ private:
   SmallVector<SlotState, 64> Slots;
   SmallVector<LoggedWrite, 64> Log{LoggedWrite()};
   SmallVector<PendingPhi, 16> Phis;
-  SmallVector<Definition, 32> Incoming;
+  SmallVector<Edge, 16> Edges;
+  SmallVector<Run, 32> Runs;
   IdMap<uint32_t> VersionAtEnd;
   /// For each open loop, its range of `Phis`.
   SmallVector<std::pair<uint32_t, uint32_t>, 4> OpenLoops;

@@ -1,13 +1,14 @@
-// Turns variables into SSA values. A first sweep finds how each is used and
-// decides its fate; a second one rewrites its loads and stores.
+// Turns variables into SSA values. A survey of its uses decides the fate of
+// each, and one sweep rewrites the loads and stores.
 //
 // A dynamic index becomes a chain of selects if that is cheaper than memory. An
 // array that only ever holds one constant in each element becomes a table: a
 // load before the store would be undefined, so the order does not matter.
 
-#include "nir/IR/Deref.h"
-#include "nir/IR/SSABuilder.h"
-#include "nir/IR/Walk.h"
+#include "VariableSurvey.h"
+
+#include "nir/Analysis/Numbering.h"
+#include "nir/IR/Builder.h"
 #include "nir/Transforms/Memory.h"
 
 using namespace nir;
@@ -18,35 +19,6 @@ namespace {
 constexpr uint64_t SelectsPerAccess = 12;
 /// The most scalars that a dynamically indexed variable may keep in registers.
 constexpr uint32_t MaxSelectedScalars = 32;
-
-enum class Fate : uint8_t { Stays, Dropped, Promoted, Table };
-
-struct VariableUse {
-  const Variable *Var = nullptr;
-  /// The last function that named it.
-  const Function *User = nullptr;
-  bool Escapes = false;
-  bool IsLoaded = false;
-  bool StoresOnlyConstants = true;
-  Fate Outcome = Fate::Stays;
-  uint32_t NumAccesses = 0;
-  /// What its dynamic indices would cost; 0 if it has none.
-  uint64_t NumSelects = 0;
-  SSABuilder::Slot FirstSlot = 0;
-  SmallVector<const Inst *, 0> Stores = {};
-  /// The constant variable that holds its contents.
-  const Variable *Table = nullptr;
-};
-
-/// Where a deref points, counted in scalars.
-struct ScalarPlace {
-  VariableUse *Use = nullptr;
-  /// With each dynamic index taken as 0.
-  uint32_t Offset = 0;
-  /// The number of places that the dynamic indices choose among; 0 if a
-  /// constant index is out of bounds.
-  uint32_t NumChoices = 1;
-};
 
 struct DynamicIndex {
   Value Index;
@@ -77,19 +49,17 @@ public:
   VariablePromoter(ShaderEditor &Owner, const Function &F,
                    MutableArrayRef<VariableUse> Uses, bool AllowSelects)
       : Owner(Owner), Editor(Owner.edit(F)), F(F), B(Editor), SSA(Editor),
-        Uses(Uses), AllowSelects(AllowSelects) {}
+        Survey(F, Uses), AllowSelects(AllowSelects) {}
 
   void run() {
-    for (const Inst &I : F.instructions())
-      if (!I.isALU())
-        survey(I);
     bool AnyChanges = false;
-    for (VariableUse *Use : Seen) {
+    for (VariableUse *Use : Survey.variables()) {
       decide(*Use);
-      AnyChanges |= Use->Outcome != Fate::Stays;
+      AnyChanges |= Use->Outcome != VariableFate::Stays;
     }
     if (AnyChanges) {
-      findWritesOfLoops();
+      if (F.count(Op::Loop))
+        findWritesOfLoops();
       for (const Block &Block : F.blocks())
         rewrite(Block);
       rewriteDerefs();
@@ -99,100 +69,20 @@ public:
 private:
   using Slot = SSABuilder::Slot;
 
+  /// A slot, and the number of its variable's block of birth, or 0.
+  using BornSlot = std::pair<Slot, uint32_t>;
+
+  struct OpenLoop {
+    uint32_t Header;
+    /// Variables that nothing reads once this loop has ended.
+    SmallVector<const VariableUse *, 0> Finished = {};
+  };
+
   const ScalarPlace &placeOf(Value Deref) const {
-    return Places[PlaceIndices.lookup(Deref)];
+    return Survey.placeOf(Deref);
   }
-
-  //===-- The first sweep
-  //---------------------------------------------------===//
-
-  void survey(const Inst &I) {
-    if (I.isDeref())
-      return surveyDeref(I);
-    if (I.is(Op::LoadDeref) || I.is(Op::StoreDeref))
-      return surveyAccess(I);
-    if (I.isTerminator()) {
-      const Construct *Parent = I.block().parent();
-      if (I.is(Op::Loop) ||
-          (Parent && Parent->isLoop() && &Parent->last() == &I.block()))
-        StoresAndLoops.push_back(&I);
-    } else if (!I.isPhi()) {
-      for (Value Operand : I.operands())
-        if (VariableUse *Use = placeOf(Operand).Use)
-          Use->Escapes = true;
-    }
-  }
-
-  void surveyDeref(const Inst &I) {
-    if (I.mode() > Mode::Constant || I.is(Op::DerefParam))
-      return;
-    ScalarPlace Place =
-        I.is(Op::DerefVar) ? placeOfVariable(I.variable()) : placeOfPart(I);
-    if (!Place.Use)
-      return;
-    PlaceIndices[I] = Places.size();
-    Places.push_back(Place);
-    Derefs.push_back(&I);
-  }
-
-  ScalarPlace placeOfVariable(const Variable &Var) {
-    // A table that this pass made has no entry, and nothing left to fold.
-    if (Var.Id >= Uses.size())
-      return {};
-    VariableUse &Use = Uses[Var.Id];
-    if (Var.VarMode == Mode::Private && &F != &F.shader().entryPoint()) {
-      Use.Escapes = true;
-      return {};
-    }
-    if (Use.User != &F) {
-      Use.Var = &Var;
-      Use.User = &F;
-      Seen.push_back(&Use);
-    }
-    return {&Use};
-  }
-
-  ScalarPlace placeOfPart(const Inst &I) const {
-    ScalarPlace Place = placeOf(I.operand(0));
-    const Type &Parent = I.operand(0)->type();
-    if (I.is(Op::DerefStruct)) {
-      for (const Member &M : Parent.Members.take_front(I.get(attr::Index)))
-        Place.Offset += M.Ty->NumScalars;
-    } else if (!I.operand(1).isConstant()) {
-      Place.NumChoices *= Parent.numChildren();
-    } else if (I.operand(1).asUInt() < Parent.numChildren()) {
-      Place.Offset += I.operand(1).asUInt() * I.type().NumScalars;
-    } else {
-      Place.NumChoices = 0;
-    }
-    return Place;
-  }
-
-  static uint64_t selectsFor(const Inst &Access, const ScalarPlace &Place) {
-    if (Place.NumChoices <= 1)
-      return 0;
-    return uint64_t(Place.NumChoices - Access.is(Op::LoadDeref)) *
-           Access.operand(0)->type().numComponents();
-  }
-
-  void surveyAccess(const Inst &I) {
-    const ScalarPlace &Place = placeOf(I.operand(0));
-    if (!Place.Use)
-      return;
-    VariableUse &Use = *Place.Use;
-    ++Use.NumAccesses;
-    Use.NumSelects += selectsFor(I, Place);
-    if (I.is(Op::LoadDeref)) {
-      Use.IsLoaded = true;
-      return;
-    }
-    StoresAndLoops.push_back(&I);
-    Use.StoresOnlyConstants &=
-        Place.NumChoices == 1 &&
-        llvm::all_of(I.operands().drop_front(),
-                     [](Value V) { return V->isFloating(); });
-    if (Use.StoresOnlyConstants)
-      Use.Stores.push_back(&I);
+  uint32_t birthOf(const VariableUse &Use) const {
+    return Use.Birth ? Order->index(*Use.Birth) : 0;
   }
 
   void decide(VariableUse &Use) {
@@ -207,11 +97,11 @@ private:
       Use.Table = makeTable(Use);
 
     if (Use.Table) {
-      Use.Outcome = Fate::Table;
+      Use.Outcome = VariableFate::Table;
     } else if (!Use.IsLoaded) {
-      Use.Outcome = Fate::Dropped;
+      Use.Outcome = VariableFate::Dropped;
     } else if (isWorthPromoting(Use)) {
-      Use.Outcome = Fate::Promoted;
+      Use.Outcome = VariableFate::Promoted;
       Use.FirstSlot = SSA.numSlots();
       addSlotsFor(Ty, SSA);
     }
@@ -253,59 +143,78 @@ private:
   }
 
   void findWritesOfLoops() {
-    SmallVector<const Construct *, 8> Open;
-    for (const Inst *I : StoresAndLoops) {
+    Order = F.snapshot<BlockNumbering>();
+    SmallVector<SmallVector<BornSlot, 0>, 8> Open(1);
+    for (const Inst *I : Survey.storesAndLoops()) {
       if (I->is(Op::Loop)) {
-        Open.push_back(&I->construct());
-      } else if (I->isTerminator()) {
-        SmallVector<Slot, 0> Slots = std::move(WrittenBy[*Open.back()]);
+        Open.emplace_back();
+      } else if (!I->isTerminator()) {
+        appendSlotsWritten(*I, Open.back());
+      } else {
+        const Construct &Loop = *I->block().parent();
+        SmallVector<BornSlot, 0> Slots = Open.pop_back_val();
         llvm::sort(Slots);
         Slots.erase(std::unique(Slots.begin(), Slots.end()), Slots.end());
-        const Construct &Loop = *Open.pop_back_val();
-        if (!Open.empty())
-          llvm::append_range(WrittenBy[*Open.back()], Slots);
-        WrittenBy[Loop] = std::move(Slots);
-      } else if (!Open.empty()) {
-        appendSlotsWritten(*I, WrittenBy[*Open.back()]);
+        for (BornSlot Written : Slots)
+          if (Written.second < Order->index(Loop.first())) {
+            WrittenBy[Loop].push_back(Written.first);
+            Open.back().push_back(Written);
+          }
       }
     }
   }
 
-  void appendSlotsWritten(const Inst &Store, SmallVectorImpl<Slot> &Slots) {
+  void appendSlotsWritten(const Inst &Store, SmallVectorImpl<BornSlot> &Slots) {
     const ScalarPlace &Place = placeOf(Store.operand(0));
-    if (Place.Use->Outcome != Fate::Promoted || Place.NumChoices == 0)
+    if (Place.Use->Outcome != VariableFate::Promoted || Place.NumChoices == 0)
       return;
     uint32_t End = Place.NumChoices == 1
                        ? Place.Offset + Store.numOperands() - 1
                        : Place.Use->Var->Ty->NumScalars;
     for (uint32_t Offset = Place.Offset; Offset != End; ++Offset)
-      Slots.push_back(Place.Use->FirstSlot + Offset);
+      Slots.push_back({Place.Use->FirstSlot + Offset, birthOf(*Place.Use)});
   }
 
-  //===-- The second sweep
-  //--------------------------------------------------===//
-
   void rewrite(const Block &Block) {
-    const Construct *Parent = Block.parent();
-    if (Block.isLoopHeader())
-      SSA.enterLoop(*Parent, WrittenBy.lookup(*Parent));
-    else
+    if (Block.isLoopHeader()) {
+      SSA.enterLoop(*Block.parent(), WrittenBy.lookup(*Block.parent()));
+      OpenLoops.push_back({Order->index(Block)});
+    } else {
       SSA.enter(Block);
+    }
     for (const Inst &I : Block.body())
       if (I.is(Op::LoadDeref) || I.is(Op::StoreDeref))
         rewriteAccess(I);
     SSA.leave(Block);
-    if (Parent && Parent->isLoop() && &Parent->last() == &Block)
-      SSA.closeLoop(*Parent);
+    if (const Construct *Loop = loopEndedBy(Block)) {
+      SSA.closeLoop(*Loop);
+      for (const VariableUse *Use : OpenLoops.pop_back_val().Finished)
+        SSA.release(Use->FirstSlot, Use->Var->Ty->NumScalars);
+    }
+  }
+
+  /// After its last access, so that the merges around do not carry it along.
+  /// A loop that began after its birth may still come back to a load.
+  void finish(const VariableUse &Use) {
+    auto *Loop = llvm::partition_point(OpenLoops, [&](const OpenLoop &Open) {
+      return Open.Header <= birthOf(Use);
+    });
+    if (Loop == OpenLoops.end())
+      SSA.release(Use.FirstSlot, Use.Var->Ty->NumScalars);
+    else
+      Loop->Finished.push_back(&Use);
   }
 
   void rewriteAccess(const Inst &I) {
     const ScalarPlace &Place = placeOf(I.operand(0));
-    if (!Place.Use || Place.Use->Outcome == Fate::Stays)
+    if (!Place.Use || Place.Use->Outcome == VariableFate::Stays)
       return;
+    if (Place.Use->Outcome == VariableFate::Promoted &&
+        --Place.Use->NumAccesses == 0)
+      finish(*Place.Use);
     B.standIn(I);
     if (I.is(Op::StoreDeref)) {
-      if (Place.Use->Outcome == Fate::Promoted && Place.NumChoices != 0)
+      if (Place.Use->Outcome == VariableFate::Promoted && Place.NumChoices != 0)
         store(Place.Use->FirstSlot + Place.Offset, I.operands().drop_front(),
               indicesOf(I.operand(0)), B.boolean(true));
       Editor.erase(I);
@@ -318,7 +227,7 @@ private:
     }
   }
 
-  /// The indices that were dynamic in the first sweep. Replacing loads may have
+  /// The indices that were dynamic in the survey. Replacing loads may have
   /// made some of them constants since.
   SmallVector<DynamicIndex, 2> indicesOf(Value Deref) const {
     SmallVector<DynamicIndex, 2> Indices;
@@ -375,9 +284,9 @@ private:
 
   /// Erases those that are now unused, and points the rest at their table.
   void rewriteDerefs() {
-    for (const Inst *Deref : llvm::reverse(Derefs)) {
+    for (const Inst *Deref : llvm::reverse(Survey.derefs())) {
       const VariableUse &Use = *placeOf(*Deref).Use;
-      if (Use.Outcome == Fate::Stays)
+      if (Use.Outcome == VariableFate::Stays)
         continue;
       if (!Deref->hasUses()) {
         Editor.erase(*Deref);
@@ -395,17 +304,12 @@ private:
   const Function &F;
   Builder B;
   SSABuilder SSA;
-  MutableArrayRef<VariableUse> Uses;
+  VariableSurvey Survey;
   bool AllowSelects;
-
-  SmallVector<VariableUse *, 16> Seen;
-  /// Index 0 stands for every value that is not a deref of interest.
-  IdMap<uint32_t> PlaceIndices{F.numIds()};
-  SmallVector<ScalarPlace, 32> Places{ScalarPlace()};
-  SmallVector<const Inst *, 32> Derefs;
-  /// Stores, and the terminators that open and end loops, in order.
-  SmallVector<const Inst *, 32> StoresAndLoops;
+  /// Null if there are no loops.
+  std::shared_ptr<const BlockNumbering> Order;
   IdMap<SmallVector<Slot, 0>> WrittenBy;
+  SmallVector<OpenLoop, 8> OpenLoops;
   llvm::DenseMap<std::pair<const Type *, ArrayRef<uint64_t>>, const Variable *>
       Tables;
 };
@@ -424,7 +328,7 @@ void promoteVariables(ShaderEditor &Editor, PassContext &Context) {
     if (Var.VarMode > Mode::Private)
       return false;
     const VariableUse &Use = Uses[Var.Id];
-    return Use.Var ? Use.Outcome != Fate::Stays : !Use.Escapes;
+    return Use.Var ? Use.Outcome != VariableFate::Stays : !Use.Escapes;
   };
   // The entry point comes last, once it is known which privates others use.
   for (const Function *F : llvm::reverse(S.functions())) {

@@ -68,7 +68,8 @@ private:
       Operands.push_back(copyOf(Operand));
     if (Uniforms.needsGuard(I))
       return copyGuarded(I, Operands);
-    if (I.is(Op::LoadUbo) && I.bitSize() == 32 && Operands[1].isConstant())
+    if (I.is(Op::LoadUbo) && I.bitSize() == 32 && Operands[1].isConstant() &&
+        (Operands[1].asUInt() + I.get(attr::Base)) % 4 == 0)
       return copyByRows(I, Operands[0]);
     const Inst &Copy = B.create(I.desc(), Operands);
     for (unsigned Index = 0; Index != I.numComponents(); ++Index)
