@@ -138,6 +138,7 @@ static void reassociate(FunctionEditor &Editor, PassContext &Context) {
   splitMatrixProducts(R);
   if (HasPilot)
     composeLinearMaps(R);
+  factorSums(R);
   regroupTrees(R);
 }
 

@@ -92,6 +92,8 @@ private:
 void splitMatrixProducts(Regrouper &R);
 /// `A * (B * v)` becomes `(A * B) * v` if `A` and `B` are free.
 void composeLinearMaps(Regrouper &R);
+/// `a * x * y + a * z * w` becomes `a * (x * y + z * w)`.
+void factorSums(Regrouper &R);
 /// Orders the operands of sums, products and the like.
 void regroupTrees(Regrouper &R);
 

@@ -27,19 +27,16 @@ static void sweepSingleBlock(FunctionEditor &Editor) {
 }
 
 static void markAndSweep(FunctionEditor &Editor) {
-  const Function &F = Editor.function();
-  DependenceMarker Live(F);
-  for (const Inst &I : F.instructions())
-    if (isNeededInItself(I))
-      Live.mark(I);
-  Live.propagate([](const Inst &) {});
+  DependenceMarker Live(Editor.function());
+  Live.propagate([](const Inst &I) { return isNeededInItself(I); },
+                 [](const Inst &) {});
 
-  for (const Inst &I : F.instructions()) {
-    if (Live.isMarked(I))
+  for (const Inst *I : Live.perhapsUnmarked()) {
+    if (Live.isMarked(*I) || I->isErased())
       continue;
-    if (!I.isTerminator()) {
-      Editor.erase(I);
-    } else if (const Construct *Dead = I.block().opens()) {
+    if (!I->isTerminator()) {
+      Editor.erase(*I);
+    } else if (const Construct *Dead = I->block().opens()) {
       for (const Inst &Phi : Dead->after().phis())
         Editor.erase(Phi);
       ControlFlowEditor(Editor).eraseConstruct(*Dead);

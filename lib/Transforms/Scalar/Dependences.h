@@ -12,27 +12,42 @@ namespace nir {
 /// out of it. A construct is marked when the instruction that opens it is.
 class DependenceMarker {
 public:
-  explicit DependenceMarker(const Function &F) : Marked(F.numIds()) {}
+  explicit DependenceMarker(const Function &F) : F(F), States(F.numIds()) {}
 
-  bool isMarked(const Inst &I) const { return Marked[I.id()]; }
+  bool isMarked(const Inst &I) const { return States[I.id()] == Marked; }
   void mark(const Inst &I) {
-    if (!std::exchange(Marked[I.id()], true) && !I.isFloating())
-      Worklist.push_back(&I);
+    if (std::exchange(States[I.id()], Marked) == Passed)
+      Revisits.push_back(&I);
   }
 
-  /// Spreads the marks. `Visit` sees each marked instruction once, and may mark
-  /// more.
-  template <typename Fn> void propagate(Fn Visit) {
-    while (!Worklist.empty()) {
-      const Inst &I = *Worklist.pop_back_val();
-      for (Value Operand : I.operands())
-        mark(Operand.def());
-      markControl(I);
-      Visit(I);
+  /// Spreads marks from the roots. `Visit` sees each marked instruction once,
+  /// and may mark more. Most marks go backwards, as the sweep does; only those
+  /// that do not take a second visit.
+  template <typename RootFn, typename VisitFn>
+  void propagate(RootFn IsRoot, VisitFn Visit) {
+    for (const Inst &Next : F.reverseInstructions()) {
+      if (!isMarked(Next) && !IsRoot(Next)) {
+        States[Next.id()] = Passed;
+        Skipped.push_back(&Next);
+        continue;
+      }
+      States[Next.id()] = Marked;
+      for (const Inst *I = &Next; I;
+           I = Revisits.empty() ? nullptr : Revisits.pop_back_val()) {
+        for (Value Operand : I->operands())
+          mark(Operand.def());
+        markControl(*I);
+        Visit(*I);
+      }
     }
   }
 
+  /// In program order: all that is unmarked, and a little that is not.
+  auto perhapsUnmarked() const { return llvm::reverse(Skipped); }
+
 private:
+  enum State : uint8_t { Ahead, Passed, Marked };
+
   void markControl(const Inst &I) {
     const Block &B = I.block();
     if (B.parent())
@@ -51,8 +66,10 @@ private:
       mark(Predecessor->terminator());
   }
 
-  SmallVector<bool, 1024> Marked;
-  SmallVector<const Inst *, 64> Worklist;
+  const Function &F;
+  SmallVector<State, 1024> States;
+  SmallVector<const Inst *, 16> Revisits;
+  SmallVector<const Inst *, 64> Skipped;
 };
 
 } // namespace nir

@@ -54,13 +54,10 @@ static void markInvariantSlice(FunctionEditor Editor) {
     else
       Writers[Var].push_back(&I);
   }
-  // An early return decides which stores happen.
-  if (F.count(Op::Return))
-    for (const Block &B : F.blocks())
-      if (B.terminator().is(Op::Return))
-        Marker.mark(B.terminator());
 
-  Marker.propagate([&](const Inst &I) {
+  // An early return decides which stores happen.
+  auto IsReturn = [](const Inst &I) { return I.is(Op::Return); };
+  Marker.propagate(IsReturn, [&](const Inst &I) {
     makeExact(Editor, I);
     if (!I.has(op::Reads) || I.isPure())
       return;

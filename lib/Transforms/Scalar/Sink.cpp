@@ -42,8 +42,12 @@ public:
         return;
       if (const Block *Lower = placeFor(I))
         Editor.move(I, Lower->firstNonPhi());
+      // Shaders count on the rest of the quad having computed what they take
+      // the derivative of, even where it does not follow the branch.
       for (Value Operand : I.operands())
-        noteUse(Operand, I.block());
+        if (!Operand->isFloating())
+          noteUse(Operand,
+                  I.has(op::Derivative) ? Operand->block() : I.block());
     });
   }
 
