@@ -60,11 +60,10 @@ cl::opt<unsigned>
     NumSeeds("seeds",
              cl::desc("Go on with the following seeds, this many in all"),
              cl::value_desc("N"), cl::init(1), cl::cat(MadeUpCategory));
-cl::opt<unsigned> Refinements(
+cl::opt<unsigned> Effort(
     "refine",
-    cl::desc(
-        "Try this many more inputs, to run more of the code (default: 12)"),
-    cl::value_desc("N"), cl::init(SearchOptions().Refinements),
+    cl::desc("How hard to look for inputs that run more code (default: 12)"),
+    cl::value_desc("N"), cl::init(SearchOptions().Effort),
     cl::cat(MadeUpCategory));
 cl::opt<unsigned>
     TargetSize("size",
@@ -181,7 +180,7 @@ Error readRequest(Request &Wanted) {
     if (Compared.empty() ? Kind == OneEngine
                          : llvm::is_contained(Compared, Kind))
       Wanted.Engines.push_back(Kind);
-  Wanted.Search = {Seed, Refinements, TargetSize};
+  Wanted.Search = {Seed, Effort, TargetSize};
   Wanted.NumSeeds = NumSeeds;
   if (StepLimit.getNumOccurrences())
     Wanted.StepLimit = StepLimit;

@@ -11,9 +11,8 @@ namespace nir::exec {
 
 struct SearchOptions {
   uint64_t Seed = 1;
-  /// How many scenarios to try for the sake of running more of the code, once
-  /// one is conclusive.
-  unsigned Refinements = 12;
+  /// How hard to try to run more of the code, once a scenario is conclusive.
+  unsigned Effort = 12;
   /// The side of the render targets.
   uint32_t TargetSize = 16;
   /// For each scenario that is tried.

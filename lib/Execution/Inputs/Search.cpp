@@ -8,6 +8,8 @@
 
 #include "nir/Execution/MadeUpInputs.h"
 
+#include "llvm/ADT/SmallSet.h"
+
 #include <cmath>
 
 namespace nir::exec {
@@ -21,14 +23,25 @@ constexpr size_t MaxBufferSize = size_t{4} << 20;
 /// When to give up on finding a conclusive scenario.
 constexpr unsigned MaxAttempts = 300;
 constexpr uint64_t MaxStepsInLimits = 6;
-/// Refinement stops early once it has taken this many steps per attempt
-/// allowed.
-constexpr uint64_t StepsPerRefinement = 150'000;
+/// Cheap scenarios get more attempts: a unit of effort is this many steps, and
+/// a scenario costs some for itself and for each of its bytes.
+constexpr uint64_t StepsPerEffort = 40'000;
+constexpr uint64_t StepsPerScenario = 4'000;
+constexpr uint64_t BytesPerStep = 4;
 /// Beyond this share of the code, it is not worth looking further.
 constexpr double AmpleCoverage = 0.97;
 constexpr uint64_t AmpleVariety = 16;
 
-double scoreOf(const Trial &T) {
+/// Equal integers would hide a compiler that takes one for another.
+size_t countDistinctIntegers(const Recipe &Choices) {
+  llvm::SmallSet<uint8_t, 16> Seen;
+  for (const auto &[K, S] : Choices.Settings)
+    if (K.About == Knob::Integer)
+      Seen.insert(S.Choice);
+  return Seen.size();
+}
+
+double scoreOf(const Trial &T, const Recipe &Choices) {
   constexpr double Tier = 10;
   if (!T.Fault.empty())
     return T.Facts.Coverage - 2 * Tier;
@@ -36,7 +49,8 @@ double scoreOf(const Trial &T) {
   double Share = Total > 0 ? T.Tally.Checked / Total : 0;
   double Variety = std::log2(1 + std::min<uint64_t>(T.Tally.Distinct, 256)) / 8;
   double Cost = std::log2(1 + T.Facts.Steps / 1e5) / 100;
-  double Score = T.Facts.Coverage + Share + Variety - Cost;
+  double Score = T.Facts.Coverage + Share + Variety +
+                 0.005 * countDistinctIntegers(Choices) - Cost;
   return T.Tally.weakness().empty() ? Score : Score - Tier;
 }
 
@@ -74,7 +88,9 @@ Trial InputSearch::follow(Recipe &Choices) {
     Scenario Inputs = followRecipe(Interface, Choices);
     Inputs.StepLimit = Options.StepLimit;
     Trial T = runTrial(Reference, std::move(Inputs));
-    Steps += T.Facts.Steps;
+    Steps += T.Facts.Steps + StepsPerScenario;
+    for (const Buffer &B : T.Inputs.Buffers)
+      Steps += B.Contents.size() / BytesPerStep;
     if (T.Facts.ShortBuffer == NoResource || T.Facts.NeededSize > MaxBufferSize)
       return T;
     const Buffer &Short = T.Inputs.Buffers[T.Facts.ShortBuffer];
@@ -94,7 +110,7 @@ void InputSearch::attempt(Recipe Choices) {
     ++Refinements;
     RefinementSteps += Steps - StepsBefore;
   }
-  double Score = scoreOf(T);
+  double Score = scoreOf(T, Choices);
   if (Score < BestScore)
     return;
   BestScore = Score;
@@ -122,13 +138,14 @@ bool InputSearch::isDone() const {
     return true;
   if (Attempts == 0 || !Best.weakness().empty())
     return false;
-  // Outputs that are all alike would hide most faults, so try harder then.
-  bool Varied =
-      Best.Tally.Distinct >= std::min(AmpleVariety, Best.Tally.Checked / 2);
-  uint64_t Allowed = Options.Refinements * (Varied ? 1 : 4);
-  return (Varied && Best.Facts.Coverage >= AmpleCoverage) ||
-         Refinements >= Allowed ||
-         RefinementSteps >= Allowed * StepsPerRefinement;
+  // Outputs that are few or all alike would hide most faults, so try harder.
+  bool Varied = Best.Tally.Distinct >= AmpleVariety;
+  bool Ample = Varied && Best.Facts.Coverage >= AmpleCoverage;
+  if (Ample && countDistinctIntegers(BestRecipe) == 0)
+    return true;
+  uint64_t Effort = uint64_t{Options.Effort} * (Varied ? 1 : 2);
+  return Refinements >= Effort / 3 &&
+         (Ample || RefinementSteps >= Effort * StepsPerEffort);
 }
 
 Trial InputSearch::run() {
@@ -140,8 +157,7 @@ Trial InputSearch::run() {
       if (isDone() || (Rectangles && !Interface.Graphics))
         break;
       attempt({Source.next(), Usual, Rectangles, Options.TargetSize, {}, {}});
-      if (llvm::none_of(BestRecipe.Settings,
-                        [](auto &S) { return S.first.About == Knob::Integer; }))
+      if (countDistinctIntegers(BestRecipe) == 0)
         break;
     }
   while (!isDone())

@@ -84,6 +84,34 @@ float boundOfBitTrick(const Operation &O, const Datum *Values, uint64_t Bits) {
   return Result.Bound;
 }
 
+bool packsHalves(Op O) { return O == Op::PackHalf2x16 || O == Op::Pack32_2x16; }
+
+bool unpacksHalves(Op O) {
+  return O == Op::UnpackHalfX || O == Op::UnpackHalfY ||
+         O == Op::Unpack32_2x16X || O == Op::Unpack32_2x16Y;
+}
+
+Datum packHalves(Op O, const Datum *Values, uint64_t Bits) {
+  float Bound = 0;
+  for (Datum Half : {Values[0], Values[1]})
+    Bound =
+        std::max(Bound, O == Op::PackHalf2x16 && (Half.Bits || !Half.isExact())
+                            ? relaxPrecision(Half).Bound
+                            : Half.Bound);
+  return Bound == 0 || Bound == Unbounded ? Datum{Bits, Bound}
+                                          : Datum{Bits, Unbounded, Bound};
+}
+
+Datum unpackHalf(Op O, Datum Packed, uint64_t Bits) {
+  Datum Half = {Bits, Packed.isExact()         ? 0
+                      : Packed.HalvesBound > 0 ? Packed.HalvesBound
+                                               : Unbounded};
+  if (O == Op::Unpack32_2x16X || O == Op::Unpack32_2x16Y || Bits == 0)
+    return Half;
+  return std::isnan(Half.word().asFloat()) ? Datum::unknown(Bits)
+                                           : relaxPrecision(Half);
+}
+
 float boundOfSelection(const Operation &O, const Datum *Values) {
   Datum Chosen = Values[Values[0].Bits ? 1 : 2];
   if (!Values[0].isExact())
@@ -157,6 +185,14 @@ void Operation::apply(const Register *const *Operands, LaneMask Lanes,
     Columns[I] = {Operands[I]->Bits.data(), OperandSizes[I]};
   evaluateRows(Opcode, ResultSize, Columns.data(), Lanes, Result.Bits.data(),
                *Controls);
+  if (packsHalves(Opcode) || unpacksHalves(Opcode)) {
+    for (unsigned Lane : LanesOf(Lanes))
+      Result.set(Lane,
+                 packsHalves(Opcode)
+                     ? packHalves(Opcode, Gather(Lane), Result.Bits[Lane])
+                     : unpackHalf(Opcode, *Gather(Lane), Result.Bits[Lane]));
+    return;
+  }
   if (isFloatOp(Opcode))
     return boundFloatOp(*this, Operands, Lanes, Result);
 

@@ -228,7 +228,7 @@ void Subgroup::store(Place P, unsigned Bits, Datum Value, bool IsFloat,
     if (Helpers >> Lane & 1)
       Value = Memory->load(P.Offset, Size, stampOf(Lane));
     if ((Unsure | Doubted) >> Lane & 1)
-      Value.Bound = Unbounded;
+      Value = Datum::unknown(Value.Bits);
   }
   Memory->store(P.Offset, Size, Value, IsFloat, stampOf(Lane));
 }

@@ -71,6 +71,11 @@ double maximumError(Real A, Real B) {
   return std::max(A.Error, std::isinf(B.Value) ? 0 : B.high() - A.Value);
 }
 
+bool hasStableExponent(Real X) {
+  return X.is(0) || (std::isfinite(X.Value) && X.Error < X.magnitude() &&
+                     std::ilogb(X.low()) == std::ilogb(X.high()));
+}
+
 Real negated(Real X) { return {-X.Value, X.Error}; }
 
 class PrecisionRules {
@@ -100,7 +105,10 @@ private:
   }
   Real flushed(Real X, unsigned Size) const;
 
+  double mixError(Real A, Real B, Real Share) const;
   double quotientError(Real A, Real B) const;
+  double scalingError(Real X, Real Exponent, double Result) const;
+  double narrowingError(Real X) const;
   double remainderError(Real A, Real B, double Result) const;
   double logarithmError(Real X) const;
   double exponentialError(Real X) const;
@@ -188,6 +196,37 @@ double PrecisionRules::fusedError(Real A, Real B, Real C, double Result) const {
   return sumError({Rounded, Error}, C, Result);
 }
 
+/// Covers both x * (1 - a) + y * a and x + (y - x) * a.
+double PrecisionRules::mixError(Real A, Real B, Real Share) const {
+  double Terms = A.magnitude() * (1 + Share.magnitude()) +
+                 B.magnitude() * Share.magnitude();
+  if (!(Terms <= Format.Max && std::abs(B.Value - A.Value) <= Format.Max))
+    return NoBound;
+  if (Share.is(0))
+    return A.Error;
+  return std::abs(1 - Share.Value) * A.Error + Share.magnitude() * B.Error +
+         (std::abs(B.Value - A.Value) + A.Error + B.Error) * Share.Error +
+         ulps(2, Terms);
+}
+
+/// The power of two may itself overflow, or be flushed.
+double PrecisionRules::scalingError(Real X, Real Exponent,
+                                    double Result) const {
+  if (Exponent.Error > 0 || Exponent.Value > std::ilogb(Format.Max) + 1)
+    return NoBound;
+  bool MayFlush = Exponent.Value < std::ilogb(Format.MinNormal);
+  return std::ldexp(X.Error, Exponent.Value) +
+         (MayFlush ? std::abs(Result) : 0);
+}
+
+double PrecisionRules::narrowingError(Real X) const {
+  bool RoundsOneWay = !Relaxed && O.Controls->Half.Round != Rounding::Any;
+  if (Format.Size == 32 ||
+      (X.Error == 0 && (RoundsOneWay || fitsHalf(X.Value))))
+    return X.Error;
+  return X.Error + ulps(1, X.Value);
+}
+
 double PrecisionRules::quotientError(Real A, Real B) const {
   if (!(B.magnitude() > 2 * B.Error))
     return NoBound;
@@ -202,6 +241,8 @@ double PrecisionRules::quotientError(Real A, Real B) const {
 
 double PrecisionRules::remainderError(Real A, Real B, double Result) const {
   Real Quotient = {A.Value / B.Value, quotientError(A, B)};
+  if (!(Quotient.magnitude() <= Format.Max))
+    return NoBound;
   bool Floors = O.Opcode == Op::FMod;
   auto Whole = [&](double X) { return Floors ? std::floor(X) : std::trunc(X); };
   Real Count = {Whole(Quotient.Value), spreadOf(Quotient, Whole)};
@@ -267,12 +308,7 @@ double PrecisionRules::error(const Real *X, double Result) const {
   case Op::FMin:
     return maximumError(negated(A), negated(B));
   case Op::FLrp:
-    if (C.is(0))
-      return A.Error;
-    return std::abs(1 - C.Value) * A.Error + C.magnitude() * B.Error +
-           (std::abs(B.Value - A.Value) + A.Error + B.Error) * C.Error +
-           ulps(2, A.magnitude() * (1 + C.magnitude()) +
-                       std::abs(B.Value * C.Value));
+    return mixError(A, B, C);
   case Op::FSat:
   case Op::FSign:
   case Op::FFloor:
@@ -327,23 +363,13 @@ double PrecisionRules::error(const Real *X, double Result) const {
                     [](double V) { return std::asin(V); }) +
            ulps(Format.ArctangentUlps + 8, Result);
   case Op::Ldexp:
-    return B.Error > 0 || B.Value > (Format.Size == 32 ? 128 : 16)
-               ? NoBound
-               : std::ldexp(A.Error, std::max(B.Value, -400.0)) +
-                     (B.Value < -14 - 112 * (Format.Size == 32)) *
-                         std::abs(Result);
+    return scalingError(A, B, Result);
   case Op::FrexpSig:
-    return A.Error == 0 ? 0
-           : std::ilogb(A.low()) == std::ilogb(A.high()) &&
-                   A.Error < A.magnitude()
-               ? A.Error * Result / A.Value
-               : NoBound;
+    if (!hasStableExponent(A))
+      return NoBound;
+    return A.Error > 0 ? A.Error * Result / A.Value : 0;
   case Op::F2F:
-    return Format.Size == 16 && (A.Error > 0 || !fitsHalf(A.Value)) &&
-                   (A.Error > 0 || Relaxed ||
-                    O.Controls->Half.Round == Rounding::Any)
-               ? A.Error + ulps(1, A.Value)
-               : A.Error;
+    return narrowingError(A);
   case Op::F2F16Rtne:
   case Op::F2F16Rtz:
     return A.Error > 0 ? A.Error + ulps(1, A.Value) : 0;
@@ -387,27 +413,10 @@ float PrecisionRules::conversionBound(const Datum *Operands,
     bool Fits = Whole < Limit && Whole >= (O.Opcode == Op::F2I ? -Limit : 0);
     return Fits && Whole == std::trunc(X.high()) ? 0 : Unbounded;
   }
-  case Op::FrexpExp: {
-    Real X = operand(0, Raw);
-    bool Stable = X.is(0) || (X.Error < X.magnitude() &&
-                              std::ilogb(X.low()) == std::ilogb(X.high()));
-    return Stable && std::isfinite(X.Value) ? 0 : Unbounded;
-  }
-  case Op::PackHalf2x16:
-    // A device may round either way.
-    for (unsigned I = 0; I < 2; ++I) {
-      Real X = Real::of(Operands[I], 32);
-      if (!Operands[I].isExact() || !fitsHalf(X.Value) ||
-          flushed(X, 16).Error > 0)
-        return Unbounded;
-    }
-    return 0;
-  default: {
-    Real Half = {decodeFloat(Bits, 32)};
-    return Raw.isExact() && !std::isnan(Half.Value)
-               ? boundFromError(flushed(Half, 16).Error)
-               : Unbounded;
-  }
+  case Op::FrexpExp:
+    return hasStableExponent(operand(0, Raw)) ? 0 : Unbounded;
+  default:
+    llvm_unreachable("not a conversion");
   }
 }
 

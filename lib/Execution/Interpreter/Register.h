@@ -33,6 +33,9 @@ constexpr LaneMask firstLanes(size_t Count) {
 struct Datum {
   uint64_t Bits = 0;
   float Bound = 0;
+  /// If not zero, the value as a whole is unknown, but it is two 16-bit floats
+  /// that are each within this.
+  float HalvesBound = 0;
 
   static Datum of(Word W) { return {W.Bits, W.Bound}; }
   static Datum unknown(uint64_t Bits = 0) { return {Bits, Unbounded}; }
@@ -43,33 +46,44 @@ struct Datum {
 
 struct Register {
   std::array<uint64_t, NumLanes> Bits = {};
-  /// Only those of lanes that are inexact but not unknown have a meaning.
+  /// Meaningless for exact lanes, and for most unknown ones.
   std::array<float, NumLanes> Bounds = {};
   LaneMask Inexact = AllLanes;
   /// A subset of `Inexact`.
   LaneMask Unknown = AllLanes;
+  /// A subset of `Unknown`, whose `Bounds` are those of their halves.
+  LaneMask Halves = 0;
 
   Datum get(unsigned Lane) const {
     if (!(Inexact >> Lane & 1))
       return {Bits[Lane], 0};
-    return {Bits[Lane], Unknown >> Lane & 1 ? Unbounded : Bounds[Lane]};
+    if (!(Unknown >> Lane & 1))
+      return {Bits[Lane], Bounds[Lane]};
+    return {Bits[Lane], Unbounded, Halves >> Lane & 1 ? Bounds[Lane] : 0};
   }
   void set(unsigned Lane, Datum Value) {
     Bits[Lane] = Value.Bits;
     setBound(Lane, Value.Bound);
+    if (Value.HalvesBound > 0) {
+      Bounds[Lane] = Value.HalvesBound;
+      Halves |= laneBit(Lane);
+    }
   }
   void setBound(unsigned Lane, float Bound) {
     Bounds[Lane] = Bound;
+    Halves &= ~laneBit(Lane);
     Inexact = (Inexact & ~laneBit(Lane)) | (Bound != 0) << Lane;
     Unknown = (Unknown & ~laneBit(Lane)) | (Bound == Unbounded) << Lane;
   }
   void trust(LaneMask Lanes) {
     Inexact &= ~Lanes;
     Unknown &= ~Lanes;
+    Halves &= ~Lanes;
   }
   void forget(LaneMask Lanes) {
     Inexact |= Lanes;
     Unknown |= Lanes;
+    Halves &= ~Lanes;
   }
   /// Gives `Lanes` one exact value.
   void fill(LaneMask Lanes, uint64_t Value) {
@@ -83,7 +97,7 @@ struct Register {
   void assign(LaneMask Lanes, const Register &From) {
     if (Lanes == AllLanes) {
       Bits = From.Bits;
-      if (From.Inexact != From.Unknown)
+      if (From.Inexact != From.Unknown || From.Halves)
         Bounds = From.Bounds;
     } else {
       for (unsigned Lane : LanesOf(Lanes)) {
@@ -93,6 +107,7 @@ struct Register {
     }
     Inexact = (Inexact & ~Lanes) | (From.Inexact & Lanes);
     Unknown = (Unknown & ~Lanes) | (From.Unknown & Lanes);
+    Halves = (Halves & ~Lanes) | (From.Halves & Lanes);
   }
   /// The lanes whose bits are `Value`.
   LaneMask equalTo(uint64_t Value) const {

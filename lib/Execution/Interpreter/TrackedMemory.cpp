@@ -90,6 +90,11 @@ Datum TrackedMemory::load(size_t Offset, unsigned Size, Stamp Who) {
 
 void TrackedMemory::store(size_t Offset, unsigned Size, Datum Value,
                           bool IsFloat, Stamp Who) {
+  if (Value.HalvesBound > 0) {
+    store(Offset, 2, {Value.Bits & 0xFFFF, Value.HalvesBound}, true, Who);
+    store(Offset + 2, 2, {Value.Bits >> 16, Value.HalvesBound}, true, Who);
+    return;
+  }
   track(Offset + Size);
   Datum Old = peek(Offset, Size);
   bool Changes = Old.Bits != Value.Bits || Old.Bound > 0 || Value.Bound > 0;

@@ -15,7 +15,7 @@ void main() {
   ivec2 pixel = ivec2(gl_FragCoord.xy);
   color[0] = textureGatherOffset(plane, coord.xy, ivec2(1, -2), 2);
   color[1] = textureGather(shadows, coord.xyw, 0.55);
-  color[2] = vec4(texture(shadows, vec4(coord.xy, 2, 0.55)), textureQueryLod(plane, coord.xy).y, 0, 1);
+  color[2] = vec4(texture(shadows, vec4(coord.xy, 2, 0.55)), textureQueryLod(plane, coord.xy), 1);
   color[3] = texelFetch(plane, pixel / 4, 0);
   color[4] = subpassLoad(earlier);
   sizes = ivec4(textureSize(shadows, 0), textureQueryLevels(plane));
