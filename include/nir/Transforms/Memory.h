@@ -26,6 +26,10 @@ extern const ShaderPass SharedInitialization;
 /// negative. Shared and scratch sizes are multiples of 16.
 extern const ShaderPass ExplicitIOLowering;
 
+/// `infer-access`: if no stage writes any buffer or image, marks loads by
+/// offset from buffers as reorderable.
+extern const FunctionPass AccessInference;
+
 /// `forward-memory`: removes loads of known values and overwritten stores,
 /// among accesses by offset.
 extern const FunctionPass MemoryForwarding;

@@ -47,6 +47,7 @@ void lowerAccesses(ShaderEditor Editor, PassRunner &Runner) {
     Runner.run(VariablePromotion, Editor);
   Runner.run(GradientLowering, Editor);
   Runner.run(ExplicitIOLowering, Editor);
+  Runner.run(AccessInference, Editor);
   Runner.run(Simplification, Editor);
   Runner.run(MemoryForwarding, Editor);
   Runner.run(RangeFolding, Editor);
