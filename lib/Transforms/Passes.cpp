@@ -28,6 +28,7 @@ ArrayRef<const FunctionPass *> nir::functionPasses() {
       &Sinking,
 
       // Memory and uniforms.
+      &SharedCaching,
       &AccessInference,
       &MemoryForwarding,
       &MemoryVectorization,

@@ -19,6 +19,10 @@ extern const ShaderPass VariablePromotion;
 /// `initialize-shared`: fills workgroup memory that must start as zeros.
 extern const ShaderPass SharedInitialization;
 
+/// `cache-shared`: if each invocation writes only its own elements of a shared
+/// array, it reads those from a local. Run `vars-to-ssa` afterwards.
+extern const FunctionPass SharedCaching;
+
 /// `lower-explicit-io`: turns derefs of memory into byte offsets. Calls must
 /// have been inlined and copies split.
 ///

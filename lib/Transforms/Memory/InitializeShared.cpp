@@ -1,7 +1,7 @@
 // Fills workgroup memory that must start as zeros. The invocations share the
 // elements of each outermost array, and then wait for one another.
 
-#include "CountedLoop.h"
+#include "Building.h"
 
 #include "nir/Transforms/Memory.h"
 

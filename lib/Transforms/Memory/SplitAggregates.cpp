@@ -5,7 +5,7 @@
 //  3. Each member of a structure, or of an array of them, becomes a variable,
 //     so that one dynamically indexed member does not keep the rest in memory.
 
-#include "CountedLoop.h"
+#include "Building.h"
 
 #include "nir/IR/Deref.h"
 #include "nir/IR/Walk.h"
@@ -19,14 +19,6 @@ namespace {
 constexpr uint32_t MaxUnrolledCopy = 256;
 /// How many copies of copies are seen through; each call by value makes one.
 constexpr unsigned MaxCopyDepth = 4;
-
-/// The step of `Deref` applied to another parent.
-Value repeatStep(Builder &B, const Inst &Deref, Value Parent) {
-  return Deref.is(Op::DerefStruct)
-             ? B.derefStruct(Parent, Deref.get(attr::Index))
-             : B.derefArray(Parent, Deref.operand(1),
-                            Deref.hasFlag(flag::NonUniform));
-}
 
 bool isFixedReadOnlyPlace(Value Deref) {
   Mode Where = Deref->mode();

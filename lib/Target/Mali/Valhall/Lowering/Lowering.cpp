@@ -39,6 +39,8 @@ void lowerAccesses(ShaderEditor Editor, PassRunner &Runner) {
   Runner.run(SubgroupLowering, Editor);
   if (S.stage() == Stage::Compute) {
     Runner.run(SharedInitialization, Editor);
+    if (Runner.run(SharedCaching, Editor))
+      Runner.run(VariablePromotion, Editor);
     Runner.run(IndirectInputLowering, Editor);
   }
   bool TracksDemotion = S.entryPoint().count(Op::IsHelper);

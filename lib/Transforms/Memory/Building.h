@@ -1,11 +1,19 @@
-// A loop over a range of integers, for passes that fill or copy large arrays.
+// Pieces of code that several passes over variables build.
 
-#ifndef NIR_LIB_TRANSFORMS_MEMORY_COUNTEDLOOP_H
-#define NIR_LIB_TRANSFORMS_MEMORY_COUNTEDLOOP_H
+#ifndef NIR_LIB_TRANSFORMS_MEMORY_BUILDING_H
+#define NIR_LIB_TRANSFORMS_MEMORY_BUILDING_H
 
 #include "nir/IR/Builder.h"
 
 namespace nir {
+
+/// The step of `Deref` applied to another parent.
+inline Value repeatStep(Builder &B, const Inst &Deref, Value Parent) {
+  return Deref.is(Op::DerefStruct)
+             ? B.derefStruct(Parent, Deref.get(attr::Index))
+             : B.derefArray(Parent, Deref.operand(1),
+                            Deref.hasFlag(flag::NonUniform));
+}
 
 /// Builds `for (I = Start; I < End; I += Step) Body(I)`.
 inline void buildCountedLoop(Builder &B, Value Start, uint32_t End,
@@ -25,4 +33,4 @@ inline void buildCountedLoop(Builder &B, Value Start, uint32_t End,
 
 } // namespace nir
 
-#endif // NIR_LIB_TRANSFORMS_MEMORY_COUNTEDLOOP_H
+#endif // NIR_LIB_TRANSFORMS_MEMORY_BUILDING_H
