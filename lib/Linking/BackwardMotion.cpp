@@ -101,8 +101,13 @@ void BackwardMotion::addReads(Varying &V, ArrayRef<Read> Reads) {
   if (llvm::any_of(Reads,
                    [&](const Read &Use) { return Use.Vertex != First.Vertex; }))
     return;
-  Derivation From{V.Kind, V.onlyWrite().Group, V.Convergent || V.Kind.Patch,
-                  First.Vertex, First.Weights};
+  // If only some invocations store the patch, one may overwrite what another
+  // combined with its own vertex.
+  uint32_t Group = V.onlyWrite().Group;
+  bool AllAgree =
+      V.Kind.Patch && Link.Producer.alwaysRuns(*Link.Groups[Group].Last);
+  Derivation From{V.Kind, Group, V.Convergent || AllAgree, First.Vertex,
+                  First.Weights};
   CheapestCut::Node Node =
       Cut.addNode(costToSend(V.Kind), CheapestCut::Impossible);
   for (const Read &Use : Reads)

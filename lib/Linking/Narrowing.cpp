@@ -18,6 +18,12 @@ static bool isWidenedHalf(Value V) {
 }
 
 void BitFieldPacking::findFields() {
+  // Packing a half again may flush a denormal, which float controls can forbid.
+  auto HasFreeHalves = [](const Side &Where) {
+    return Where.shader().info().Floats.Half == FloatMode{};
+  };
+  bool CanRepackHalves =
+      HasFreeHalves(Link.Producer) && HasFreeHalves(Link.Consumer);
   SmallVector<Varying *, 8> Integers;
   for (Varying *V : Link.varyings()) {
     bool IsBoolean = V->isSent() && V->ValueBits == 1;
@@ -28,7 +34,7 @@ void BitFieldPacking::findFields() {
       Fields.push_back({V, Encoding::Boolean, 1});
     else if (Stored->is(Op::B2F))
       Fields.push_back({V, Encoding::BooleanAsFloat, 1});
-    else if (isWidenedHalf(Stored))
+    else if (CanRepackHalves && isWidenedHalf(Stored))
       Fields.push_back({V, Encoding::Half, 16});
     else if (V->Kind.Scalar->Kind != TypeKind::Float &&
              !Stored->is(Op::LoadDeref) &&
