@@ -32,6 +32,8 @@ config.substitutions.append(("%llvm_include", config.llvm_include_dir))
 # Only this build is fit to install and package.
 if config.is_release:
     config.available_features.add("release")
+if not config.sanitizers:
+    config.available_features.add("unsanitized")
 if shutil.which("chromium"):
     config.available_features.add("chromium")
 

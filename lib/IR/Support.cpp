@@ -1,7 +1,6 @@
 #include "nir/IR/Support.h"
 
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/SourceMgr.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace nir;
 
@@ -18,18 +17,20 @@ Error nir::within(const Twine &Place, Error Cause) {
 
 Error nir::makeErrorAt(StringRef FileName, StringRef Text, const char *Position,
                        const Twine &Message) {
-  llvm::SourceMgr Sources;
-  Sources.AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBuffer(Text, FileName,
-                                       /*RequiresNullTerminator=*/false),
-      llvm::SMLoc());
-  std::string Rendered;
-  llvm::raw_string_ostream OS(Rendered);
-  Sources
-      .GetMessage(llvm::SMLoc::getFromPointer(Position),
-                  llvm::SourceMgr::DK_Error, Message)
-      .print(nullptr, OS, /*ShowColors=*/false);
-  return makeError(StringRef(OS.str()).rtrim('\n'));
+  StringRef Before = Text.take_front(Position - Text.data());
+  StringRef Left = Before.drop_front(Before.rfind('\n') + 1);
+  StringRef Right = Text.drop_front(Before.size());
+  Right = Right.take_front(Right.find_first_of("\r\n"));
+
+  // The line may be very long, or not text at all.
+  constexpr size_t Reach = 100;
+  std::string Excerpt = (Left.take_back(Reach) + Right.take_front(Reach)).str();
+  for (char &C : Excerpt)
+    C = C == '\t' ? ' ' : llvm::isPrint(C) ? C : '?';
+  return makeError(FileName + ":" + Twine(Before.count('\n') + 1) + ":" +
+                   Twine(Left.size() + 1) + ": error: " + Message + "\n" +
+                   Excerpt + "\n" +
+                   std::string(std::min(Left.size(), Reach), ' ') + "^");
 }
 
 std::string nir::suggestion(StringRef Name, ArrayRef<StringRef> Candidates) {

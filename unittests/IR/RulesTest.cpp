@@ -247,8 +247,9 @@ TEST(Rules, AreFoundThroughTheIndex) {
     for (unsigned Try = 0; Try != 100; ++Try) {
       Value Root = Instance(B, R, Random).root();
       // Folding first, since a replacement adds uses.
-      if (Root && !fold(B, Root.def()))
+      if (Root && !fold(B, Root.def())) {
         ASSERT_FALSE(applyRule(B, R, Root.def())) << placeOf(R);
+      }
     }
   }
 }

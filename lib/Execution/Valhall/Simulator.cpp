@@ -97,7 +97,7 @@ public:
     if (Error E = launch(Inputs, Launches))
       return E;
     Results.Counters = totalCounts(Launches, On);
-    return std::move(Results);
+    return Results;
   }
 
 private:

@@ -494,8 +494,13 @@ void BodyParser::run() {
                  : nullptr;
     }));
 
-  while (!Done && !Lex.failed())
+  while (!Done && !Lex.failed()) {
     parseStatement();
+    if (F.size() > limits::Instructions)
+      Lex.fail(StatementStart, "the function has more than " +
+                                   Twine(limits::Instructions) +
+                                   " instructions");
+  }
   for (const std::string &Key : LocalKeys)
     Known.Variables.forget(Key);
   for (const PendingPhi &Pending : Phis)
