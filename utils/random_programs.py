@@ -43,7 +43,8 @@ WORD_BINARY = [
     "usub_sat",
 ]
 WORD_UNARY = ["bit_count", "bitfield_reverse", "find_lsb", "ufind_msb", "ifind_msb"]
-FLOAT_UNARY = ["fneg", "fabs", "fsat", "fsign", "ffloor", "fceil", "ftrunc", "fround_even"]
+FLOAT_UNARY = ["fneg", "fabs", "fsat", "fsign"]
+ROUNDINGS = ["ffloor", "fceil", "ftrunc", "fround_even"]
 FLOAT_BINARY = ["fadd", "fsub", "fmin", "fmax"]
 REDUCTIONS = ["iadd", "umin", "imax", "iand", "ior", "ixor"]
 BARRIER = (
@@ -187,7 +188,11 @@ class Generator:
             return self.op(size, "fmul", self.op(size, f"i2f{size}", whole), 0.5)
         kind = self.random.randrange(5)
         if kind == 0:
-            return self.op(size, self.random.choice(FLOAT_UNARY), self.small_float(size, depth - 1))
+            # The interpreter does not trust the rounding of a sum.
+            name = self.random.choice(FLOAT_UNARY + ROUNDINGS)
+            return self.op(
+                size, name, self.small_float(size, 0 if name in ROUNDINGS else depth - 1)
+            )
         if kind == 1:
             return self.op(size, f"f2f{size}", self.small_float(48 - size, depth - 1))
         if kind == 2:

@@ -28,24 +28,31 @@ private:
   const MachineFunction &F;
   /// Each block itself or, if it is empty and leads forward, where that ends.
   SmallVector<BlockId, 32> Forward;
+  /// The number of edges that lead to each block, once those are skipped.
+  SmallVector<uint32_t, 32> Arrivals;
 };
 
 } // namespace
 
 BranchThreader::BranchThreader(const MachineFunction &F)
-    : F(F), Forward(F.numBlocks()) {
+    : F(F), Forward(F.numBlocks()), Arrivals(F.numBlocks()) {
   for (const MachineBlock &B : llvm::reverse(F.blocks())) {
     bool Skip =
         B.empty() && B.successors().size() == 1 && B.successors()[0] > B.id();
     Forward[B.id()] = Skip ? Forward[B.successors()[0]] : B.id();
   }
+  for (const MachineBlock &B : F.blocks())
+    if (B.id() == 0 || Forward[B.id()] == B.id())
+      for (BlockId Successor : B.successors())
+        ++Arrivals[Forward[Successor]];
 }
 
-/// Whether all that lies between a block and an empty latch is a short way out
-/// of the loop, in which it cannot matter which lanes run together.
+/// Whether no other lanes wait at an empty latch, and all that lies before it
+/// is a short way out of the loop, in which it cannot matter which lanes run
+/// together.
 bool BranchThreader::mayOvertake(BlockId From, BlockId Latch) const {
   constexpr unsigned MaxBlocks = 8, MaxInstrs = 8;
-  if (Latch - From > MaxBlocks)
+  if (Arrivals[Latch] > 1 || Latch - From > MaxBlocks)
     return false;
   unsigned Instrs = 0;
   for (const MachineBlock &B : F.blocks().slice(From + 1, Latch - From - 1)) {

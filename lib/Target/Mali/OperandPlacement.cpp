@@ -101,7 +101,8 @@ void OperandPlacer::claimSources(SourceRun Run, unsigned Start) {
       Settled |= registerMask(From);
       if (From != To)
         Result.Relocations.push_back({uint8_t(From), uint8_t(To)});
-    } else if (!needsOwnCopy(I, Source)) {
+    } else if (Source.is(Operand::Fixed) ? contains(Allowed & ~After, To)
+                                         : !needsOwnCopy(I, Source)) {
       Settled |= registerMask(From);
       After |= registerMask(To);
       if (From != To)

@@ -24,8 +24,8 @@ RegisterPlanner::RegisterPlanner(const MachineFunction &F, const Liveness &Live)
 }
 
 void RegisterPlanner::addRange(ValueId V, uint32_t Position) {
-  Current[V] = Ranges.size();
   Ranges.push_back({Position, Position + 1});
+  Ranges.back().Previous = std::exchange(Current[V], Ranges.size() - 1);
 }
 
 void RegisterPlanner::survey(const MachineBlock &B, const Liveness &Live) {
@@ -50,9 +50,31 @@ void RegisterPlanner::survey(const MachineBlock &B, const Liveness &Live) {
       addFeeder(Current[I.source(0).id()], Ranges.size() - 1);
   }
   BlockEnds.push_back(Position + 1);
-  for (BlockId Successor : B.successors())
+  for (BlockId Successor : B.successors()) {
+    const MachineBlock &To = F.block(Successor);
     if (Successor <= B.id())
-      surveyBackEdge(B, F.block(Successor), Live);
+      surveyBackEdge(B, To, Live);
+    if (F.properties().Stage == Form::Spilled && To.predecessors().size() > 1)
+      surveyReloads(B, To, Live);
+  }
+}
+
+/// A value that is brought back on one way into a join should return to the
+/// register that it has on the others.
+void RegisterPlanner::surveyReloads(const MachineBlock &From,
+                                    const MachineBlock &Join,
+                                    const Liveness &Live) {
+  BlockId First = std::min(From.id(), Join.id());
+  const uint32_t Boundary = First ? BlockEnds[First - 1] : 0;
+  for (ValueId V : Live.liveIn(Join.id())) {
+    RangeId Earlier = Current[V];
+    for (unsigned Step = 0; Step != PlanningHorizon && Earlier != None &&
+                            Ranges[Earlier].Start >= Boundary;
+         ++Step)
+      Earlier = Ranges[Earlier].Previous;
+    if (Earlier != None)
+      addFeeder(Current[V], Earlier);
+  }
 }
 
 void RegisterPlanner::surveyPhi(const MachineInstr &Phi, uint32_t Position) {
@@ -140,6 +162,7 @@ void RegisterPlanner::addFeeder(RangeId Feeder, RangeId Fed) {
     return;
   Ranges[Feeder].Feeds = Fed;
   Ranges[Feeder].NextFeeder = std::exchange(Ranges[Fed].FirstFeeder, Feeder);
+  Ranges[Fed].WantsEven |= Ranges[Feeder].WantsEven;
   inheritRun(Fed, Feeder);
 }
 
@@ -249,12 +272,14 @@ RegisterMask RegisterPlanner::narrowByRun(uint32_t Place,
 RegisterMask RegisterPlanner::narrowByAffinity(RangeId Id,
                                                RegisterMask Candidates) const {
   uint32_t Run = Ranges[Id].Run;
+  bool WantsEven = Ranges[Id].WantsEven;
   RangeId Fed = fedBy(Id);
   for (unsigned Step = 0; Fed != None && Step != PlanningHorizon; ++Step) {
     if (contains(Candidates, Ranges[Fed].Reg))
       return registerMask(Ranges[Fed].Reg);
     if (Run == None)
       Run = Ranges[Fed].Run;
+    WantsEven |= Ranges[Fed].WantsEven;
     Fed = fedBy(Fed);
   }
 
@@ -264,6 +289,8 @@ RegisterMask RegisterPlanner::narrowByAffinity(RangeId Id,
     RegisterMask Best = narrowByRun(Run, Candidates);
     Candidates = Best & Polite ? Best & Polite : Best;
   }
+  if (WantsEven)
+    Candidates = preferring(Candidates, EvenRegisters);
   if (Fed = fedBy(Id); Fed != None && Fed > Id)
     Candidates = preferring(Candidates, available(Candidates, Ranges[Fed]));
   return Candidates;
@@ -310,7 +337,8 @@ unsigned RegisterPlanner::leastUseful(RegisterMask Candidates,
   if (NextWide != WidePositions.size() && WidePositions[NextWide] < R.End)
     Candidates = inBusiestQuad(Candidates, R.End);
   RegisterMask Pairs = Candidates & Candidates >> 1 & EvenRegisters;
-  return lowest(preferring(Candidates, ~(Pairs | Pairs << 1)));
+  Candidates = preferring(Candidates, ~(Pairs | Pairs << 1));
+  return lowest(preferring(Candidates, ~EvenRegisters));
 }
 
 unsigned RegisterPlanner::chooseRun(ArrayRef<Operand> Dests,

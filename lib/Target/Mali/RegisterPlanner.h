@@ -93,6 +93,8 @@ private:
     RangeId FirstFeeder = None;
     RangeId NextFeeder = None;
     RangeId NextReservation = None;
+    /// The same value's range before it was spilled.
+    RangeId Previous = None;
     /// Planned, or once it has begun, assigned.
     uint8_t Reg = NoRegister;
     /// For a word of a run of results: its index, and the run's length.
@@ -113,6 +115,8 @@ private:
   void surveyConstraints(const MachineInstr &I);
   void surveyBackEdge(const MachineBlock &Latch, const MachineBlock &Header,
                       const Liveness &Live);
+  void surveyReloads(const MachineBlock &From, const MachineBlock &Join,
+                     const Liveness &Live);
   void addRange(ValueId V, uint32_t Position);
   void addFeeder(RangeId Feeder, RangeId Fed);
   void inheritRun(RangeId Phi, RangeId Feeder);

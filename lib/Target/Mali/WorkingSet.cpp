@@ -138,10 +138,13 @@ void WorkingSet::makeRoom(unsigned Registers) {
 }
 
 bool WorkingSet::isWorthStoringWith(ValueId Other, ValueId Victim) const {
-  return Other != Victim && isLive(Other) && holds(Other) && needsHome(Other) &&
-         Values[Other].Store == NotStored &&
-         Values[Other].Defined.Block == Values[Victim].Defined.Block &&
-         distance(Other) >= distance(Victim) / 4;
+  if (Other == Victim || !isLive(Other) || !holds(Other) || !needsHome(Other) ||
+      Values[Other].Store != NotStored)
+    return false;
+  // The words of one result are side by side already, so they come for free.
+  return Values[Other].Definition == Values[Victim].Definition ||
+         (Values[Other].Defined.Block == Values[Victim].Defined.Block &&
+          distance(Other) >= distance(Victim) / 4);
 }
 
 /// Starts a line for a value and for others that will soon be evicted too.
