@@ -3,7 +3,7 @@
 #ifndef NIR_TRANSFORMS_LAYOUT_H
 #define NIR_TRANSFORMS_LAYOUT_H
 
-#include "nir/IR/Type.h"
+#include "nir/IR/Variable.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -30,6 +30,9 @@ public:
   uint64_t strideOf(const Type &Ty);
   uint64_t offsetOf(const Type &Struct, uint32_t MemberIndex);
 
+  /// The memory that holds a constant table.
+  SmallVector<uint32_t, 0> wordsOf(const Variable &Table);
+
 private:
   struct StructLayout {
     uint64_t Size = 0;
@@ -37,6 +40,8 @@ private:
     SmallVector<uint64_t, 4> Offsets;
   };
 
+  void write(const Type &Ty, uint64_t Offset, ArrayRef<uint64_t> &Scalars,
+             MutableArrayRef<uint32_t> Words);
   const StructLayout &layOut(const Type &Struct);
 
   Rules Kind;

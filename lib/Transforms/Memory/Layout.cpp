@@ -37,6 +37,32 @@ uint64_t MemoryLayout::offsetOf(const Type &Struct, uint32_t MemberIndex) {
              : layOut(Struct).Offsets[MemberIndex];
 }
 
+/// Takes the scalars that it writes off the front of `Scalars`.
+void MemoryLayout::write(const Type &Ty, uint64_t Offset,
+                         ArrayRef<uint64_t> &Scalars,
+                         MutableArrayRef<uint32_t> Words) {
+  if (Ty.isScalar()) {
+    uint64_t Bits = Scalars.front();
+    Scalars = Scalars.drop_front();
+    for (uint64_t End = Offset + sizeOf(Ty); Offset != End;
+         ++Offset, Bits >>= 8)
+      Words[Offset / 4] |= uint32_t(uint8_t(Bits)) << Offset % 4 * 8;
+    return;
+  }
+  uint64_t Stride = Ty.isStruct() ? 0 : strideOf(Ty);
+  for (uint32_t Index = 0; Index != Ty.numChildren(); ++Index)
+    write(Ty.child(Index),
+          Offset + (Ty.isStruct() ? offsetOf(Ty, Index) : Index * Stride),
+          Scalars, Words);
+}
+
+SmallVector<uint32_t, 0> MemoryLayout::wordsOf(const Variable &Table) {
+  SmallVector<uint32_t, 0> Words(llvm::divideCeil(sizeOf(*Table.Ty), 4));
+  ArrayRef<uint64_t> Scalars = Table.Initializer;
+  write(*Table.Ty, 0, Scalars, Words);
+  return Words;
+}
+
 const MemoryLayout::StructLayout &MemoryLayout::layOut(const Type &Struct) {
   if (auto Found = Structs.find(&Struct); Found != Structs.end())
     return Found->second;

@@ -69,9 +69,10 @@ bool isAddressedByOffset(Mode Where) {
 /// Gives variables their places as they are first used.
 class VariableAllocator {
 public:
-  explicit VariableAllocator(const Shader &S)
-      : SharedSize(S.info().SharedSize), ScratchSize(S.info().ScratchSize),
-        BlockOffset(SharedSize), Offsets(S.numVariableIds(), Unplaced) {
+  VariableAllocator(ShaderEditor &Editor, const Shader &S)
+      : Editor(Editor), SharedSize(S.info().SharedSize),
+        ScratchSize(S.info().ScratchSize), BlockOffset(SharedSize),
+        Offsets(S.numVariableIds(), Unplaced) {
     for (const Variable *Var : S.variables())
       if (isSharedBlock(*Var))
         SharedSize =
@@ -81,9 +82,26 @@ public:
   MemoryLayout &declaredLayout() { return Declared; }
 
   MemoryLayout &layoutOf(const Variable &Var) {
-    if (Var.VarMode == Mode::Constant)
-      return Packed;
-    return takesSpace(Var) && !isSharedBlock(Var) ? Aligned : Declared;
+    bool IsOurs = Var.VarMode == Mode::Constant ||
+                  (takesSpace(Var) && !isSharedBlock(Var));
+    return IsOurs ? Aligned : Declared;
+  }
+
+  /// The variable that accesses name. `load_constant` knows nothing of padding,
+  /// so a table that needs some is replaced by its words.
+  const Variable &storageOf(const Variable &Var) {
+    if (Var.VarMode != Mode::Constant ||
+        Aligned.sizeOf(*Var.Ty) == Packed.sizeOf(*Var.Ty))
+      return Var;
+    const Variable *&Padded = PaddedTables[&Var];
+    if (!Padded) {
+      SmallVector<uint64_t, 0> Words;
+      llvm::append_range(Words, Aligned.wordsOf(Var));
+      const Type &Ty = Editor.shader().context().arrayType(
+          Context::scalarType(TypeKind::UInt, 32), {uint32_t(Words.size())});
+      Padded = &Editor.addVariable({Var.Name, &Ty, Mode::Constant, {}, Words});
+    }
+    return *Padded;
   }
 
   uint64_t offsetOf(const Variable &Var) {
@@ -101,7 +119,7 @@ public:
     return Offsets[Var.Id];
   }
 
-  Error finish(ShaderEditor &Editor) const {
+  Error finish() const {
     if (std::max(SharedSize, ScratchSize) > MaxLaidOutBytes)
       return makeError("the variables take more than 2 GiB");
     if (SharedSize || ScratchSize) {
@@ -126,6 +144,7 @@ private:
     return Var.VarMode == Mode::Shared && Var.Ty->IsBlock;
   }
 
+  ShaderEditor &Editor;
   MemoryLayout Declared{MemoryLayout::Rules::Declared};
   MemoryLayout Aligned{MemoryLayout::Rules::Aligned};
   MemoryLayout Packed{MemoryLayout::Rules::Packed};
@@ -133,6 +152,7 @@ private:
   uint64_t ScratchSize;
   uint64_t BlockOffset;
   SmallVector<uint64_t, 32> Offsets;
+  llvm::DenseMap<const Variable *, const Variable *> PaddedTables;
 };
 
 class DerefLowering {
@@ -178,8 +198,8 @@ private:
   DerefAddress addressOfVariable(const Inst &I) {
     const Variable &Var = I.variable();
     Value Zero = B.int32(0);
-    DerefAddress Address{&Var, &Allocator.layoutOf(Var), Zero, Zero,
-                         Allocator.offsetOf(Var)};
+    DerefAddress Address{&Allocator.storageOf(Var), &Allocator.layoutOf(Var),
+                         Zero, Zero, Allocator.offsetOf(Var)};
     Address.SelectsBuffer = Var.isDescriptor() && Var.Ty->isArray();
     return Address;
   }
@@ -362,10 +382,10 @@ void lowerExplicitIO(ShaderEditor &Editor, PassContext &Context) {
         if (const char *Obstacle = obstacleToLowering(I))
           return Context.fail(within(F->label(), makeError(Obstacle)));
 
-  VariableAllocator Allocator(S);
+  VariableAllocator Allocator(Editor, S);
   Editor.forEachChild(
       [&](FunctionEditor &Child) { DerefLowering(Child, Allocator).run(); });
-  if (Error Failure = Allocator.finish(Editor))
+  if (Error Failure = Allocator.finish())
     Context.fail(within(S.label(), std::move(Failure)));
 }
 

@@ -23,7 +23,7 @@ layout(binding = 3) restrict buffer Bytes { uint8_t bytes[128]; };
 struct Mixed { uint8_t a; uint8_t b; uint16_t c; uint d; uint64_t e; };
 layout(binding = 4) buffer Records { Mixed mixed[8]; };
 layout(binding = 5) readonly buffer Source { uint8_t source[128]; };
-layout(binding = 6) writeonly buffer Result { uint result[2]; };
+layout(binding = 6) buffer Result { uint result[3]; };
 shared uint common_[128];
 struct Pair { uvec3 v; uint list[3]; };
 const uint table[8] = uint[](3, 1, 4, 1, 5, 9, 2, 6);

@@ -73,12 +73,9 @@ std::optional<AtomicOneOp> atomicWithOne(nir::AtomicOp Atomic, Value Data) {
 
 /// A load may fetch more than it needs, up to the next multiple of 16 bytes.
 void appendConstantTable(const Variable &Table, std::vector<uint32_t> &Data) {
-  size_t Byte = 4 * Data.size();
-  unsigned Size = bitsInMemory(Table.Ty->leaf().BitSize) / 8;
-  Data.resize(llvm::alignTo(Byte + Size * Table.Initializer.size(), 16) / 4);
-  for (uint64_t Bits : Table.Initializer)
-    for (unsigned Index = 0; Index != Size; ++Index, ++Byte)
-      Data[Byte / 4] |= uint32_t(uint8_t(Bits >> 8 * Index)) << Byte % 4 * 8;
+  llvm::append_range(Data,
+                     MemoryLayout(MemoryLayout::Rules::Packed).wordsOf(Table));
+  Data.resize(llvm::alignTo(Data.size(), 4));
 }
 
 void keepOrderIfAsked(InstSelector &S, const Inst &I,
