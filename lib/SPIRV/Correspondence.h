@@ -43,6 +43,20 @@ bool readInto(const Match<Theirs, Ours> (&Table)[N], Theirs Wanted,
   return Found.has_value();
 }
 
+// SPV_KHR_float_controls2 is newer than the headers.
+constexpr auto FloatControls2 = spv::Capability(6029);
+constexpr auto FastMathDefaultMode = spv::ExecutionMode(6028);
+/// NotNaN, NotInf and NSZ.
+constexpr uint32_t IgnoreSpecialValues = 0x7;
+/// AllowRecip, AllowContract, AllowReassoc and AllowTransform.
+constexpr uint32_t AllowRewrites = 0x70008;
+
+/// Unless a whole group of freedoms is given, none of it is used.
+constexpr uint8_t flagsForFastMath(uint32_t Mask) {
+  return (~Mask & IgnoreSpecialValues ? flag::PreserveSpecial : 0) |
+         (~Mask & AllowRewrites ? flag::Exact : 0);
+}
+
 template <typename Ours> using ModeMatch = Match<spv::ExecutionMode, Ours>;
 
 constexpr ModeMatch<bool ShaderInfo::*> FlagModes[] = {

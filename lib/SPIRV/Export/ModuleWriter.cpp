@@ -1,6 +1,7 @@
 // Assembles a module from its sections.
 
 #include "ModuleWriter.h"
+#include "../Correspondence.h"
 
 using namespace nir;
 using namespace nir::spirv;
@@ -43,7 +44,8 @@ static StringRef extensionFor(spv::Capability Capability, uint32_t Version) {
        "SPV_KHR_physical_storage_buffer"},
       {DemoteToHelperInvocation, DemoteToHelperInvocation, 106,
        "SPV_EXT_demote_to_helper_invocation"},
-      {DotProductInputAll, DotProduct, 106, "SPV_KHR_integer_dot_product"}};
+      {DotProductInputAll, DotProduct, 106, "SPV_KHR_integer_dot_product"},
+      {FloatControls2, FloatControls2, Never, "SPV_KHR_float_controls2"}};
   for (const auto &Row : Rows)
     if (Capability >= Row.First && Capability <= Row.Last &&
         Version < Row.InCoreFrom)

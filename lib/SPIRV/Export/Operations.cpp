@@ -52,9 +52,14 @@ void FunctionWriter::writeALU(const Inst &I) {
 
   const bool IsArithmetic =
       Signature.resultKind() == 'f' && I.numOperands() > 1;
+  // Otherwise an execution mode says that special values are to be kept.
+  const bool HasFastMath = op::isFloat(Signature.operandKinds()[0]) &&
+                           llvm::is_contained(F.shader().info().Capabilities,
+                                              uint32_t(FloatControls2));
   if (Result >= FirstNew)
     withFlags(Result, I.flags() & ((Widest == 32 ? flag::Relaxed : 0) |
-                                   (IsArithmetic ? flag::Exact : 0)));
+                                   (IsArithmetic ? flag::Exact : 0) |
+                                   (HasFastMath ? flag::PreserveSpecial : 0)));
   define(I, Result, Kind);
 }
 

@@ -1,5 +1,6 @@
 // Gives values their SPIR-V types, and converts them where they are used.
 
+#include "../Correspondence.h"
 #include "FunctionWriter.h"
 
 using namespace nir;
@@ -204,7 +205,10 @@ void FunctionWriter::defineFrom(const Inst &I, Id Vector, const Type &Ty) {
 Id FunctionWriter::withFlags(Id Result, uint8_t Flags) {
   if (Flags & flag::Relaxed)
     W.decorate(Result, spv::Decoration::RelaxedPrecision);
-  if (Flags & flag::Exact)
+  if (Flags & flag::PreserveSpecial)
+    W.decorate(Result, spv::Decoration::FPFastMathMode,
+               {Flags & flag::Exact ? 0 : AllowRewrites});
+  else if (Flags & flag::Exact)
     W.decorate(Result, spv::Decoration::NoContraction);
   if (Flags & flag::NonUniform) {
     W.require(spv::Capability::ShaderNonUniform);

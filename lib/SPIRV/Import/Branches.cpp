@@ -13,6 +13,16 @@ const BlockFacts *FlowTranslator::selectionMerge() {
              : nullptr;
 }
 
+/// Opens a scope for each block at which paths from here meet, inside one for
+/// the merge block.
+void FlowTranslator::awaitJoins(const BlockFacts *Merge) {
+  if (Merge)
+    push(Frame::Kind::Scope, Merge);
+  for (Id Label = Current->FirstJoin; Label;
+       Label = Frames.back().Next->NextJoin)
+    push(Frame::Kind::Scope, findBlock(Label));
+}
+
 /// The loop or scope that a branch to the block would jump out of, if any.
 uint32_t FlowTranslator::frameLeftBy(const BlockFacts &Target) {
   const uint32_t Index = stateOf(Target).AwaitedBy;
@@ -52,6 +62,8 @@ void FlowTranslator::translateConditional() {
   if (I.failed())
     return;
 
+  if (Current->FirstJoin)
+    awaitJoins(std::exchange(Merge, nullptr));
   if (Then == Else || (I.Options.Flatten && Condition.isConstant())) {
     if (Merge)
       push(Frame::Kind::If, Merge);
@@ -100,6 +112,7 @@ void FlowTranslator::translateSwitch() {
 
   push(Frame::Kind::Scope, Merge);
   awaitFallThrough(First, *Default);
+  awaitJoins(nullptr);
   if (I.Options.Flatten && Selector.isConstant()) {
     for (const Case &C : llvm::drop_begin(Cases, First))
       if (C.Literal == Selector.asUInt())

@@ -146,6 +146,14 @@ void Importer::readWorkgroupSize() {
            "a side of the workgroup must be between 1 and 65536");
 }
 
+/// The strictest default for any size goes for all.
+void Importer::readFloatDefaults() {
+  if (Info.Floats.Half.PreserveSpecial || Info.Floats.Single.PreserveSpecial)
+    BaseFlags = flag::PreserveSpecial;
+  for (Id Mask : Entry.FastMathDefaults)
+    BaseFlags |= flagsForFastMath(constantInt(Mask));
+}
+
 Extent Importer::extentOf(Value Constant) {
   if (Constant.isConstant() || Constant.isUndef())
     return {uint32_t(std::min<uint64_t>(Constant->desc().Attrs, UINT32_MAX))};

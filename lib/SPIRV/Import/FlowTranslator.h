@@ -97,6 +97,7 @@ private:
 
   // Branches.cpp
   const BlockFacts *selectionMerge();
+  void awaitJoins(const BlockFacts *Merge);
   uint32_t frameLeftBy(const BlockFacts &Target);
   void breakIf(Value Condition, bool When, const BlockFacts &Target);
   Frame &beginIf(Value Condition, const BlockFacts *Merge);

@@ -31,8 +31,6 @@ Importer::Importer(const Module &M, const EntryPoint &Entry,
       In(Entry.Declaration), B(Editor.addFunction(Entry.name())) {
   Defs.setBound(M.bound());
   BlockStates.resize(M.Blocks.size());
-  if (Info.Floats.Half.PreserveSpecial || Info.Floats.Single.PreserveSpecial)
-    BaseFlags = flag::PreserveSpecial;
 }
 
 Error Importer::run() {
@@ -46,6 +44,7 @@ Error Importer::run() {
   }
   In = Entry.Declaration;
   readWorkgroupSize();
+  readFloatDefaults();
   declareInterface();
   Editor.setInfo(Info);
 
@@ -135,6 +134,7 @@ void Importer::translate(spv::Op Opcode) {
     return translateDynamicComponent(Opcode == OpVectorInsertDynamic);
   case OpCopyObject:
   case OpCopyLogical:
+  case OpExpectKHR:
     return translateCopy();
   case OpSelect:
     return translateSelect();
@@ -159,6 +159,7 @@ void Importer::translate(spv::Op Opcode) {
     B.Loc = {};
     return;
   case OpNop:
+  case OpAssumeTrueKHR:
   case OpLoopMerge:
   case OpSelectionMerge:
     return;

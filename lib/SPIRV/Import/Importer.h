@@ -9,6 +9,7 @@
 
 #include "Definition.h"
 #include "Preamble.h"
+#include "RegionTree.h"
 #include "nir/IR/Builder.h"
 #include "nir/IR/SSABuilder.h"
 #include "nir/IR/ValueTable.h"
@@ -83,6 +84,10 @@ private:
   Value int32(Id Operand, Op Extension = Op::U2U);
   uint32_t constantInt(Id Operand);
   ArrayRef<Value> standIn(unsigned Components, unsigned BitSize);
+  void takeResultFlags() {
+    B.Flags |= M.facts(In[2]).Flags &
+               (flag::Exact | flag::PreserveSpecial | flag::Relaxed);
+  }
   /// The type of the current instruction, whose flags go to the builder.
   const Type &resultType(Numeric Class);
   const Type &dataType(Id TypeId);
@@ -117,6 +122,7 @@ private:
   void declareStruct();
   void declareImage();
   void declarePointerType();
+  void refuseType(Id TypeId, const char *Wanted);
   const Definition &innerType(Id TypeId);
   const Type &withMatrixLayout(const Type &Ty, uint32_t Stride, bool RowMajor);
   void readDecoration(const Annotation &A, Decorations &Into);
@@ -131,6 +137,7 @@ private:
   void declareSpecOperation();
   void defineFilled(bool WithZeros);
   void readWorkgroupSize();
+  void readFloatDefaults();
   Extent extentOf(Value Constant);
   /// A value from outside all functions, as one of the current function.
   Value adopt(Value Global);
@@ -138,6 +145,8 @@ private:
   const Pointer *tableOf(const Definition &Constant, StringRef Name = {});
 
   // Variables.cpp
+  /// A tangled module is left to vars-to-ssa, which knows where variables live.
+  bool keepsVariablesInSSA() const { return Options.Flatten && !M.IsTangled; }
   void declareGlobal();
   void declareInterface();
   const Pointer &materialize(Id Subject);
@@ -252,7 +261,9 @@ private:
   bool translateImage(spv::Op Opcode);
 
   // Subgroups.cpp
+  ValueVector loadBuiltIn(BuiltIn Which, const Type &Ty);
   void translateLaneOp(Op O, unsigned First);
+  void translateRotation();
   void translateReduction(Op Combiner, Numeric Class);
   ValueVector maskedBallot(Id Operand, ArrayRef<BuiltIn> Masks);
   void translateBallotQuery(spv::Op Opcode);
@@ -280,6 +291,7 @@ private:
   ShaderInfo Info;
   ImportArena Arena;
   IdTable<Definition> Defs;
+  /// Serves to refuse a value that is used where it is not available.
   RegionTree Regions;
   std::string Failure;
   uint64_t Spent = 0;

@@ -23,7 +23,7 @@ struct Importer::Grid {
 
 /// Also gives the builder the result's flags.
 Importer::Grid Importer::grid(Id Operand) {
-  B.Flags |= M.facts(In[2]).Flags & (flag::Exact | flag::Relaxed);
+  takeResultFlags();
   const Definition &Def = use(Operand);
   if (Def.Is == Kind::Scalars && Def.Ty->Kind == TypeKind::Matrix)
     return {scalars(Def).data(), Def.Ty->numChildren(),

@@ -53,11 +53,16 @@ static std::optional<uint32_t> positionInTable(const Pointer &P) {
 
 /// A pointer has CanReorder if the module does not write its binding. That is
 /// proof only if the application promised not to write it either.
-InstDesc &MemoryAccess::applyTo(InstDesc &Desc) const {
+static bool isNeverWritten(uint8_t Access) {
+  constexpr uint8_t Promised = access::ReadOnly | access::CanReorder;
   constexpr uint8_t Shared =
       access::Coherent | access::Volatile | access::Atomic | access::NonPrivate;
-  const bool Unwritten = (Access & access::ReadOnly) && !(Access & Shared) &&
-                         !has(Desc.Opcode, op::Writes);
+  return (Access & (Promised | Shared)) == Promised;
+}
+
+InstDesc &MemoryAccess::applyTo(InstDesc &Desc) const {
+  const bool Unwritten =
+      isNeverWritten(Access) && !has(Desc.Opcode, op::Writes);
   Desc.set(attr::Access, Unwritten ? Access : Access & ~access::CanReorder);
   if (infoOf(Desc.Opcode).Attributes & op::HasScope)
     Desc.set(attr::MemoryScope, Scope);
@@ -238,7 +243,8 @@ void Importer::defineLoaded(const Pointer &From, MemoryAccess How,
   B.Flags |= M.facts(In[2]).Flags & flag::Relaxed;
   if (From.Ty->NumScalars > SmallComposite ||
       (Result.Traits & trait::SymbolicLength)) {
-    const bool InPlace = Unchanging || isReadOnly(From.Where);
+    const bool InPlace = Unchanging || isReadOnly(From.Where) ||
+                         isNeverWritten(From.Access | How.Access);
     const Pointer &Snapshot = InPlace ? From : temporary(*Result.Ty);
     if (!InPlace && !failed())
       copy(Snapshot, From, {}, How);

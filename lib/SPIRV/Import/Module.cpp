@@ -1,11 +1,10 @@
 // Checks a module's framing and indexes it.
 
 #include "Module.h"
+#include "../Correspondence.h"
 #include "nir/IR/Limits.h"
-#include "nir/IR/Op.h"
-#include "nir/SPIRV/Import.h"
 
-#include <spirv/unified1/GLSL.std.450.h>
+#include "nir/SPIRV/Import.h"
 
 #include <bit>
 #include <cstring>
@@ -67,6 +66,8 @@ private:
   const char *Problem = nullptr;
   IdFacts Discarded;
   uint32_t NumAnnotations = 0;
+  /// Of the current function.
+  size_t FirstWrite = 0;
   bool InFunction = false;
   bool InBlock = false;
   /// Only phis and debug instructions have followed the label.
@@ -158,6 +159,8 @@ void Module::Scanner::annotate(Id Target, uint32_t Member, spv::Decoration Kind,
     Facts.Flags |= flag::Relaxed;
   else if (Kind == spv::Decoration::NoContraction)
     Facts.Flags |= flag::Exact;
+  else if (Kind == spv::Decoration::FPFastMathMode)
+    Facts.Flags |= flagsForFastMath(Literal);
   else if (Kind == spv::Decoration::NonUniform)
     Facts.Flags |= flag::NonUniform;
   else if (Kind == spv::Decoration::BuiltIn &&
@@ -186,6 +189,7 @@ void Module::Scanner::scanBetweenBlocks() {
     F.Start = Place;
     F.FirstBlock = M.Blocks.size();
     F.FirstCall = M.Calls.size();
+    FirstWrite = M.WriteSites.size();
     InFunction = true;
   } else if (!InFunction) {
     Problem = "expected a function";
@@ -303,6 +307,10 @@ void Module::Scanner::endFunction() {
   F.EndBlock = M.Blocks.size();
   F.EndCall = M.Calls.size();
   InFunction = false;
+  constexpr uint64_t MostBlocksTimesWrites = 1 << 21;
+  M.IsTangled |=
+      (F.EndBlock - F.FirstBlock) * uint64_t(M.WriteSites.size() - FirstWrite) >
+      MostBlocksTimesWrites;
   countEdges(F);
 }
 
@@ -332,22 +340,45 @@ void Module::Scanner::countEdges(FunctionFacts &F) {
     };
     if (From.IsLoopHeader)
       OpenLoops.push_back(&From);
-    Instruction Branch = M.at(From.Terminator);
-    if (Branch.is(spv::Op::OpBranch)) {
-      NoteEdge(Branch[1], false);
-    } else if (Branch.is(spv::Op::OpBranchConditional)) {
-      NoteEdge(Branch[2], false);
-      NoteEdge(Branch[3], false);
-    } else if (Branch.is(spv::Op::OpSwitch)) {
-      // The size of the literals is not known yet. Taking one for a label is
-      // merely conservative.
-      for (Id Label : Branch.from(2))
-        NoteEdge(Label, true);
-    }
+    const Instruction Branch = M.at(From.Terminator);
+    for (Id Label : M.branchTargets(Branch))
+      NoteEdge(Label, Branch.is(spv::Op::OpSwitch));
+    if (From.Merge)
+      for (Id Label :
+           M.at(From.Merge).from(1).take_front(1 + From.IsLoopHeader))
+        if (BlockFacts *Named = Find(Label))
+          Named->IsMergeOrContinue = true;
   }
+  if (llvm::any_of(Blocks, [](const BlockFacts &Block) {
+        return Block.NumBranchesIn > 1U + Block.IsLoopHeader &&
+               !Block.isNamedByConstruct();
+      }))
+    M.findJoins(F);
   if (!Nested)
     for (BlockFacts &Block : Blocks)
       Block.EndOfLoop = Place;
+}
+
+/// Types are not known yet, so the size of a switch's literals is told from
+/// where labels stand.
+SmallVector<Id, 4> Module::branchTargets(Instruction Terminator) const {
+  if (Terminator.is(spv::Op::OpBranch))
+    return {Terminator[1]};
+  if (Terminator.is(spv::Op::OpBranchConditional))
+    return {Terminator[2], Terminator[3]};
+  SmallVector<Id, 4> Targets;
+  for (unsigned Step = 2; Step <= 3 && Terminator.is(spv::Op::OpSwitch);
+       ++Step) {
+    Targets.clear();
+    for (unsigned Index = 2; Index < Terminator.size(); Index += Step)
+      Targets.push_back(Terminator[Index]);
+    if ((Terminator.size() - 3) % Step == 0 &&
+        llvm::all_of(Targets, [&](Id Label) {
+          return Ids[Label].Is == IdFacts::Role::Label;
+        }))
+      break;
+  }
+  return Targets;
 }
 
 static uint32_t firstWordOf(StringRef Bytes) {

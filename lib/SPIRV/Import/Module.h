@@ -118,8 +118,17 @@ struct BlockFacts {
   /// Of a loop header: all blocks that can lead back to it lie before this.
   WordOffset EndOfLoop = 0;
   uint32_t NumBranchesIn = 0;
+  /// A list of the blocks that it immediately dominates and at which paths meet
+  /// without a merge instruction.
+  Id FirstJoin = 0;
+  Id NextJoin = 0;
   bool IsSwitchTarget = false;
+  bool IsMergeOrContinue = false;
   bool IsLoopHeader = false;
+
+  bool isNamedByConstruct() const {
+    return IsSwitchTarget || IsMergeOrContinue;
+  }
 };
 
 struct FunctionFacts {
@@ -183,10 +192,17 @@ public:
   /// The constant that is decorated as that built-in.
   Id WorkgroupSize = 0;
   bool HasInvariant = false;
+  /// Whether a function has so many constructs and writes that carrying its
+  /// variables through them all would take quadratic time.
+  bool IsTangled = false;
 
 private:
   class Scanner;
 
+  SmallVector<Id, 4> branchTargets(Instruction Terminator) const;
+  SmallVector<uint32_t, 4> successors(const BlockFacts &From,
+                                      const FunctionFacts &F) const;
+  void findJoins(const FunctionFacts &F);
   void noteIndexedArguments(Instruction Call, const FunctionFacts &Callee);
 
   ImportArena Arena;

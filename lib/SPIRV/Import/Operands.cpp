@@ -108,7 +108,7 @@ const Type &Importer::dataType(Id TypeId) {
   const Definition &Def = Defs[TypeId];
   if ((Def.Is != Kind::Type && Def.Is != Kind::PointerType) || !Def.Ty ||
       (Def.Traits & trait::NotData))
-    fail("%" + Twine(TypeId) + " must be a type of data with a size");
+    refuseType(TypeId, "a type of data with a size");
   else if (Def.Traits & trait::SymbolicLength)
     fail("the length of an array is a specialization constant, which needs a "
          "value for this");
@@ -121,7 +121,7 @@ const Type &Importer::dataType(Id TypeId) {
 }
 
 const Type &Importer::resultType(Numeric Class) {
-  B.Flags |= M.facts(In[2]).Flags & (flag::Exact | flag::Relaxed);
+  takeResultFlags();
   const Definition &Def = Defs[In[1]];
   if (Def.Is <= Kind::PointerType && Def.Ty && isOfClass(*Def.Ty, Class))
       [[likely]]

@@ -65,7 +65,7 @@ FlowTranslator::slotsWrittenIn(const BlockFacts &Header) {
     for (Slot S = stateOf(Header).FirstPhiSlot; S != stateOf(Header).EndPhiSlot;
          ++S)
       Slots.push_back(S);
-  if (!I.Options.Flatten)
+  if (!I.keepsVariablesInSSA())
     return Slots;
 
   llvm::SmallDenseSet<Id, 16> Seen;

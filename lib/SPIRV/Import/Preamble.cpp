@@ -42,6 +42,7 @@ static bool isSupported(spv::Capability Capability) {
       ImageRect,
       SampledRect,
       InputAttachment,
+      SparseResidency,
       MinLod,
       Sampled1D,
       Image1D,
@@ -78,7 +79,10 @@ static bool isSupported(spv::Capability Capability) {
       VulkanMemoryModel,
       VulkanMemoryModelDeviceScope,
       PhysicalStorageBufferAddresses,
-      DemoteToHelperInvocation};
+      DemoteToHelperInvocation,
+      ExpectAssumeKHR,
+      GroupNonUniformRotateKHR,
+      FloatControls2};
   return llvm::is_contained(Others, Capability);
 }
 
@@ -88,7 +92,9 @@ static bool isSupportedExtension(StringRef Name) {
                                        "SPV_KHR_16bit_storage",
                                        "SPV_KHR_8bit_storage",
                                        "SPV_KHR_device_group",
+                                       "SPV_KHR_expect_assume",
                                        "SPV_KHR_float_controls",
+                                       "SPV_KHR_float_controls2",
                                        "SPV_KHR_multiview",
                                        "SPV_KHR_no_integer_wrap_decoration",
                                        "SPV_KHR_non_semantic_info",
@@ -97,6 +103,7 @@ static bool isSupportedExtension(StringRef Name) {
                                        "SPV_KHR_relaxed_extended_instruction",
                                        "SPV_KHR_shader_ballot",
                                        "SPV_KHR_shader_draw_parameters",
+                                       "SPV_KHR_subgroup_rotate",
                                        "SPV_KHR_subgroup_vote",
                                        "SPV_KHR_terminate_invocation",
                                        "SPV_KHR_variable_pointers",
@@ -164,6 +171,10 @@ static bool readExecutionMode(Instruction In, EntryPoint &Entry) {
   FloatMode &Floats = In[3] == 16   ? Info.Floats.Half
                       : In[3] == 32 ? Info.Floats.Single
                                     : Unused;
+  if (Which == FastMathDefaultMode) {
+    Entry.FastMathDefaults.push_back(In[4]);
+    return true;
+  }
   switch (Which) {
   case LocalSize:
     Info.WorkgroupSize = {{{In[3]}, {In[4]}, {In[5]}}};
@@ -218,7 +229,10 @@ Expected<EntryPoint> spirv::readPreamble(const Module &M,
   Entry.Info.SpirvVersion = M.version();
   for (Instruction In : M.Preamble) {
     if (In.is(spv::Op::OpCapability)) {
-      Entry.Info.Capabilities.push_back(In[1]);
+      // Import does away with all that these two bring.
+      if (spv::Capability(In[1]) != spv::Capability::ExpectAssumeKHR &&
+          spv::Capability(In[1]) != spv::Capability::GroupNonUniformRotateKHR)
+        Entry.Info.Capabilities.push_back(In[1]);
     } else if (In.is(spv::Op::OpMemoryModel)) {
       Entry.Info.VulkanMemoryModel =
           spv::MemoryModel(In[2]) == spv::MemoryModel::Vulkan;

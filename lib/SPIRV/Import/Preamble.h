@@ -17,6 +17,9 @@ struct EntryPoint {
   /// Its LocalSizeId, which can be read only after the constants.
   std::optional<Instruction> SizeByIds = std::nullopt;
 
+  /// The constants that its FPFastMathDefault modes name.
+  SmallVector<Id, 2> FastMathDefaults = {};
+
   Stage stage() const { return Stage(Declaration[1]); }
   StringRef name() const { return Declaration.string(3); }
   ArrayRef<Id> interface() const {

@@ -8,6 +8,13 @@
 using namespace nir;
 using namespace nir::spirv;
 
+ValueVector Importer::loadBuiltIn(BuiltIn Which, const Type &Ty) {
+  const Variable &Var = Editor.builtIn(Which, Mode::Input, Ty);
+  if (!expect(haveSameShape(*Var.Ty, Ty), "a built-in has the wrong type"))
+    return ValueVector(Ty.NumScalars, B.undef(Ty.BitSize));
+  return B.load(B.derefVar(Var)).results();
+}
+
 /// The operands start at word `First`.
 void Importer::translateLaneOp(Op O, unsigned First) {
   if (O == Op::Elect)
@@ -42,6 +49,26 @@ void Importer::translateLaneOp(Op O, unsigned First) {
   defineScalars(Result);
 }
 
+/// A shuffle from the lane that is that much further round its cluster.
+void Importer::translateRotation() {
+  auto Read = [&](BuiltIn Which) {
+    return loadBuiltIn(Which, Context::scalarType(TypeKind::UInt, 32))[0];
+  };
+  const Type &Ty = resultType(Numeric::Any);
+  B.Flags = 0;
+  Value Own = Read(BuiltIn::SubgroupInvocation);
+  Value Size = In.size() > 6 ? int32(In[6]) : Read(BuiltIn::SubgroupSize);
+  Value Moved = alu(Op::IXor, alu(Op::IAdd, Own, int32(word(5))), Own);
+  Value Lane =
+      alu(Op::IXor, Own, alu(Op::IAnd, Moved, alu(Op::ISub, Size, B.int32(1))));
+  ArrayRef<Value> Operand =
+      vector(word(4), Numeric::Any, Ty.NumScalars, Ty.BitSize);
+  defineEach(Ty, [&](unsigned Index) {
+    return B.create(InstDesc(Op::Shuffle, Ty.BitSize), {Operand[Index], Lane})
+        .result();
+  });
+}
+
 void Importer::translateReduction(Op Combiner, Numeric Class) {
   const Type &Ty = resultType(Class);
   const auto Operation = spv::GroupOperation(word(4));
@@ -68,10 +95,7 @@ ValueVector Importer::maskedBallot(Id Operand, ArrayRef<BuiltIn> Masks) {
       Context::vectorType(Context::scalarType(TypeKind::UInt, 32), 4);
   ValueVector Lanes;
   for (BuiltIn Which : Masks) {
-    const Variable &Mask = Editor.builtIn(Which, Mode::Input, Ty);
-    if (!expect(haveSameShape(*Mask.Ty, Ty), "a lane mask has the wrong type"))
-      return ValueVector(4, B.undef(32));
-    ValueVector Words = B.load(B.derefVar(Mask)).results();
+    ValueVector Words = loadBuiltIn(Which, Ty);
     for (unsigned Index = 0; Index != Lanes.size(); ++Index)
       Words[Index] = alu(Op::IOr, Words[Index], Lanes[Index]);
     Lanes = Words;
@@ -133,7 +157,8 @@ bool Importer::translateSubgroup(spv::Op Opcode) {
     translateLaneOp(*O, 3);
     return true;
   }
-  if (Opcode < OpGroupNonUniformElect || Opcode > OpGroupNonUniformQuadSwap)
+  if ((Opcode < OpGroupNonUniformElect || Opcode > OpGroupNonUniformQuadSwap) &&
+      Opcode != OpGroupNonUniformRotateKHR)
     return false;
   expect(syncScope(word(3)) == SyncScope::Subgroup,
          "its scope must be the subgroup");
@@ -145,6 +170,8 @@ bool Importer::translateSubgroup(spv::Op Opcode) {
     translateReduction(*Combiner, op::isFloat(infoOf(*Combiner).resultKind())
                                       ? Numeric::Float
                                       : Numeric::Integer);
+  else if (Opcode == OpGroupNonUniformRotateKHR)
+    translateRotation();
   else
     translateBallotQuery(Opcode);
   return true;

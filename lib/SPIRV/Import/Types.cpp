@@ -96,12 +96,19 @@ Definition &Importer::defineType(const Type *Ty, uint8_t Traits) {
   return Def;
 }
 
+void Importer::refuseType(Id TypeId, const char *Wanted) {
+  if (Defs[TypeId].Is == Kind::PointerType)
+    fail("a logical pointer as a value (VariablePointers) is not supported");
+  else
+    fail("%" + Twine(TypeId) + " is not " + Wanted);
+}
+
 /// A type that another may hold.
 const Definition &Importer::innerType(Id TypeId) {
   const Definition &Def = Defs[TypeId];
   if (Def.Is <= Kind::PointerType && Def.Ty)
     return Def;
-  fail("%" + Twine(TypeId) + " is not a type that memory can hold");
+  refuseType(TypeId, "a type that memory can hold");
   return keep(Definition{.Is = Kind::Type,
                          .Ty = &Context::scalarType(TypeKind::UInt, 32),
                          .Scalars = nullptr});

@@ -46,7 +46,8 @@ void Importer::declareInterface() {
            pointee(Declaration[1]).Ty->withoutArrays().Members)
         Info.SampleShading |= IsPerSample(Field.Decor);
     }
-    if (Decor.Builtin == BuiltIn::None || Declaration[4])
+    if (pointee(Declaration[1]).Ty->NumScalars &&
+        (Decor.Builtin == BuiltIn::None || Declaration[4]))
       materialize(Subject);
   }
 }
@@ -56,8 +57,11 @@ const Pointer &Importer::materialize(Id Subject) {
   const Definition &Content = pointee(In[1]);
   Mode Where = modeOf(spv::StorageClass(In[3]));
   const Pointer *Result;
-  if (Where == Mode::Private) {
-    Result = &declareInvocationVariable(Where);
+  // HLSL can declare an input or output that holds nothing.
+  if (Where == Mode::Private ||
+      (!Content.Ty->NumScalars &&
+       (Where == Mode::Input || Where == Mode::Output))) {
+    Result = &declareInvocationVariable(Mode::Private);
   } else if (Content.Traits & trait::BuiltInMember) {
     expect((Where == Mode::Input || Where == Mode::Output) &&
                (Content.Ty->isStruct() || Content.Ty->Element->isStruct()),
@@ -96,7 +100,7 @@ const Pointer &Importer::declareInvocationVariable(Mode Where) {
     fail("it holds more than " + Twine(limits::VariableScalars) + " scalars");
 
   const bool HasArray = Content.Traits & trait::Array;
-  if (Options.Flatten && !failed() && Ty.NumScalars <= SmallComposite &&
+  if (keepsVariablesInSSA() && !failed() && Ty.NumScalars <= SmallComposite &&
       !(Content.Traits & trait::SymbolicLength) &&
       !(HasArray && Facts.IsIndexed) && spend(Content.Number))
     return keep(slotsFor(Ty, Where));
@@ -193,6 +197,8 @@ void Importer::translateVariable() {
 
 void Importer::initialize(Id Subject, Id Initializer) {
   const Pointer &To = pointer(Subject);
+  if (Defs[Initializer].Is == Kind::None)
+    dataType(M.at(pointee(Defs[Subject].TypeId).Place)[1]);
   if (To.Where != Mode::Constant)
     store(To, use(Initializer));
 }
