@@ -42,6 +42,7 @@ public:
     if (!Selection.choose(MaxWords))
       return false;
     passResults(Selection);
+    layOutResults();
     trimPilot();
     return true;
   }
@@ -149,23 +150,48 @@ private:
       }
   }
 
-  /// The main program's view of a value of the pilot.
+  /// The main program's view of a value of the pilot. Its position comes later.
   Value wordFor(Value V) {
     Value &Word = Words[V];
-    if (Word)
-      return Word;
-    unsigned Size = V.bitSize() == 64 ? 4 : 2;
-    uint32_t Position = llvm::alignTo(NumPositions, Size);
-    NumPositions = Position + Size;
-    B.create(InstDesc(Op::StorePreamble).set(attr::Index, Position), V);
-    InstDesc Load(Op::LoadPreamble, V.bitSize());
-    return Word = Main.insert(Main.function().entry().front(),
-                              Load.set(attr::Index, Position), {});
+    if (!Word)
+      Word = Main.insert(Main.function().entry().front(),
+                         {Op::LoadPreamble, V.bitSize()}, {});
+    return Word;
+  }
+
+  void storeResults(const Inst &I) {
+    for (Value V : I.results())
+      if (Value Word = Words.lookup(V)) {
+        unsigned Size = V.bitSize() == 64 ? 4 : 2;
+        uint32_t Position = llvm::alignTo(NumPositions, Size);
+        NumPositions = Position + Size;
+        B.create(InstDesc(Op::StorePreamble).set(attr::Index, Position), V);
+        Main.set(Word.def(), attr::Index, Position);
+      }
+  }
+
+  /// What one load gives stays together and starts at an even word, so that the
+  /// pilot can store it from where it lands.
+  void layOutResults() {
+    std::array<SmallVector<const Inst *, 16>, MaxComponents + 1> ByWidth;
+    for (const Inst &I : Pilot.function().instructions()) {
+      unsigned Width = 0;
+      for (unsigned Index = 0; Index != I.numComponents(); ++Index)
+        Width += bool(Words.lookup(I.result(Index)));
+      if (Width)
+        ByWidth[I.bitSize() == 64 ? 2 : Width].push_back(&I);
+    }
+    B.Loc = {};
+    for (unsigned Width : {4, 3, 2, 1})
+      for (const Inst *I : ByWidth[Width]) {
+        storeResults(*I);
+        if (Width == 3 && !ByWidth[1].empty())
+          storeResults(*ByWidth[1].pop_back_val());
+      }
   }
 
   /// Goes backwards, so that what only replaced values used is seen to be dead.
   void passResults(const PilotSelection &Selection) {
-    B.Loc = {};
     for (const Inst *I : llvm::reverse(Uniforms.instructions())) {
       if (!I->hasUses()) {
         Main.erase(*I);
