@@ -2,13 +2,16 @@
 """Generates valid compute shaders from seeds, and compares the engines on them.
 
 Every result is defined and exact, so any mismatch is a fault. A program that fails is left in
-the output directory, ready for nreduce.
+the output directory, ready for nreduce. A few are inconclusive, where the interpreter cannot see
+that a floating-point result is exact; more than one in twenty counts as a failure.
 """
 
 import argparse
 import random
+import re
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -102,6 +105,7 @@ class Generator:
         self.depth = 0
         self.open: list[tuple[str, str]] = []  # The loops and scopes around here.
         self.counters: list[str] = []
+        self.shared_loops = 0  # Those around here that all lanes run in step.
         count = self.random.choice([3, 6, 12, 24, 40, 70])
         sizes = self.random.choice([[32], [32, 32, 32, 16, 1], [32, 32, 16, 8, 64, 1]])
         self.variables = [self.declare(size) for size in [32, *self.random.choices(sizes, k=count)]]
@@ -330,12 +334,12 @@ class Generator:
 
     def across_lanes(self) -> None:
         kind = self.random.randrange(5)
-        if kind == 0 and self.depth == 0:
+        if kind == 0 and self.depth == self.shared_loops:
             self.emit(BARRIER)
             other = self.op(32, "umod", self.leaf(32), LANES)
             self.assign(self.op(32, "@load_deref", self.deref("common", other, self.index(4))), 32)
             self.emit(BARRIER)
-        elif kind == 1 and self.depth == 0:
+        elif kind == 1 and self.depth == self.shared_loops:
             self.assign(self.op(32, "@shuffle_xor", self.leaf(32), self.random.randrange(8)), 32)
         elif kind == 2:
             self.assign(self.op(1, self.random.choice(["@vote_any", "@vote_all"]), self.leaf(1)), 1)
@@ -366,21 +370,34 @@ class Generator:
             repeats = kind == "loop" and self.chance(0.4)
             self.emit("continue" if repeats else f"break {label}")
 
-    def region(self) -> None:
-        """A scope, or a loop of up to four trips that may differ between lanes."""
-        kind, label = "loop" if self.chance(0.7) else "scope", self.name("L")
+    def loop(self, label: str, limit: str) -> None:
+        """Makes one to four trips."""
         counter = self.declare(32)
         self.write(counter, "0:32")
-        trips = self.op(32, "iadd", self.index(4), 1)
-        self.open.append((kind, label))
-        with self.nested(f"{kind} {label}"):
+        last = self.op(32, "iand", limit, 3)
+        with self.nested(f"loop {label}"):
             self.counters.append(self.read(counter))
-            if kind == "loop":
-                with self.nested(f"if {self.op(1, 'uge', self.counters[-1], trips)}"):
-                    self.emit(f"break {label}")
-                self.write(counter, self.op(32, "iadd", self.counters[-1], 1))
+            with self.nested(f"if {self.op(1, 'ult', last, self.counters[-1])}"):
+                self.emit(f"break {label}")
+            self.write(counter, self.op(32, "iadd", self.counters[-1], 1))
             self.statements(self.random.randrange(1, 8))
             self.counters.pop()
+
+    def shared_loop(self) -> None:
+        """Nothing jumps out of it, so the lanes must meet again in each iteration."""
+        self.shared_loops += 1
+        self.loop(self.name("L"), self.uniform())
+        self.shared_loops -= 1
+
+    def region(self) -> None:
+        """A loop or a scope that lanes may leave at different times."""
+        kind, label = "loop" if self.chance(0.7) else "scope", self.name("L")
+        self.open.append((kind, label))
+        if kind == "loop":
+            self.loop(label, self.leaf(32) if self.chance(0.5) else self.constant(32))
+        else:
+            with self.nested(f"scope {label}"):
+                self.statements(self.random.randrange(1, 8))
         self.open.pop()
 
     def statements(self, count: int) -> None:
@@ -393,9 +410,10 @@ class Generator:
                 self.vector: 2,
                 self.count: 0.3,
                 # Which lanes meet after a jump is not defined.
-                self.across_lanes: 0 if self.open else 0.8,
+                self.across_lanes: 0 if self.open else 1 + 3 * self.shared_loops,
                 self.branch: 2 * nests,
                 self.region: 2 * nests,
+                self.shared_loop: nests and not self.open,
                 self.jump: 2 * (nests and bool(self.open)),
             }
             self.random.choices(list(choices), list(choices.values()))[0]()
@@ -425,7 +443,7 @@ class Generator:
         return "\n".join([HEADER, *self.declarations, *self.lines, "  }", "}", ""])
 
 
-def failures_in(batch: range, args: argparse.Namespace) -> int:
+def verdicts_on(batch: range, args: argparse.Namespace) -> Counter[str]:
     flags = CONFIGURATIONS[batch.start // args.batch % len(CONFIGURATIONS)]
     command = [args.nrun, f"-compare={args.engines}", *flags] + ["-verify-each"] * args.verify
     paths = [args.directory / f"random-{seed}.nir" for seed in batch]
@@ -435,15 +453,20 @@ def failures_in(batch: range, args: argparse.Namespace) -> int:
     def run(inputs: list[Path]) -> subprocess.CompletedProcess[str]:
         return subprocess.run([*command, *inputs], capture_output=True, text=True, check=False)
 
-    failed = []
-    if run(paths).returncode:
-        for path in paths:
-            if (result := run([path])).returncode:
-                failed.append(path)
-                print(*command, path, f"\n{result.stdout}{result.stderr}", flush=True)
-    for path in set(paths) - set(failed):
+    lines = run(paths).stdout
+    verdicts: Counter[str] = Counter()
+    for path in paths:
+        # A crash ends the batch early, so a program without a verdict runs again alone.
+        pattern = re.escape(str(path)) + ": (agree|inconclusive)"
+        if not (verdict := re.search(pattern, lines)):
+            alone = run([path])
+            if not (verdict := re.search(pattern, alone.stdout)):
+                print(*command, path, f"\n{alone.stdout}{alone.stderr}", flush=True)
+                verdicts["failed"] += 1
+                continue
+        verdicts[verdict[1]] += 1
         path.unlink()
-    return len(failed)
+    return verdicts
 
 
 def main() -> None:
@@ -466,9 +489,11 @@ def main() -> None:
     seeds = range(args.seed, args.seed + args.count)
     batches = [seeds[start : start + args.batch] for start in range(0, args.count, args.batch)]
     with ThreadPoolExecutor(args.jobs) as pool:
-        failures = sum(pool.map(lambda batch: failures_in(batch, args), batches))
-    print(f"{args.count} programs, {failures} failed")
-    sys.exit(failures != 0)
+        total = sum(pool.map(lambda batch: verdicts_on(batch, args), batches), Counter[str]())
+    print(
+        ", ".join(f"{total[verdict]} {verdict}" for verdict in ("agree", "inconclusive", "failed"))
+    )
+    sys.exit(total["failed"] != 0 or total["inconclusive"] > total["agree"] / 20)
 
 
 if __name__ == "__main__":
