@@ -1,1 +1,1 @@
-nir_add_programs(fuzz -fsanitize=fuzzer)
+nir_add_programs(fuzz NIRExecution -fsanitize=fuzzer)

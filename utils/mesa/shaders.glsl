@@ -464,6 +464,47 @@ void main() {
   OUT_F = vec4(textureSize(cubes, 0).z, textureSize(volume, 0));
 }
 
+=== texel-buffer-arrays
+--- comp
+layout(binding = 4) uniform samplerBuffer sources[2];
+layout(push_constant) uniform Push { uvec2 choice; };
+void main() { OUT_F = texelFetch(sources[(choice.x ^ choice.y) & 1u], int(ID & 7u)); }
+
+=== wide-private-array
+--- comp
+void main() {
+  uvec2 table[40];
+  for (uint i = 0u; i < 40u; ++i)
+    table[(i + ID) % 40u] = U.xy >> (i & 15u);
+  OUT_U = uvec4(table[U.y >> 27], table[U.z >> 27]);
+}
+
+=== int8-shifts
+--- comp
+void main() {
+  u8vec4 a = unpack8(U.x);
+  i8vec4 s = unpack8(S.y);
+  OUT_U = uvec4(pack32(a >> uint8_t(4)), pack32(a << uint8_t(3)), pack32(a & a.wzyx), pack32(s >> int8_t(2)));
+  OUT_F = vec4(f16vec2(s.xz), f16vec2(a.wy));
+}
+
+=== bytes-to-halves
+--- comp
+void main() {
+  int8_t s = unpack8(S.x).y;
+  uint8_t u = unpack8(U.y).z;
+  OUT_F = vec4(float16_t(s) * float16_t(F.x), float16_t(u) * float16_t(F.y), 0, 0);
+}
+
+=== chained-comparisons
+--- comp
+void main() {
+  uvec4 u = U;
+  vec4 f = F;
+  OUT_U = uvec4(u.x < u.y && u.z < u.w, u.x >= u.z && u.y >= u.w, SMALL.x != SMALL.y && SMALL.z != SMALL.w, max(u.x, u.w));
+  OUT_F = vec4(f.x < f.y && f.z < f.w, max(f.x - f.y, 0.0), f.x != f.y, f.z == f.z);
+}
+
 === vertex-attributes
 --- vert
 layout(location = 2) in vec2 pair;
@@ -591,6 +632,16 @@ void main() {
 layout(binding = 0) uniform sampler2D image;
 layout(location = 0) in vec4 v;
 void main() { color = textureGather(image, v.xy, 2) + 2.0 * textureGatherOffset(image, v.zw, ivec2(1, -1)); }
+
+=== texture-channels
+--- frag
+layout(binding = 0) uniform sampler2D image;
+layout(location = 0) in vec4 v;
+void main() {
+  color = vec4(textureLod(image, v.xy, 0.0).ga, textureLod(image, v.yz, 0.0).b, textureLod(image, v.xz, 0.0).a);
+  color += vec4(textureGather(image, v.xy, 1).xy, textureGather(image, v.zy, 1).zw);
+  color.rgb += texelFetch(image, ivec2(gl_FragCoord.xy) & 1, 0).rgb;
+}
 
 === texture-shapes
 --- frag

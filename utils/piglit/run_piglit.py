@@ -28,6 +28,13 @@ from vulkan_glsl import build_pipeline
 
 ROOT = next(Path("/usr/lib").glob("*/piglit"), Path("/usr/lib/piglit"))
 SECONDS_PER_RUN = 120
+# Lavapipe happens to pass these.
+ONLY_OPENGL = {
+    "fs-ldexp": "a subnormal result is flushed",
+    "vs-ldexp": "a subnormal result is flushed",
+    "fs-underflow-fma-compare-zero": "a subnormal result is flushed",
+    "layer-gs-write-simple": "gl_Layer is kept though there is no such layer",
+}
 # No test needs subgroups of 16, with which lavapipe crashes on some shaders.
 LAVAPIPE = {"LP_NATIVE_VECTOR_WIDTH": "256", "MESA_SHADER_CACHE_DISABLE": "true"}
 
@@ -65,6 +72,8 @@ def run_nrun(runs: Runs, directory: Path, flags: list[str]) -> str | None:
 
 
 def run_test(path: Path, directory: Path, args: argparse.Namespace) -> Outcome:
+    if path.stem in ONLY_OPENGL:
+        raise LeftOut("expects what Vulkan does not promise", ONLY_OPENGL[path.stem])
     test = shader_test.parse(path)
     script = Script(test)
     modules = build_pipeline(test, args.cache)
@@ -79,7 +88,7 @@ def run_test(path: Path, directory: Path, args: argparse.Namespace) -> Outcome:
             return run(Runs(script, modules, crop=False))
         return cropped
 
-    on_mali = not {"tesc", "geom"} & set(modules)
+    on_mali = not ({"tesc", "geom"} & set(modules) or test.mentions("gl_(Clip|Cull)D"))
     engines = tuple(e for e in args.engines.split(",") if on_mali or e != "valhall")
     for engine in engines:
         if failure := failure_on(engine, *args.flag):
@@ -96,6 +105,8 @@ def judge(path: Path, args: argparse.Namespace) -> Outcome:
             outcome = run_test(path, Path(directory), args)
         except LeftOut as reason:
             return Outcome(left_out=reason.args[0], detail=": ".join(reason.args))
+        except (ValueError, IndexError, KeyError) as error:
+            return Outcome(failure=f"this script cannot follow it: {error!r}")
         if outcome.failure and args.keep:
             shutil.copytree(directory, args.keep / path.stem, dirs_exist_ok=True)
         return outcome

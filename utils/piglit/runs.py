@@ -5,7 +5,7 @@ import struct
 from dataclasses import dataclass, replace
 from typing import Any
 
-from script import WINDOW, Box, Launch, PixelProbe, Script, pack
+from script import WINDOW, Attribute, Box, Launch, PixelProbe, Script, pack
 from shader_test import LeftOut
 from spirv_module import Decoration, Module, Storage, Variable
 from vulkan_glsl import BUFFER_SET, COUNTER_SET, varyings
@@ -129,7 +129,8 @@ class Runs:
             data = launch.attributes.get(variable.name)
             if not data and location == 0:
                 data = launch.attributes.get("piglit_vertex")
-            if not data or module.num_locations(variable.type) > 1:
+            data = data or Attribute("32f", [[]] * launch.vertices)
+            if module.num_locations(variable.type) > 1:
                 raise LeftOut("a format of vertex data")
             kind = float if data.format == "32f" else int
             padded = [[*e, *[0, 0, 0, 1][len(e) :]] for e in data.elements]

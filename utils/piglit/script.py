@@ -136,7 +136,7 @@ class Script:
             raise LeftOut(f"the command '{command.split()[0]}'")
 
     def _set_uniform(self, name: str, values: str) -> None:
-        self._uniforms[name] = values.split()
+        self._uniforms[name] = values.replace(",", " ").split()
 
     def _set_clear_color(self, values: str) -> None:
         self._clear_color = numbers(values)

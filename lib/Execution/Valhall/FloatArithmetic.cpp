@@ -221,15 +221,15 @@ private:
     }
   }
 
-  /// The fp16 forms are scalar, so only a repeated half gives two results.
+  /// The fp16 forms are scalar: the result is in the low half, unless the high
+  /// one alone is written.
   Lanes reciprocal(bool OfRoot) {
     Format.Flushes |= Bits == 32;
-    Swizzle Swz = I.Sources[0].Swz;
-    bool Repeats = Swz == Swizzle::H00 || Swz == Swizzle::H11;
     return mapElements(S, 32, [&](uint32_t A, auto...) {
       double Value = in(A & lowMask(Bits));
       uint32_t Result = out(1 / (OfRoot ? std::sqrt(Value) : Value));
-      return Bits == 32 ? Result : Result | (Repeats ? Result : Garbage) << 16;
+      uint32_t Upper = I.Mask == WriteMask::High ? Result : Garbage;
+      return Bits == 32 ? Result : Result | Upper << 16;
     });
   }
 

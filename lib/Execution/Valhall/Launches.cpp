@@ -213,10 +213,7 @@ Error runPilot(Launch &Pilot, std::vector<uint32_t> &Uniforms) {
                        4 * Uniforms.size()};
   Warp W;
   W.reset(Pilot.Description, 1);
-  while (!W.finished())
-    if (Error E = runNamed(Pilot, W))
-      return E;
-  return Error::success();
+  return runNamed(Pilot, W);
 }
 
 Error runCompute(Launch &Compute) {

@@ -120,6 +120,10 @@ struct OpInfo {
   SourceInfo Sources[MaxSources] = {};
 
   constexpr bool isMessage() const { return RunsOn > Unit::SFU; }
+  constexpr bool needsFragments() const {
+    return Class == OpClass::Varying || Class == OpClass::Discard ||
+           Class == OpClass::Coverage || Class == OpClass::Tile;
+  }
   constexpr bool readsStaging() const {
     return Form == DataForm::Reads || Form == DataForm::Exchanges;
   }

@@ -27,8 +27,11 @@ const char *findLocalViolation(const Instruction &I, const Program &P) {
     if (I.Sources[S].Kind == SourceKind::Immediate &&
         I.Sources[S].Swz == Swizzle::None && Info.Sources[S].Words == 2)
       return "a table immediate has no upper word";
-  if (I.Op == Opcode::BLEND && I.Staging.First != 0)
-    return "a blend shader expects the colour from r0";
+  if (I.Op == Opcode::BLEND &&
+      (I.Staging.First != 0 || I.get(field::Vector) != VectorSize::V4))
+    return "BLEND takes four components, from r0";
+  if (I.Op == Opcode::BARRIER && P.Kind != ProgramKind::Compute)
+    return "only a compute program has barriers";
   if (I.Op == Opcode::BARRIER)
     return I.Slot == BarrierSlot && I.After == Flow::Wait
                ? nullptr
@@ -40,9 +43,7 @@ const char *findLocalViolation(const Instruction &I, const Program &P) {
   if (I.Op == Opcode::ATEST && !(waitedSlots(I.After) & 1) &&
       I.After != Flow::End)
     return "ATEST must wait for slot 0";
-  if ((Info.Class == OpClass::Coverage || Info.Class == OpClass::Tile ||
-       Info.Class == OpClass::Varying || Info.Class == OpClass::Discard) &&
-      P.Kind != ProgramKind::Fragment)
+  if (Info.needsFragments() && P.Kind != ProgramKind::Fragment)
     return "only a fragment program can do this";
   return nullptr;
 }

@@ -29,8 +29,7 @@ Shader describeBareProgram(Program P) {
     Used |= I.readRegisters() | I.Dest.mask();
     if (I.Op == Opcode::BRANCHZ && branchTarget(I, Index) <= Index)
       LoopHeaders.insert(branchTarget(I, Index));
-    if (Info.Class == OpClass::Coverage || Info.Class == OpClass::Tile ||
-        Info.Class == OpClass::Varying || Info.Class == OpClass::Discard)
+    if (Info.needsFragments())
       P.Kind = ProgramKind::Fragment;
     for (unsigned N = 0; N < Info.NumSources; ++N)
       if (Source Src = I.Sources[N]; Src.Kind == SourceKind::Uniform)

@@ -135,6 +135,10 @@ LD_VAR_BUF_IMM.f32.slot0.src_f32.center.store.wait0 @r0, r61, index:0x0
 LD_VAR_SPECIAL.f32.center.clobber.slot0 @r1, r61, index:0x2
 LD_VAR_BUF_IMM.f32.slot1.src_f32.center.retrieve.end @r2, r61, index:0x4
 
+// CHECK-NEXT: only a compute program has barriers
+BARRIER.slot7.wait
+NOP.end
+
 // CHECK-NEXT: needs a .wait0126 before it
 ATEST.wait0 @r60, r60^, 0x0, atest_datum.w0
 NOP.end
@@ -145,20 +149,25 @@ ATEST @r60, r60^, 0x0, atest_datum.w0
 NOP.end
 
 // CHECK-NEXT: needs a .wait before it
+MOV.i32 r1, 0x0
 MOV.i32.wait0126 r0, 0x0
-BLEND.slot0.v2.f16.end @r0, blend_descriptor_0.w0, r60, target:0x0
+BLEND.slot0.v4.f16.end @r0:r1, blend_descriptor_0.w0, r60, target:0x0
 IADD_IMM.i32 r48, 0x0, #0x0
 BRANCHZI.eq.absolute 0x0, blend_descriptor_0.w1
 
 // CHECK-NEXT: BLEND must be followed by a call that it skips
+MOV.i32 r1, 0x0
 MOV.i32.wait r0, 0x0
-BLEND.slot0.v2.f16.end @r0, blend_descriptor_0.w0, r60, target:0x0
+BLEND.slot0.v4.f16.end @r0:r1, blend_descriptor_0.w0, r60, target:0x0
+
+// CHECK-NEXT: BLEND takes four components, from r0
+BLEND.slot0.v4.f16.end @r60:r61, blend_descriptor_0.w0, r60, target:0x0
 
 // A blend shader may have overwritten r1.
 // CHECK-NEXT: reads r1, which is undefined
 MOV.i32 r1, 0x0
 MOV.i32.wait r0, 0x0
-BLEND.slot0.v2.f16.wait0 @r0, blend_descriptor_0.w0, r60, target:0x2
+BLEND.slot0.v4.f16.wait0 @r0:r1, blend_descriptor_0.w0, r60, target:0x2
 IADD_IMM.i32 r48, program_counter.w0, #0x8
 BRANCHZI.eq.absolute 0x0, blend_descriptor_0.w1
 MOV.i32.end r0, r1
