@@ -13,21 +13,20 @@ static bool promoteFixedVariables(ShaderEditor Editor, PassRunner &Runner) {
   return Runner.run(VariablePromotion, Editor, PassParameter{"selects", 0});
 }
 
-/// Takes simplified code, and leaves it so.
-static void flattenControlFlow(ShaderEditor Editor, PassRunner &Runner) {
-  bool Changed = Runner.run(ControlFlowSimplification, Editor);
-  Changed |= Runner.run(IfConversion, Editor);
-  if (Changed)
+/// Leaves the code simplified, if it was so or `Simplify` is set.
+static void flattenControlFlow(ShaderEditor Editor, PassRunner &Runner,
+                               bool Simplify = false) {
+  Simplify |= Runner.run(ControlFlowSimplification, Editor);
+  Simplify |= Runner.run(IfConversion, Editor);
+  if (Simplify)
     Runner.run(Simplification, Editor);
 }
 
-/// Likewise.
 static bool unrollAndFlatten(ShaderEditor Editor, PassRunner &Runner) {
   if (!Runner.run(LoopUnrolling, Editor))
     return false;
   promoteFixedVariables(Editor, Runner);
-  Runner.run(Simplification, Editor);
-  flattenControlFlow(Editor, Runner);
+  flattenControlFlow(Editor, Runner, /*Simplify=*/true);
   return true;
 }
 
@@ -59,8 +58,7 @@ void nir::optimizeAfterLinking(ShaderEditor Editor, PassRunner &Runner) {
 }
 
 void nir::placeCode(ShaderEditor Editor, PassRunner &Runner) {
-  if (Runner.run(LoopRotation, Editor))
-    cleanUp(Editor, Runner);
+  Runner.run(LoopRotation, Editor);
   Runner.run(InvariantHoisting, Editor);
   Runner.run(StrengthReduction, Editor);
   Runner.run(Sinking, Editor);

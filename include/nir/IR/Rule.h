@@ -29,10 +29,11 @@ struct RuleNode {
     Undefined,
     Integer,    ///< `Literal`, with its sign extended.
     Float,      ///< `Literal` holds the bits of a float.
-    SizeOf,     ///< The size of the variable `Slot`, as an integer.
+    SizeOf,     ///< The size of the variable `Literal`, as an integer.
     ResultSize, ///< The size of what is being replaced.
   };
   static constexpr unsigned NumSlots = 7;
+  static constexpr unsigned ResultSlot = NumSlots;
 
   NodeKind Kind : 4;
   /// Whether its first two operands may match either way round.
@@ -40,6 +41,8 @@ struct RuleNode {
   /// Whether nothing else may use it.
   bool UsedOnce : 1;
   Op Opcode;
+  /// Outside a pattern, a node without a `Size` has the size of this variable,
+  /// or with `ResultSlot` that of what is being replaced.
   uint8_t Slot;
   /// The size that it must have, or 0.
   uint8_t Size;
@@ -47,7 +50,10 @@ struct RuleNode {
 };
 
 constexpr unsigned arityOf(Op O) {
-  return std::char_traits<char>::length(infoOf(O).Signature) - 2;
+  unsigned Arity = 0;
+  while (infoOf(O).Signature[Arity + 2])
+    ++Arity;
+  return Arity;
 }
 
 struct Rule {

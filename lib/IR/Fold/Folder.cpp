@@ -144,68 +144,53 @@ public:
   TermBuilder(Builder &B, const FoldRequest &Request, const RuleMatcher &Match)
       : B(B), Request(Request), Match(Match) {}
 
-  /// Builds the term at `Next`, and moves past it. `Size` is what its user
-  /// expects.
-  Value build(const RuleNode *&Next, unsigned Size) {
+  /// Each of these moves past the term at `Next`.
+  Value build(const RuleNode *&Next) {
+    const RuleNode &Node = *Next;
+    if (Node.Kind == RuleNode::AnyValue || Node.Kind == RuleNode::AnyConstant)
+      return Match.variable(Next++->Slot);
+    if (Node.Kind != RuleNode::Apply) {
+      Scalar Literal = compute(Next);
+      return B.constant(Literal.Size, Literal.Bits);
+    }
+    Value Operands[4];
+    unsigned Arity = arityOf(Next++->Opcode);
+    for (unsigned Index = 0; Index != Arity; ++Index)
+      Operands[Index] = build(Next);
+    InstDesc Desc(Node.Opcode, sizeOf(Node));
+    Desc.Flags = Match.flags();
+    return buildPart(B, Request, Desc, {Operands, Arity});
+  }
+
+  /// For a term of constants.
+  Scalar compute(const RuleNode *&Next) const {
     const RuleNode &Node = *Next++;
+    unsigned Size = sizeOf(Node);
     switch (Node.Kind) {
-    case RuleNode::Apply:
-      return buildApplication(Node, Next, Size);
-    case RuleNode::AnyValue:
+    case RuleNode::Apply: {
+      Scalar Operands[4];
+      for (unsigned Index = 0; Index != arityOf(Node.Opcode); ++Index)
+        Operands[Index] = compute(Next);
+      return {evaluate(Node.Opcode, Size, Operands), Size};
+    }
     case RuleNode::AnyConstant:
-      return Match.variable(Node.Slot);
-    case RuleNode::Undefined:
-      return B.undef(Size);
+      return {Match.variable(Node.Slot).asUInt(), Size};
     case RuleNode::SizeOf:
-      return B.constant(Size, Match.variable(Node.Slot).bitSize());
+      return {Match.variable(Node.Literal).bitSize(), Size};
     case RuleNode::ResultSize:
-      return B.constant(Size, Request.Desc.BitSize);
+      return {Request.Desc.BitSize, Size};
     default:
-      return B.constant(Size, bitsOfLiteral(Node, Size));
+      return {bitsOfLiteral(Node, Size), Size};
     }
   }
 
 private:
-  Value buildApplication(const RuleNode &Node, const RuleNode *&Next,
-                         unsigned Size) {
-    const char *Signature = infoOf(Node.Opcode).Signature;
-    unsigned OwnSize = Size;
-    if (!op::hasOwnSize(Signature[0])) {
-      const RuleNode *Ahead = Next;
-      OwnSize = inferOwnSize(Node.Opcode, Ahead);
-    }
-    SmallVector<Value, 4> Operands;
-    for (const char *Kind = Signature + 2; *Kind; ++Kind) {
-      unsigned Wanted = op::hasOwnSize(*Kind) ? OwnSize : op::fixedSize(*Kind);
-      if (const RuleNode *Ahead = Next; !Wanted)
-        Wanted = inferSize(Ahead);
-      Operands.push_back(build(Next, Wanted ? Wanted : 32));
-    }
-    InstDesc Desc(Node.Opcode, Size);
-    Desc.Flags = Match.flags();
-    return buildPart(B, Request, Desc, Operands);
-  }
-
-  /// The size that the term has wherever it is used, or 0. Moves past it.
-  unsigned inferSize(const RuleNode *&Next) const {
-    const RuleNode &Node = *Next++;
-    unsigned Size = 0;
-    if (Node.Kind == RuleNode::AnyValue || Node.Kind == RuleNode::AnyConstant)
-      Size = Match.variable(Node.Slot).bitSize();
-    if (Node.Kind == RuleNode::Apply) {
-      unsigned OwnSize = inferOwnSize(Node.Opcode, Next);
-      char Kind = infoOf(Node.Opcode).resultKind();
-      Size = op::hasOwnSize(Kind) ? OwnSize : op::fixedSize(Kind);
-    }
-    return Node.Size ? Node.Size : Size;
-  }
-
-  unsigned inferOwnSize(Op O, const RuleNode *&Next) const {
-    unsigned OwnSize = 0;
-    for (const char *Kind = infoOf(O).Signature + 2; *Kind; ++Kind)
-      if (unsigned Size = inferSize(Next); Size && op::hasOwnSize(*Kind))
-        OwnSize = Size;
-    return OwnSize;
+  unsigned sizeOf(const RuleNode &Node) const {
+    if (Node.Size)
+      return Node.Size;
+    return Node.Slot == RuleNode::ResultSlot
+               ? Request.Desc.BitSize
+               : Match.variable(Node.Slot).bitSize();
   }
 
   Builder &B;
@@ -234,10 +219,10 @@ static Value tryRule(Builder &B, const Rule &R, const FoldRequest &Request) {
     return {};
   TermBuilder Terms(B, Request, Match);
   const RuleNode *Guard = R.Nodes + R.GuardStart;
-  if (R.GuardStart && !Terms.build(Guard, 1).asUInt())
+  if (R.GuardStart && !Terms.compute(Guard).Bits)
     return {};
   const RuleNode *Replacement = R.Nodes + R.ReplacementStart;
-  return Terms.build(Replacement, Request.Desc.BitSize);
+  return Terms.build(Replacement);
 }
 
 static bool isChoice(Value V) {

@@ -85,7 +85,7 @@ inline constexpr Term ResultSize(RuleNode::ResultSize, 0);
 inline constexpr Term False = Term(0).bits(1), True = Term(1).bits(1);
 
 constexpr Term sizeOf(const Term &Variable) {
-  return {RuleNode::SizeOf, Variable.Nodes[0].Slot};
+  return {RuleNode::SizeOf, 0, Variable.Nodes[0].Slot};
 }
 constexpr Term operator&&(const Term &X, const Term &Y) { return IAnd(X, Y); }
 constexpr Term operator||(const Term &X, const Term &Y) { return IOr(X, Y); }
@@ -100,6 +100,65 @@ constexpr Term isModerate(const Term &X) {
 /// Whether a shift amount is less than the size of the result.
 constexpr Term isInRange(const Term &X) { return ULt(X, ResultSize); }
 
+/// A number of bits, or the variable that has them, or neither.
+struct SizeSource {
+  static constexpr uint8_t NoSlot = 0xff;
+
+  uint8_t Size = 0;
+  uint8_t Slot = NoSlot;
+
+  constexpr SizeSource orElse(SizeSource Other) const {
+    return Size || Slot != NoSlot ? *this : Other;
+  }
+};
+
+constexpr SizeSource inferSize(const RuleNode *&Next);
+
+/// What the operands say of an op's own size. Moves past them.
+constexpr SizeSource inferOwnSize(Op O, const RuleNode *&Next) {
+  SizeSource Own;
+  for (const char *Kind = infoOf(O).Signature + 2; *Kind; ++Kind)
+    if (SizeSource Operand = inferSize(Next); op::hasOwnSize(*Kind))
+      Own = Own.orElse(Operand);
+  return Own;
+}
+
+/// The size that a term has wherever it is used. Moves past it.
+constexpr SizeSource inferSize(const RuleNode *&Next) {
+  const RuleNode &Node = *Next++;
+  if (Node.Kind == RuleNode::AnyValue || Node.Kind == RuleNode::AnyConstant)
+    return {0, Node.Slot};
+  if (Node.Kind != RuleNode::Apply)
+    return {Node.Size};
+  SizeSource Own = inferOwnSize(Node.Opcode, Next);
+  char Kind = infoOf(Node.Opcode).resultKind();
+  return op::hasOwnSize(Kind) ? Own : SizeSource{uint8_t(op::fixedSize(Kind))};
+}
+
+/// Tells each node of a term that is to be built where its size comes from.
+constexpr RuleNode *assignSizes(RuleNode *Node, SizeSource Wanted) {
+  if (Node->Kind == RuleNode::AnyValue || Node->Kind == RuleNode::AnyConstant)
+    return Node + 1;
+  Node->Size = Wanted.Size;
+  Node->Slot = Wanted.Slot;
+  if (Node->Kind != RuleNode::Apply)
+    return Node + 1;
+
+  const op::Info &Info = infoOf(Node->Opcode);
+  const RuleNode *Ahead = Node + 1;
+  SizeSource Own = op::hasOwnSize(Info.resultKind())
+                       ? Wanted
+                       : inferOwnSize(Node->Opcode, Ahead);
+  ++Node;
+  for (const char *Kind = Info.Signature + 2; *Kind; ++Kind) {
+    SizeSource Given =
+        op::hasOwnSize(*Kind) ? Own : SizeSource{uint8_t(op::fixedSize(*Kind))};
+    Ahead = Node;
+    Node = assignSizes(Node, Given.orElse(inferSize(Ahead)).orElse({32}));
+  }
+  return Node;
+}
+
 using enum Exactness;
 
 constexpr Rule makeRule(uint16_t Line, const Term &Pattern,
@@ -109,8 +168,12 @@ constexpr Rule makeRule(uint16_t Line, const Term &Pattern,
   Result.ReplacementStart = Pattern.copyTo(Result.Nodes);
   unsigned End = Result.ReplacementStart +
                  Replacement.copyTo(Result.Nodes + Result.ReplacementStart);
-  if (Guard.copyTo(Result.Nodes + End))
+  assignSizes(Result.Nodes + Result.ReplacementStart,
+              {0, RuleNode::ResultSlot});
+  if (Guard.copyTo(Result.Nodes + End)) {
     Result.GuardStart = End;
+    assignSizes(Result.Nodes + End, {1});
+  }
   Result.Holds = Holds;
   Result.Line = Line;
   return Result;

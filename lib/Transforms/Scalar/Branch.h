@@ -3,7 +3,7 @@
 #ifndef NIR_LIB_TRANSFORMS_SCALAR_BRANCH_H
 #define NIR_LIB_TRANSFORMS_SCALAR_BRANCH_H
 
-#include "nir/IR/Function.h"
+#include "nir/IR/Editor.h"
 
 namespace nir {
 
@@ -35,6 +35,12 @@ inline const Construct *constructBefore(const Block &B) {
   const Block *Previous = B.previous();
   const Construct *C = Previous ? Previous->parent() : nullptr;
   return C && &C->after() == &B ? C : nullptr;
+}
+
+/// For a block with one predecessor.
+inline void resolvePhis(FunctionEditor &Editor, const Block &B) {
+  for (const Inst &Phi : B.phis())
+    Editor.replace(Phi, Phi.operand(0));
 }
 
 /// Visits each construct after those inside it and before it. The visitor may

@@ -79,6 +79,8 @@ public:
     Value OldCondition = Exit.If->condition();
     Flow.foldIf(*Exit.If, !Exit.IsThen);
     Editor.eraseIfDead(OldCondition.def());
+    if (Loop.after().predecessors().size() == 1)
+      resolvePhis(Editor, Loop.after());
   }
 
 private:

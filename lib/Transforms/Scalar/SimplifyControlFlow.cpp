@@ -94,11 +94,6 @@ private:
       Flow.setJump(B, Op::Fallthrough);
   }
 
-  void resolvePhis(const Block &B) {
-    for (const Inst &Phi : B.phis())
-      Editor.replace(Phi, Phi.operand(0));
-  }
-
   /// if (c) { A } else { jump }  =>  if (c) {} else { jump } A
   void hoistSurvivingBranch(const Construct &If) {
     if (If.after().predecessors().empty())
@@ -106,7 +101,7 @@ private:
     if (If.after().predecessors().size() != 1)
       return;
     IfBranch Survivor{&If, If.lastOfThen().terminator().is(Op::Fallthrough)};
-    resolvePhis(If.after());
+    resolvePhis(Editor, If.after());
     Flow.moveRange(Survivor.begin(), Survivor.end(), If.after().front());
   }
 
@@ -157,7 +152,7 @@ private:
         (Target && Target->predecessors().size() > MaxJumps))
       return false;
 
-    resolvePhis(After);
+    resolvePhis(Editor, After);
     Flow.moveRange(After.front(), ListEnd.terminator(), Jumping.other().end());
     SmallVector<Value, 8> Passed = valuesPassedBy(Jumping.last());
     Flow.setJump(Jumping.last(), Op::Fallthrough);
@@ -175,7 +170,7 @@ private:
 
   void tidyIf(const Construct &If) {
     if (If.after().predecessors().size() == 1)
-      resolvePhis(If.after());
+      resolvePhis(Editor, If.after());
     IfBranch Then{&If, true};
     if (Then.doesNothing() && Then.other().doesNothing() &&
         !If.after().front().isPhi())

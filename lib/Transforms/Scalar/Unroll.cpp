@@ -8,6 +8,7 @@
 #include "nir/Analysis/Loops.h"
 #include "nir/IR/ControlFlowEditor.h"
 #include "nir/IR/Limits.h"
+#include "nir/IR/ValueTable.h"
 #include "nir/Transforms/Cloner.h"
 #include "nir/Transforms/Cost.h"
 #include "nir/Transforms/Scalar.h"
@@ -127,6 +128,9 @@ private:
     Flow.setJump(Loop.last(), Op::Fallthrough);
     // Its other branch keeps the original reachable while that is being copied.
     B = Builder(Editor, Header.firstNonPhi());
+    if (!Numbering)
+      Numbering.emplace(F);
+    B.Numbering = &*Numbering;
     const Construct &Copies = B.beginIf(B.boolean(true));
 
     SmallVector<Value, 16> Carried;
@@ -152,6 +156,7 @@ private:
   const Function &F;
   ControlFlowEditor Flow;
   Builder B;
+  std::optional<ValueTable> Numbering;
   Cloner Copier;
   LoopExits Exits;
   UnrollLimits Limits;
