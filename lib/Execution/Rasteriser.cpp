@@ -85,6 +85,7 @@ private:
   void addQuad(uint32_t X, uint32_t Y);
   void setUp(Fragment &F, uint32_t X, uint32_t Y) const;
   Error flush();
+  Error scan();
   void write(const Fragment &F);
 
   const Draw &Call;
@@ -203,6 +204,29 @@ Error PrimitiveRasteriser::flush() {
   return Error::success();
 }
 
+Error PrimitiveRasteriser::scan() {
+  Outline = Shape::create(
+      ArrayRef<const ShadedVertex *>(Vertices).take_front(NumVertices));
+  Wave.Weights = Outline.get();
+  Wave.FrontFacing = Outline->isFrontFacing();
+  auto QuadsAlong = [&](unsigned Axis, double Size) {
+    auto [Low, High] = Outline->range(Axis);
+    return std::pair<uint32_t, uint32_t>(
+        std::clamp(Low, 0.0, Size) / 2,
+        std::ceil(std::clamp(High, 0.0, Size) / 2));
+  };
+  auto [Left, Right] = QuadsAlong(0, Call.Width);
+  auto [Top, Bottom] = QuadsAlong(1, Call.Height);
+  for (uint32_t Y = Top; Y < Bottom; ++Y)
+    for (uint32_t X = Left; X < Right; ++X) {
+      addQuad(2 * X, 2 * Y);
+      if (NumQueued == NumLanes)
+        if (Error E = flush())
+          return E;
+    }
+  return flush();
+}
+
 Error PrimitiveRasteriser::run() {
   bool Finite = true;
   bool Trusted = true;
@@ -217,21 +241,9 @@ Error PrimitiveRasteriser::run() {
   if (isCulled())
     return Error::success();
 
-  if (Finite) {
-    Outline = Shape::create(
-        ArrayRef<const ShadedVertex *>(Vertices).take_front(NumVertices));
-    Wave.Weights = Outline.get();
-    Wave.FrontFacing = Outline->isFrontFacing();
-    for (uint32_t Y = 0; Y < Call.Height; Y += 2)
-      for (uint32_t X = 0; X < Call.Width; X += 2) {
-        addQuad(X, Y);
-        if (NumQueued == NumLanes)
-          if (Error E = flush())
-            return E;
-      }
-  }
-  if (Error E = flush())
-    return E;
+  if (Finite)
+    if (Error E = scan())
+      return E;
   if (!Finite || !Trusted)
     forgetPicture(Results);
   return Error::success();

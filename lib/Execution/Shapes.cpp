@@ -49,6 +49,17 @@ Barycentrics correctPerspective(std::array<double, 3> Linear, double Bound,
   return Result;
 }
 
+std::pair<double, double> rangeOf(ArrayRef<Corner> Corners, unsigned Axis,
+                                  double Margin) {
+  std::pair<double, double> Range = {INFINITY, -INFINITY};
+  for (const Corner &C : Corners) {
+    double Reach = C.Q > 0 ? Margin + C.Error : INFINITY;
+    Range = {std::min(Range.first, (Axis ? C.Y : C.X) - Reach),
+             std::max(Range.second, (Axis ? C.Y : C.X) + Reach)};
+  }
+  return Range;
+}
+
 class PointShape final : public Shape {
 public:
   explicit PointShape(const ShadedVertex &V)
@@ -66,6 +77,9 @@ public:
     auto Within = [&](double D) { return D >= -Size / 2 && D < Size / 2; };
     return {Center.Q > 0 && Within(X - Center.X) && Within(Y - Center.Y),
             std::abs(Outside) <= Error};
+  }
+  std::pair<double, double> range(unsigned Axis) const override {
+    return rangeOf(Center, Axis, Size / 2 + Error);
   }
   std::array<Word, 2> pointCoord(double X, double Y) const override {
     return {Word::ofFloat(0.5 + (X - Center.X) / Size, Error / Size),
@@ -100,6 +114,10 @@ public:
     bool Possible = std::abs(Across) < 0.75 + Error && FromEnd > -1 - Error;
     return {Across >= -0.5 && Across < 0.5 && Along >= 0 && Along < Length,
             Possible && !Certain};
+  }
+
+  std::pair<double, double> range(unsigned Axis) const override {
+    return rangeOf(Ends, Axis, 2 + Error);
   }
 
 private:
@@ -158,6 +176,10 @@ public:
       Depth = std::min(Depth, E.Length > 0 ? Value / E.Length : -INFINITY);
     }
     return {Inside, std::abs(Depth) <= Margin};
+  }
+
+  std::pair<double, double> range(unsigned Axis) const override {
+    return rangeOf(Corners, Axis, SnapDistance);
   }
 
   bool isFrontFacing() const override {

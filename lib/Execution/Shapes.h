@@ -21,6 +21,8 @@ public:
   static std::unique_ptr<Shape> create(ArrayRef<const ShadedVertex *> Vertices);
 
   virtual PixelCoverage covers(double X, double Y) const = 0;
+  /// Along an axis, coordinates beyond which no pixel may be covered.
+  virtual std::pair<double, double> range(unsigned Axis) const = 0;
   virtual bool isFrontFacing() const { return true; }
   virtual std::array<Word, 2> pointCoord(double, double) const {
     return {Word::unknown(), Word::unknown()};

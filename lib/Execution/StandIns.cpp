@@ -96,6 +96,15 @@ void StandInBuilder::feed(const Shader &Consumer) {
                      madeUpScalar(Ty.leaf(), FirstSlot + C, Position, Data));
                B.store(Deref, Values);
              });
+  for (BuiltIn Which : {BuiltIn::ClipDistance, BuiltIn::CullDistance})
+    if (const Variable *Var = Consumer.findBuiltIn(Which, Mode::Input);
+        Var && VariableUsage(Consumer).has(*Var, VariableUsage::Named)) {
+      const Type &Ty = typePerVertex(*Var, Consumer.stage());
+      Value Distances = B.derefVar(Editor.builtIn(Which, Mode::Output, Ty));
+      for (uint32_t I = 0; I < Ty.numChildren(); ++I)
+        B.store(B.derefChild(Distances, I),
+                B.alu(Op::FAbs, madeUpScalar(Ty.leaf(), I, Position, Data)));
+    }
 }
 
 /// An integer is folded to 16 bits, which a float holds exactly.

@@ -76,6 +76,14 @@ Image viewOf(const Variable &Var, const VariableUsage &Usage) {
   return View;
 }
 
+/// Some front ends store a matrix as an array of its columns.
+bool isLikeMatrix(const Type &Ty) {
+  return Ty.Kind == TypeKind::Matrix ||
+         (Ty.isArray() && Ty.Element->Kind == TypeKind::Vector &&
+          Ty.leaf().Kind == TypeKind::Float && Ty.numChildren() >= 3 &&
+          Ty.numChildren() <= Ty.Element->numComponents());
+}
+
 bool isDeclaredReadOnly(const Variable &Var) {
   const Type &Ty = Var.Ty->withoutArrays();
   return (Var.Decor.Access & access::ReadOnly) ||
@@ -125,7 +133,8 @@ private:
 
   ArrayRef<const Shader *> Shaders;
   PipelineInterface Result;
-  /// Whether 64-bit integers are best taken for device addresses.
+  /// Whether 64-bit integers, and pairs of words, are best taken for device
+  /// addresses.
   bool UsesAddresses = false;
   bool TooLarge = false;
 };
@@ -137,11 +146,13 @@ void InterfaceReader::addFields(const Type &Ty, Field At, uint64_t Offset,
               Layout.Fields.size() + Layout.Element.size() > MaxBlockBytes / 4;
   if (TooLarge)
     return;
-  if (Ty.isScalar()) {
-    At.Size = bytesOfBits(Ty.BitSize);
+  bool IsWordPair = Ty.Kind == TypeKind::Vector && Ty.numComponents() == 2 &&
+                    Ty.BitSize == 32 && Ty.leaf().Kind == TypeKind::UInt;
+  if (Ty.isScalar() || (UsesAddresses && IsWordPair)) {
+    At.Size = Ty.numComponents() * bytesOfBits(Ty.BitSize);
     At.Offset = Offset;
     At.Kind = Ty.Kind == TypeKind::Float ? Field::Float : Field::Integer;
-    if (Ty.Kind == TypeKind::Pointer || (UsesAddresses && Ty.BitSize == 64))
+    if (Ty.Kind == TypeKind::Pointer || (UsesAddresses && At.Size == 8))
       At.Kind = Field::Address;
     (InElement ? Layout.Element : Layout.Fields).push_back(At);
     if (!InElement)
@@ -155,7 +166,7 @@ void InterfaceReader::addFields(const Type &Ty, Field At, uint64_t Offset,
   }
   for (uint32_t I = 0; I < Ty.numChildren() && !TooLarge; ++I) {
     Field Child = At;
-    if (Ty.Kind == TypeKind::Matrix) {
+    if (isLikeMatrix(Ty)) {
       Child.Columns = Ty.numChildren();
       Child.Column = I;
     } else if (Ty.Kind == TypeKind::Vector) {

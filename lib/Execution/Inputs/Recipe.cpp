@@ -152,7 +152,8 @@ float ScenarioMaker::floatMember(const Field &F, uint64_t Subject,
       choose({Knob::Rectangle, Subject}, 2, Choices.UsuallyRectangles))
     return F.Column == 0 ? rectangleElement(F.Row, Source)
                          : Source.between(0.1, 0.5);
-  if (F.Columns > 1)
+  // It is rare, though possible, that a matrix is better off as plain numbers.
+  if (F.Columns > 1 && choose({Knob::Matrix, Subject}, 8) != 1)
     return matrixElement(F, Source);
   FloatRange Range = choose({Knob::Float, Subject}, MemberRanges);
   return Source.between(Range.Low, Range.High);

@@ -39,6 +39,7 @@ struct Knob {
     Integer,
     Float,
     Rectangle,
+    Matrix,
     ArrayIntegers,
     ArrayFloats,
     Alias,

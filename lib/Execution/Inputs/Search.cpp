@@ -20,6 +20,8 @@ constexpr uint32_t KernelIntegers[] = {16, 32, 256, 4, 1};
 constexpr uint32_t DrawIntegers[] = {1, 2, 0};
 
 constexpr size_t MaxBufferSize = size_t{4} << 20;
+/// Most inputs that take longer than this are on their way to an endless loop.
+constexpr uint64_t InitialPatience = 400'000;
 /// When to give up on finding a conclusive scenario.
 constexpr unsigned MaxAttempts = 300;
 constexpr uint64_t MaxStepsInLimits = 6;
@@ -75,6 +77,8 @@ private:
   Recipe BestRecipe;
   Trial Best;
   double BestScore = -INFINITY;
+  /// The step limit for now. It grows while nothing conclusive fits in it.
+  uint64_t Patience = InitialPatience;
   unsigned Attempts = 0;
   uint64_t Steps = 0;
   /// Those of the two above that followed the first conclusive scenario.
@@ -86,7 +90,7 @@ private:
 Trial InputSearch::follow(Recipe &Choices) {
   for (;;) {
     Scenario Inputs = followRecipe(Interface, Choices);
-    Inputs.StepLimit = Options.StepLimit;
+    Inputs.StepLimit = std::min(Patience, Options.StepLimit);
     Trial T = runTrial(Reference, std::move(Inputs));
     Steps += T.Facts.Steps + StepsPerScenario;
     for (const Buffer &B : T.Inputs.Buffers)
@@ -109,6 +113,8 @@ void InputSearch::attempt(Recipe Choices) {
   if (Attempts++ > 0 && Best.weakness().empty()) {
     ++Refinements;
     RefinementSteps += Steps - StepsBefore;
+  } else if (T.Facts.Steps > Patience) {
+    Patience *= 2;
   }
   double Score = scoreOf(T, Choices);
   if (Score < BestScore)

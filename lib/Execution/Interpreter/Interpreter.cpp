@@ -5,6 +5,8 @@
 
 #include "nir/Execution/Stages.h"
 
+#include "llvm/Support/Endian.h"
+
 namespace nir::exec {
 namespace {
 
@@ -17,6 +19,22 @@ bool takeNews(KnownRaces &Races) {
        llvm::concat<ContestedBytes>(Races.InBuffers, Races.InGroups))
     Grew |= std::exchange(Contested.Grew, false);
   return Grew;
+}
+
+/// Each engine has addresses of its own, so one that a shader has stored cannot
+/// be compared. Values have no type; these are told by their upper word.
+void forgetStoredAddresses(const Scenario &Inputs, ArrayRef<uint8_t> Contents,
+                           MutableArrayRef<ByteBound> Bounds) {
+  constexpr size_t Size = sizeof(uint64_t);
+  for (size_t Offset = 0;
+       Offset + Size <= Bounds.size() && !Inputs.Pointers.empty();
+       Offset += Size / 2) {
+    uint64_t Target =
+        bufferAtAddress(llvm::support::endian::read64le(&Contents[Offset]));
+    if (Bounds[Offset].Written && Target < Inputs.Buffers.size())
+      for (ByteBound &B : Bounds.slice(Offset, Size))
+        B.Bound = Unbounded;
+  }
 }
 
 class PipelineInterpreter final : public Interpreter {
@@ -59,7 +77,9 @@ Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
                  : interpretDraw(Stages, Inputs, AnotherTessellator, Results))
     return E;
   for (size_t I = 0; I < Inputs.Buffers.size(); ++I)
-    Results.BufferBounds.push_back(M.Memories[I].takeBounds());
+    forgetStoredAddresses(
+        Inputs, Results.Buffers[I],
+        Results.BufferBounds.emplace_back(M.Memories[I].takeBounds()));
   return Error::success();
 }
 
