@@ -67,8 +67,11 @@ static bool isWorthSqueezing(const MachineFunction &F, const Liveness &Live,
     return false;
   std::vector<unsigned> Pressure = pressureWithoutRecomputable(F, Live);
   unsigned Peak = *std::max_element(Pressure.begin(), Pressure.end());
-  if (Peak <= Limit || Peak > Limit + MaxSqueezedWords)
-    return Peak <= Limit;
+  if (Peak <= Limit)
+    return true;
+  if (Peak > Limit + MaxSqueezedWords ||
+      F.properties().StackBytes > F.target().StackReach / 2)
+    return false;
 
   auto Loops = F.snapshot<LoopNest>();
   std::vector<uint32_t> Times;

@@ -22,6 +22,7 @@ public:
       : Editor(Editor), F(Editor.function()), Live(Live),
         Values(F.numValues()) {}
 
+  /// Tries orders until one fits `Goal`, and returns the pressure of the best.
   unsigned run(const MachineBlock &B, unsigned Goal);
 
 private:
@@ -38,7 +39,9 @@ private:
     /// Its predecessors are `Edges` from here to the next node's.
     uint32_t FirstPredecessor;
     uint32_t FirstSuccessor = None;
+    /// The number of its predecessors that have yet to run.
     uint32_t Waiting = 0;
+    /// The registers that it would take to compute, were the graph a tree.
     uint32_t Need = 0;
     uint8_t UsedResults = 0;
     bool Done = false;
@@ -67,12 +70,13 @@ private:
   void addEdge(NodeId From);
   void addOrderEdges(const MachineInstr &I);
   void rankPredecessors();
-  void schedule(Strategy How);
   void buildGraph(const MachineBlock &B);
 
   int growth(NodeId N);
-  void emit(NodeId N);
+  void notePeak(const MachineInstr &I);
+  void emit(NodeId First);
   void emitWithAncestors(NodeId Root);
+  void schedule(Strategy How);
 
   MachineEditor &Editor;
   const MachineFunction &F;
@@ -191,6 +195,22 @@ int PressureScheduler::growth(NodeId N) {
   return Growth;
 }
 
+/// Call it once the sources that die are no longer held.
+void PressureScheduler::notePeak(const MachineInstr &I) {
+  Peak = std::max<unsigned>(Peak, Held + I.dests().size());
+  if (!I.has(Clobbers) &&
+      (!I.has(Constrained) || Held + I.operands().size() <= Peak))
+    return;
+  RangeEnds Ends;
+  for (unsigned Index = 0; Index != I.sources().size(); ++Index)
+    if (const Operand &Source = I.source(Index); Source.isValue())
+      Ends.LastUses |=
+          unsigned(!Values[Source.id()].Readers && !Values[Source.id()].LiveOut)
+          << Index;
+  Peak = std::max(Peak, Held + registerOverhead(F.target(), I, Ends));
+}
+
+/// Runs a node that is ready, and then all that it lets run at no cost.
 void PressureScheduler::emit(NodeId First) {
   Candidates.push_back(First);
   while (!Candidates.empty()) {
@@ -207,7 +227,7 @@ void PressureScheduler::emit(NodeId First) {
         Candidates.push_back(Value.ReaderIds);
       Held -= !Value.Readers && !Value.LiveOut;
     });
-    Peak = std::max<unsigned>(Peak, Held + Current.Instr->dests().size());
+    notePeak(*Current.Instr);
     Held += Current.UsedResults;
     for (uint32_t At = Current.FirstSuccessor; At != None;
          At = Edges[At].NextSuccessor)
