@@ -130,7 +130,8 @@ static void reassociate(FunctionEditor &Editor, PassContext &Context) {
   const Function &F = Editor.function();
   if (&F == F.shader().pilot() ||
       F.count(Op::FAdd) + F.count(Op::FSub) + F.count(Op::FMul) +
-              F.count(Op::FFma) + F.count(Op::IAdd) + F.count(Op::IMul) <
+              F.count(Op::FFma) + F.count(Op::FNeg) + F.count(Op::IAdd) +
+              F.count(Op::IMul) <
           2)
     return;
   bool HasPilot = Context.parameter("pilot", 1);

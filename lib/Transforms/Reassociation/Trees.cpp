@@ -31,7 +31,9 @@ public:
         continue;
       Terms.clear();
       Nodes.clear();
-      if (isFloatSum(*Root))
+      if (Root->is(Op::FNeg))
+        negateTerms(*Root);
+      else if (isFloatSum(*Root))
         regroupSum(*Root);
       else
         regroupOther(*Root);
@@ -88,7 +90,9 @@ private:
   /// Takes in the trees of its operands, the smaller first, while they fit.
   /// Returns whether another order may be cheaper.
   bool measure(const Inst &I) {
-    if (I.is(Op::FNeg) || (I.is(Op::FMul) && !hasAmpleRange(I)))
+    if (I.is(Op::FNeg))
+      return isFloatSum(I.operand(0).def()) && R.isPartOf(I.operand(0), I);
+    if (I.is(Op::FMul) && !hasAmpleRange(I))
       return false;
     Shape Tree{2};
     bool BothProducts = false;
@@ -151,8 +155,28 @@ private:
     R.flattenSum(
         Root, [&](const Inst &Part) { return isInner(Part); }, Terms, Nodes);
     sortTerms();
-    buildChain(
-        Root, [&](Value Sum, const SumTerm &Term) { return R.add(Sum, Term); });
+    buildChain(Root, [&](Value Sum, const SumTerm &Term) {
+      return Sum && !Term.B && !Term.Negated
+                 ? R.buildShared(Op::FAdd, {Sum, Term.A})
+                 : R.add(Sum, Term);
+    });
+  }
+
+  /// An addition negates its operands for free, but a store or select does not.
+  void negateTerms(const Inst &Negation) {
+    const Inst &Sum = Negation.operand(0).def();
+    if (!isFloatSum(Sum) || !R.isPartOf(Sum, Negation))
+      return;
+    R.flattenSum(
+        Sum, [](const Inst &) { return false; }, Terms, Nodes);
+    sortTerms();
+    R.buildBefore(Sum);
+    Value Result;
+    for (SumTerm Term : Terms) {
+      Term.Negated = !Term.Negated;
+      Result = R.add(Result, Term);
+    }
+    R.replace(Negation, Result);
   }
 
   /// Brings two factors to the front if their product is, or is likely to be,
