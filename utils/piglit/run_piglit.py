@@ -16,11 +16,12 @@ import tempfile
 import zlib
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import shader_test
+from linking import link_in_place, print_savings
 from runs import Runs
 from script import Script
 from shader_test import LeftOut
@@ -45,6 +46,7 @@ class Outcome:
     left_out: str = ""
     detail: str = ""
     failure: str = ""
+    components: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
 def run_nrun(runs: Runs, directory: Path, flags: list[str]) -> str | None:
@@ -96,7 +98,14 @@ def run_test(path: Path, directory: Path, args: argparse.Namespace) -> Outcome:
             if reference.startswith(("pixel", "WordProbe")):
                 raise LeftOut("fails on the Vulkan device too", reference)
             return Outcome(engines, failure=f"{engine}: {failure}")
-    return Outcome(engines)
+    if not args.link:
+        return Outcome(engines)
+    try:
+        components = link_in_place(directory)
+    except subprocess.CalledProcessError as error:
+        return Outcome(engines, failure=error.stderr.strip())
+    failure = failure_on("interp")
+    return Outcome(engines, failure=f"linked: {failure}" if failure else "", components=components)
 
 
 def judge(path: Path, args: argparse.Namespace) -> Outcome:
@@ -130,6 +139,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--sample", type=int, default=1, metavar="N", help="run one test in N")
     add("--engines", default="interp,valhall")
     add("--flag", action="append", default=[], help="for nrun: --flag=-mno-pilot")
+    add("--link", action="store_true", help="run each again after opt-varyings and export")
     add("--cache", type=Path, help="keep the compiled shaders here for the next run")
     add("--keep", type=Path, help="copy the pipelines and inputs that fail here")
     add("--verbose", action="store_true", help="name the tests that are left out")
@@ -143,6 +153,7 @@ def main() -> int:
     os.environ.update(LAVAPIPE)
     reasons: Counter[str] = Counter()
     ran: Counter[str] = Counter()
+    components: Counter[tuple[str, str]] = Counter()
     failed = 0
     with tempfile.TemporaryDirectory() as cache, ProcessPoolExecutor(args.jobs) as pool:
         args.cache = args.cache or Path(cache)
@@ -150,10 +161,12 @@ def main() -> int:
         outcomes = pool.map(partial(judge, args=args), tests.values(), chunksize=8)
         for name, outcome in zip(tests, outcomes, strict=True):
             ran.update(outcome.engines)
+            components.update(outcome.components)
             reasons.update([outcome.left_out] if outcome.left_out else [])
             failed += bool(outcome.failure)
             if outcome.failure or (outcome.left_out and args.verbose):
                 print(f"{name}: {outcome.failure or outcome.detail}", flush=True)
+    print_savings(components)
     for reason, count in reasons.most_common():
         print(f"{count:6} left out: {reason}")
     engines = ", ".join(f"{count} on {engine}" for engine, count in ran.items())
