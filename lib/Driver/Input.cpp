@@ -14,21 +14,25 @@ namespace path = llvm::sys::path;
 
 static std::optional<Stage> stageNamed(StringRef Name) {
   for (Stage S : AllStages)
-    if (Name == shortNameOf(S))
+    if (Name.equals_insensitive(shortNameOf(S)))
       return S;
   return std::nullopt;
 }
 
+static bool hasExtension(StringRef Path, StringRef Extension) {
+  return path::extension(Path).equals_insensitive(Extension);
+}
+
 /// Of `shader.frag` or `shader.frag.glsl`.
 static std::optional<Stage> stageOfGlsl(StringRef Path) {
-  Path.consume_back(".glsl");
+  Path.consume_back_insensitive(".glsl");
   return stageNamed(path::extension(Path).substr(1));
 }
 
 /// Of `frag.spv`.
 static std::optional<Stage> stageOfModule(StringRef Path) {
-  return path::extension(Path) == ".spv" ? stageNamed(path::stem(Path))
-                                         : std::nullopt;
+  return hasExtension(Path, ".spv") ? stageNamed(path::stem(Path))
+                                    : std::nullopt;
 }
 
 std::vector<InputPaths> nir::groupInputs(ArrayRef<std::string> Paths) {
@@ -36,10 +40,10 @@ std::vector<InputPaths> nir::groupInputs(ArrayRef<std::string> Paths) {
   std::optional<size_t> StageFiles;
   for (const std::string &Path : Paths) {
     // A path that does not exist should fail alone, unless it names a stage.
-    bool IsStageFile =
-        !llvm::sys::fs::is_directory(Path) && path::extension(Path) != ".nir" &&
-        (Path == "-" || path::extension(Path) == ".spv" || stageOfGlsl(Path) ||
-         llvm::sys::fs::exists(Path));
+    bool IsStageFile = !llvm::sys::fs::is_directory(Path) &&
+                       !hasExtension(Path, ".nir") &&
+                       (Path == "-" || hasExtension(Path, ".spv") ||
+                        stageOfGlsl(Path) || llvm::sys::fs::exists(Path));
     if (IsStageFile && StageFiles) {
       Groups[*StageFiles].push_back(Path);
       continue;
@@ -86,7 +90,7 @@ static Error addFile(Input &In, StringRef Path, bool IsAlone,
       GlslStage ? compileGlsl(Path, *GlslStage, Options) : readFile(Path);
   if (!Bytes)
     return Bytes.takeError();
-  if (spirv::isModule(*Bytes) || path::extension(Path) == ".spv")
+  if (spirv::isModule(*Bytes) || hasExtension(Path, ".spv"))
     In.Modules.push_back(
         {displayName(Path).str(), std::move(*Bytes), "", stageOfModule(Path)});
   else if (IsAlone)

@@ -9,6 +9,8 @@
 using namespace nir;
 using namespace nir::text;
 
+static bool isLineEnd(char C) { return C == '\n' || C == '\r'; }
+
 Lexer::Lexer(StringRef Text, StringRef FileName)
     : Text(Text), FileName(FileName) {
   rewind(Text.begin());
@@ -37,7 +39,7 @@ void Lexer::advance() {
   const char *At = Current.Text.end(), *End = Text.end();
   auto Next = [&] { return At + 1 != End ? At[1] : '\0'; };
   while (At != End && (llvm::isSpace(*At) || (*At == '/' && Next() == '/')))
-    At = *At == '/' ? std::find(At, End, '\n') : At + 1;
+    At = *At == '/' ? std::find_if(At, End, isLineEnd) : At + 1;
 
   auto Found = [&](Token::Category Kind, const char *Stop) {
     Current = {Kind, StringRef(At, Stop - At)};
@@ -51,8 +53,8 @@ void Lexer::advance() {
   if (*At != '"')
     return Found(Token::Punctuation, At + 1 + (*At == '-' && Next() == '>'));
 
-  const char *Close =
-      std::find_if(At + 1, End, [](char C) { return C == '"' || C == '\n'; });
+  const char *Close = std::find_if(
+      At + 1, End, [](char C) { return C == '"' || isLineEnd(C); });
   if (Close == End || *Close != '"')
     return fail(At, "the string does not end on this line");
   Found(Token::String, Close + 1);
