@@ -29,12 +29,14 @@ from vulkan_glsl import build_pipeline
 
 ROOT = next(Path("/usr/lib").glob("*/piglit"), Path("/usr/lib/piglit"))
 SECONDS_PER_RUN = 120
-# Lavapipe happens to pass these.
-ONLY_OPENGL = {
-    "fs-ldexp": "a subnormal result is flushed",
-    "vs-ldexp": "a subnormal result is flushed",
-    "fs-underflow-fma-compare-zero": "a subnormal result is flushed",
-    "layer-gs-write-simple": "gl_Layer is kept though there is no such layer",
+# Tests that are left out by name, though lavapipe passes most of them.
+EXCLUDED = {
+    r"[fv]s-ldexp|fs-underflow-(fma|mul|pow)-compare-zero": "subnormals must be flushed",
+    "layer-gs-write-simple": "writes to layers that do not exist",
+    "derivatives-none": "not valid as Vulkan GLSL",
+    # It picks the element after the call, so the test reads an undefined one.
+    "vs-out-conversion-int-to-float-vec4-index": "glslang translates it wrongly",
+    "glsl-[fv]s-inline-explosion": "past our limit on size after inlining",
 }
 # No test needs subgroups of 16, with which lavapipe crashes on some shaders.
 LAVAPIPE = {"LP_NATIVE_VECTOR_WIDTH": "256", "MESA_SHADER_CACHE_DISABLE": "true"}
@@ -74,8 +76,9 @@ def run_nrun(runs: Runs, directory: Path, flags: list[str]) -> str | None:
 
 
 def run_test(path: Path, directory: Path, args: argparse.Namespace) -> Outcome:
-    if path.stem in ONLY_OPENGL:
-        raise LeftOut("expects what Vulkan does not promise", ONLY_OPENGL[path.stem])
+    for pattern, reason in EXCLUDED.items():
+        if re.fullmatch(pattern, path.stem):
+            raise LeftOut(reason)
     test = shader_test.parse(path)
     script = Script(test)
     modules = build_pipeline(test, args.cache)
