@@ -44,10 +44,33 @@ void SSABuilder::moveTo(uint32_t Wanted) {
     moveTo(Wanted, [](Slot) {});
 }
 
+/// If the way there is long but changes few slots, it is replaced by a short
+/// one. Otherwise each of many nested `if ... else return` would go it again.
+void SSABuilder::resumeFrom(uint32_t Wanted) {
+  constexpr size_t ShortWay = 32;
+  if (Version == Wanted)
+    return;
+  SmallVector<Slot, ShortWay> Changed;
+  uint32_t Turn = moveTo(Wanted, [&](Slot S) { Changed.push_back(S); });
+  if (Turn == Wanted || Changed.size() <= ShortWay)
+    return;
+  ++Epoch;
+  SmallVector<std::pair<Slot, Definition>, ShortWay> Writes;
+  for (Slot S : Changed)
+    if (!Slots[S].Released && std::exchange(Slots[S].Epoch, Epoch) != Epoch)
+      Writes.push_back({S, Slots[S].Now});
+  if (2 * Writes.size() > Changed.size())
+    return;
+  moveTo(Turn);
+  ++Epoch;
+  for (auto [S, Held] : Writes)
+    define(S, Held);
+}
+
 void SSABuilder::enter(const Block &B) {
   ArrayRef<const Block *> Predecessors = B.predecessors();
   if (Predecessors.size() == 1)
-    moveTo(VersionAtEnd.lookup(*Predecessors[0]));
+    resumeFrom(VersionAtEnd.lookup(*Predecessors[0]));
   else if (!Predecessors.empty())
     mergePredecessors(B);
   ++Epoch;

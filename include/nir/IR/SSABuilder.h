@@ -122,6 +122,7 @@ private:
   }
   template <typename Fn> uint32_t moveTo(uint32_t Wanted, Fn BeforeChange);
   void moveTo(uint32_t Wanted);
+  void resumeFrom(uint32_t Wanted);
   void endRun(PendingPhi &Phi, uint32_t End);
   uint32_t tourEdges(const Block &B, uint32_t FirstPhi, uint32_t EndPhi);
   void mergePredecessors(const Block &B);
