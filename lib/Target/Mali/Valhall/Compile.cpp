@@ -22,7 +22,7 @@ constexpr unsigned FirstPreloadRegister = 48;
 constexpr RegisterMask FragmentPreloads = registerRun(60, 2);
 /// Table 0 has room for this many attributes, used or not.
 constexpr uint32_t MinAttributeDescriptors = 16;
-/// Each local ID is preloaded in 16 bits, but the hardware's limit is lower.
+
 constexpr uint32_t MaxWorkgroupInvocations = 1024;
 
 /// A program on its way from selection to code.
@@ -231,10 +231,8 @@ Expected<Object> compile(PipelineEditor Editor, PassRunner &Runner,
   Expected<DescriptorLayout> Descriptors = DescriptorLayout::of(P);
   if (!Descriptors)
     return Descriptors.takeError();
-  Expected<VaryingLayout> Varyings = VaryingLayout::of(P);
-  if (!Varyings)
-    return Varyings.takeError();
-  PipelineLayouts Layouts = {&*Descriptors, &*Varyings};
+  VaryingLayout Varyings(P);
+  PipelineLayouts Layouts = {&*Descriptors, &Varyings};
   Runner.provide(Layouts);
   Runner.provide(Options.Allocation);
 
@@ -252,8 +250,8 @@ Expected<Object> compile(PipelineEditor Editor, PassRunner &Runner,
     if (!Runner.halted())
       Stopped |=
           ShaderCompiler(*S,
-                         {*Descriptors, *Varyings,
-                          Result.Shaders.emplace_back(), Options.Architecture},
+                         {*Descriptors, Varyings, Result.Shaders.emplace_back(),
+                          Options.Architecture},
                          Runner, Options)
               .run();
   if (Error Failure = Runner.takeError())

@@ -43,8 +43,8 @@ private:
     const MachineInstr *Instr;
     uint32_t FirstSource, EndSource;
   };
-  /// A uniform that the allocator copies into a register, from any place.
-  struct CopiedUniform {
+  /// A use of a uniform for which any of its places will do.
+  struct PlainUse {
     MachineEditor *Editor;
     const MachineInstr *Instr;
     uint32_t Index;
@@ -57,7 +57,7 @@ private:
   };
 
   void collect(MachineEditor &Editor, const MachineInstr &I);
-  void noteCopied(MachineEditor &Editor, const MachineInstr &I, unsigned Index);
+  bool settleAtOnce(const Reader &R);
   bool useImmediateTable(MachineEditor &Editor, const MachineInstr &I,
                          const ConstantSource &Constant);
   void wishForWords(const Reader &R);
@@ -71,15 +71,11 @@ private:
   }
 
   UniformSlots Slots;
-  SmallVector<Reader, 128> Readers;
+  SmallVector<Reader, 64> Readers;
   SmallVector<ConstantSource, 192> Sources;
-  SmallVector<CopiedUniform, 32> Copied;
+  SmallVector<PlainUse, 192> Renamed;
   std::array<LoadedConstant, 16> Loaded;
 };
-
-bool isReadFromFau(Operand O) {
-  return O.isConstant() && !O.is(Operand::InRegister | Operand::Fixed);
-}
 
 Source toFauSource(Operand O) {
   if (O.Kind == OperandKind::Special)
@@ -91,12 +87,6 @@ Source toFauSource(Operand O) {
 /// The sign bits of the floats that a source reads.
 uint32_t signBitsOf(const SourceInfo &Info) {
   return !Info.AbsNeg ? 0 : Info.TwoFloats ? 0x80008000 : 0x80000000;
-}
-
-void ConstantLegalizer::noteCopied(MachineEditor &Editor, const MachineInstr &I,
-                                   unsigned Index) {
-  if (Operand Word = I.source(Index); Word.Kind == OperandKind::Uniform)
-    Copied.push_back({&Editor, &I, Index, Slots.wishForWord(Word)});
 }
 
 /// Otherwise a negative float becomes a negated positive one, so that both
@@ -165,35 +155,54 @@ void ConstantLegalizer::wishForWords(const Reader &R) {
     Single->Pair = Pair;
 }
 
+/// One word always fits, and so do two if at most one of them has a slot.
+bool ConstantLegalizer::settleAtOnce(const Reader &R) {
+  ArrayRef<ConstantSource> Constants = sourcesOf(R);
+  const ConstantSource *Uniform = nullptr;
+  if (Constants.size() > 2)
+    return false;
+  for (const ConstantSource &Constant : Constants) {
+    Operand Word = R.Instr->source(Constant.Index);
+    if (Constant.Info->Words != 1)
+      return false;
+    if (Word.isImmediate() && Constant.Word == UniformSlots::NoWord)
+      continue;
+    if (Uniform || Word.Kind != OperandKind::Uniform)
+      return false;
+    Uniform = &Constant;
+  }
+  if (Uniform)
+    Renamed.push_back({R.Editor, R.Instr, Uniform->Index, Uniform->Word});
+  return true;
+}
+
 void ConstantLegalizer::collect(MachineEditor &Editor, const MachineInstr &I) {
   ArrayRef<Operand> Operands = I.sources();
-  if (I.opcode().isGeneric()) {
-    for (unsigned Index = 0; Index != Operands.size(); ++Index)
-      noteCopied(Editor, I, Index);
-    return;
-  }
-
-  const OpInfo &Info = opInfo(I.opcode().as<Opcode>());
   Reader R{&Editor, &I, uint32_t(Sources.size()), 0};
-  const SourceInfo *Next = Info.Sources - Info.readsStaging();
-  for (unsigned Index = 0; Index != Operands.size(); ++Next) {
-    uint8_t Length = mali::runAt(Operands, Index).size();
-    if (isReadFromFau(Operands[Index]))
-      Sources.push_back({uint8_t(Index), Length, Next});
-    else
-      for (unsigned Word = 0; Word != Length; ++Word)
-        noteCopied(Editor, I, Index + Word);
-    Index += Length;
+  unsigned Runs = 0;
+  for (unsigned Index = 0; Index != Operands.size(); ++Index) {
+    Operand Word = Operands[Index];
+    Runs += !Word.is(Operand::Joined);
+    if (!Word.isConstant())
+      continue;
+    if (I.opcode().isGeneric() ||
+        Word.is(Operand::InRegister | Operand::Fixed)) {
+      if (Word.Kind == OperandKind::Uniform)
+        Renamed.push_back({&Editor, &I, Index, Slots.wishForWord(Word)});
+    } else if (Word.is(Operand::Joined)) {
+      ++Sources.back().Length;
+    } else {
+      const OpInfo &Info = opInfo(I.opcode().as<Opcode>());
+      Sources.push_back(
+          {uint8_t(Index), 1, &Info.Sources[Runs - 1 - Info.readsStaging()]});
+    }
   }
   R.EndSource = Sources.size();
   if (R.EndSource == R.FirstSource)
     return;
   wishForWords(R);
-  // A lone entry of the immediate table, the commonest case, is legal already.
-  if (R.EndSource == R.FirstSource + 1 &&
-      Sources.back().Word == UniformSlots::NoWord &&
-      Operands[Sources.back().Index].isImmediate())
-    Sources.pop_back();
+  if (settleAtOnce(R))
+    Sources.truncate(R.FirstSource);
   else
     Readers.push_back(R);
 }
@@ -201,8 +210,7 @@ void ConstantLegalizer::collect(MachineEditor &Editor, const MachineInstr &I) {
 void ConstantLegalizer::collect(MachineEditor &Editor) {
   for (const mali::MachineBlock &B : Editor.function().blocks())
     for (const MachineInstr &I : B)
-      if (llvm::any_of(I.sources(), [](Operand O) { return O.isConstant(); }))
-        collect(Editor, I);
+      collect(Editor, I);
 }
 
 bool ConstantLegalizer::tryToRead(const Reader &R,
@@ -256,7 +264,7 @@ void ConstantLegalizer::loadIntoRegisters(const Reader &R,
 }
 
 void ConstantLegalizer::rewrite() {
-  for (const CopiedUniform &Use : Copied)
+  for (const PlainUse &Use : Renamed)
     Use.Editor->setSource(*Use.Instr, Use.Index,
                           Use.Instr->source(Use.Index).withWord(
                               Operand::uniform(*Slots.placeOf(Use.Word))));

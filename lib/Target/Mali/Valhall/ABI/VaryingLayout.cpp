@@ -2,7 +2,7 @@
 
 #include "VaryingLayout.h"
 
-#include "nir/IR/Limits.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
 #include <bit>
@@ -16,25 +16,14 @@ unsigned bytesOfVarying(const Varying &Entry) {
   return Entry.Count * elementBytes(Entry);
 }
 
-Error forEachUserVector(const nir::Shader &S, Mode Direction,
-                        function_ref<void(const InterfacePart &)> Visit) {
-  for (const Variable *Var : S.variables()) {
-    if (Var->VarMode != Direction || Var->isBuiltIn())
-      continue;
-    bool Fits = Var->Ty->NumLocations <= limits::Locations;
-    if (Fits)
+void forEachUserVector(const nir::Shader &S, Mode Direction,
+                       function_ref<void(const InterfacePart &)> Visit) {
+  for (const Variable *Var : S.variables())
+    if (Var->VarMode == Direction && !Var->isBuiltIn())
       InterfacePart::of(*Var, S.stage())
           .forEachVector([&](const InterfacePart &Vector, ArrayRef<uint32_t>) {
-            Fits &= uint32_t(Vector.Decor.Location) < limits::Locations;
-            if (Fits)
-              Visit(Vector);
+            Visit(Vector);
           });
-    if (!Fits)
-      return makeError(S.label() + ": varying '" + Var->Name +
-                       "' lies past the last location, " +
-                       Twine(limits::Locations - 1));
-  }
-  return Error::success();
 }
 
 } // namespace
@@ -61,8 +50,7 @@ void VaryingLayout::add(const InterfacePart &Vector) {
 }
 
 void VaryingLayout::adoptInterpolation(const InterfacePart &Vector) {
-  bool Flat = Vector.Decor.Interp == Interpolation::Flat ||
-              Vector.Ty->leaf().Kind != TypeKind::Float;
+  bool Flat = isFlat(Vector);
   unsigned Cells =
       Vector.Ty->numComponents() * cellsPerScalar(Vector.Ty->BitSize);
   for (unsigned Index = 0; Index != Cells; ++Index)
@@ -103,32 +91,24 @@ void VaryingLayout::packDensely() {
   }
 }
 
-Expected<VaryingLayout> VaryingLayout::of(const Pipeline &P) {
-  VaryingLayout Layout;
+VaryingLayout::VaryingLayout(const Pipeline &P) {
   const nir::Shader *Producer = P.find(Stage::Vertex);
   const nir::Shader *Consumer = P.find(Stage::Fragment);
   if (!Producer && !Consumer)
-    return Layout;
-
-  if (Error Failure = forEachUserVector(
-          Producer ? *Producer : *Consumer,
-          Producer ? Mode::Output : Mode::Input,
-          [&](const InterfacePart &Vector) { Layout.add(Vector); }))
-    return Failure;
+    return;
+  forEachUserVector(Producer ? *Producer : *Consumer,
+                    Producer ? Mode::Output : Mode::Input,
+                    [&](const InterfacePart &Vector) { add(Vector); });
   if (Producer && Consumer) {
     // Vulkan takes the interpolation from the fragment shader alone.
-    if (Error Failure = forEachUserVector(*Consumer, Mode::Input,
-                                          [&](const InterfacePart &Vector) {
-                                            Layout.adoptInterpolation(Vector);
-                                          }))
-      return Failure;
-    Layout.packDensely();
+    forEachUserVector(*Consumer, Mode::Input, [&](const InterfacePart &Vector) {
+      adoptInterpolation(Vector);
+    });
+    packDensely();
   }
-  for (const Varying &Entry : Layout.Entries)
-    Layout.Bytes = std::max<unsigned>(
-        Layout.Bytes,
-        llvm::alignTo(Entry.Offset + bytesOfVarying(Entry), BytesPerLocation));
-  return Layout;
+  for (const Varying &Entry : Entries)
+    Bytes = std::max(Bytes, Entry.Offset + bytesOfVarying(Entry));
+  Bytes = llvm::alignTo(Bytes, BytesPerLocation);
 }
 
 } // namespace nir::valhall

@@ -15,6 +15,10 @@ using InterfaceCell = unsigned;
 inline InterfaceCell firstCellOf(const InterfacePart &Part) {
   return 4 * Part.Decor.Location + Part.Decor.Component;
 }
+inline bool isFlat(const InterfacePart &Part) {
+  return Part.Decor.Interp == Interpolation::Flat ||
+         Part.Ty->leaf().Kind != TypeKind::Float;
+}
 constexpr unsigned cellsPerScalar(unsigned BitSize) {
   return BitSize == 64 ? 2 : 1;
 }
@@ -37,7 +41,7 @@ constexpr unsigned offsetOfCell(const Varying &Entry, InterfaceCell Cell) {
 /// other lone stage.
 class VaryingLayout {
 public:
-  static Expected<VaryingLayout> of(const Pipeline &P);
+  explicit VaryingLayout(const Pipeline &P);
 
   const std::vector<Varying> &entries() const { return Entries; }
   unsigned bytesPerVertex() const { return Bytes; }

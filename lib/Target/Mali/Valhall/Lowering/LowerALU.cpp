@@ -244,6 +244,8 @@ constexpr auto ExpansionOfOp = [] {
   return Table;
 }();
 
+bool isDivisionOp(Op O) { return O >= Op::IDiv && O <= Op::UMod; }
+
 bool needsExpansion(const Inst &I) {
   Expansion When = ExpansionOfOp[unsigned(I.op())];
   if (When == Expansion::Never || I.operand(0).bitSize() == 64)
@@ -255,25 +257,25 @@ bool needsExpansion(const Inst &I) {
 }
 
 void lowerALU(FunctionEditor &Editor, PassContext &Context) {
-  using enum Op;
   const Function &Fn = Editor.function();
+  bool KeepsDivisions = !Context.parameter("divisions", 1);
   std::shared_ptr<const Uniformity> Uniform;
-  if (Context.parameter("pilot", 0) && Fn.hasAny(IDiv, UDiv, IRem, IMod, UMod))
+  if (Context.parameter("pilot", 0) && hasDivisions(Fn))
     Uniform = Fn.snapshot<Uniformity>();
 
   Builder B(Editor);
   Formula F(B);
   forEachInst(Fn, [&](const Inst &I) {
-    if (!needsExpansion(I))
+    if (!needsExpansion(I) || (KeepsDivisions && isDivisionOp(I.op())))
       return;
     B.standIn(I);
-    if (I.op() >= IDiv && I.op() <= UMod)
+    if (isDivisionOp(I.op()))
       Editor.replace(
           I, lowerDivision(F, I.op(), I.operand(0), I.operand(1),
                            Uniform && Uniform->isUniform(I.operand(1))));
     else
-      Editor.replace(I,
-                     I.op() < FLt ? lowerFloatOp(F, I) : lowerIntegerOp(F, I));
+      Editor.replace(I, I.op() < Op::FLt ? lowerFloatOp(F, I)
+                                         : lowerIntegerOp(F, I));
   });
 }
 
@@ -281,7 +283,7 @@ void lowerALU(FunctionEditor &Editor, PassContext &Context) {
 
 constinit const FunctionPass ALULowering{
     {"lower-alu", "Expand arithmetic that Valhall has no instruction for",
-     "pilot", true},
+     "pilot divisions", true},
     lowerALU};
 
 } // namespace nir::valhall

@@ -238,11 +238,8 @@ void lowerInterface(ShaderEditor &Owner, PassContext &Context) {
   const nir::Shader &S = Owner.shader();
   std::optional<VaryingLayout> OwnLayout;
   const auto *Varyings = Context.runner().setting<PipelineLayouts>().Varyings;
-  if (!Varyings) {
-    if (Error Failure = VaryingLayout::of(S.pipeline()).moveInto(OwnLayout))
-      return Context.fail(std::move(Failure));
-    Varyings = &*OwnLayout;
-  }
+  if (!Varyings)
+    Varyings = &OwnLayout.emplace(S.pipeline());
 
   InterfaceRewriter Rewriter(Owner, *Varyings);
   SmallVector<const Inst *, 2> PositionStores;

@@ -34,7 +34,8 @@ unsigned pilotWordBudget(const nir::Shader &S) {
   return MaxUniformWords - std::min(Reserved, MaxUniformWords);
 }
 
-void lowerAccesses(ShaderEditor Editor, PassRunner &Runner) {
+/// Leaves simplified code.
+void lowerEarly(ShaderEditor Editor, PassRunner &Runner) {
   const nir::Shader &S = Editor.shader();
   Runner.run(SubgroupLowering, Editor);
   if (S.stage() == Stage::Compute) {
@@ -50,10 +51,24 @@ void lowerAccesses(ShaderEditor Editor, PassRunner &Runner) {
   Runner.run(GradientLowering, Editor);
   Runner.run(ExplicitIOLowering, Editor);
   Runner.run(AccessInference, Editor);
+  Runner.run(ALULowering, Editor, PassParameter{"divisions", 0});
+  Runner.run(AngleSharing, Editor);
+  Runner.run(DescriptorLowering, Editor);
   Runner.run(Simplification, Editor);
-  Runner.run(MemoryForwarding, Editor);
-  Runner.run(RangeFolding, Editor);
+}
+
+/// Divisions, 64-bit arithmetic and buffer offsets are lowered only when the
+/// passes over ranges and memory have seen them. Leaves simplified code.
+void lowerLate(ShaderEditor Editor, PassRunner &Runner, PassParameter Pilot) {
+  bool Changed = Runner.run(MemoryForwarding, Editor);
+  Changed |= Runner.run(RangeFolding, Editor);
   Runner.run(MemoryVectorization, Editor);
+  if (Runner.run(Int64Lowering, Editor) ||
+      hasDivisions(Editor.shader().entryPoint()))
+    Changed |= Runner.run(ALULowering, Editor, Pilot);
+  Changed |= Runner.run(BufferStoreLowering, Editor, Pilot);
+  if (Changed)
+    Runner.run(Simplification, Editor);
 }
 
 } // namespace
@@ -75,15 +90,9 @@ unsigned pinnedPushWords(const Function &F) {
 }
 
 void lowerForSelection(ShaderEditor Editor, PassRunner &Runner, bool UsePilot) {
-  lowerAccesses(Editor, Runner);
-
   PassParameter Pilot{"pilot", UsePilot};
-  Runner.run(Int64Lowering, Editor);
-  Runner.run(ALULowering, Editor, Pilot);
-  Runner.run(AngleSharing, Editor);
-  Runner.run(DescriptorLowering, Editor);
-  Runner.run(BufferStoreLowering, Editor, Pilot);
-  Runner.run(Simplification, Editor);
+  lowerEarly(Editor, Runner);
+  lowerLate(Editor, Runner, Pilot);
   Runner.run(Reassociation, Editor, Pilot);
   if (Runner.run(RelaxedPairing, Editor, Pilot))
     Runner.run(Simplification, Editor);

@@ -34,8 +34,13 @@ extern const FunctionPass GradientLowering;
 extern const FunctionPass Int64Lowering;
 
 /// `lower-alu`: expands the ops of up to 32 bits that have no instruction. With
-/// `pilot=1`, work on uniform operands is taken to be free.
+/// `pilot=1`, work on uniform operands is taken to be free. With
+/// `divisions=0`, those of integers are left for a later run.
 extern const FunctionPass ALULowering;
+
+inline bool hasDivisions(const Function &F) {
+  return F.hasAny(Op::IDiv, Op::UDiv, Op::IRem, Op::IMod, Op::UMod);
+}
 
 /// `share-angles`: gets the sines and cosines of angles that lie a constant
 /// apart from those of one, by the addition theorems.

@@ -48,8 +48,9 @@ Operand isZeroWord(InstSelector &S, Operand Part) {
                   comparing(Condition::Eq));
 }
 
-/// Undefined if there is no such input.
-Operand builtInWord(InstSelector &S, BuiltIn Which, unsigned Component) {
+// Each of these gives an undefined operand if the stage has no such input.
+
+Operand vertexBuiltIn(InstSelector &S, BuiltIn Which) {
   switch (Which) {
   case BuiltIn::VertexIndex:
     return S.preload(preload::VertexIndex);
@@ -58,6 +59,13 @@ Operand builtInWord(InstSelector &S, BuiltIn Which, unsigned Component) {
   case BuiltIn::DrawIndex:
     return S.ABI.Architecture < 10 ? Operand::undefined()
                                    : S.preload(preload::DrawIndex);
+  default:
+    return Operand::undefined();
+  }
+}
+
+Operand fragmentBuiltIn(InstSelector &S, BuiltIn Which, unsigned Component) {
+  switch (Which) {
   case BuiltIn::FragCoord:
     return fragmentCoordinate(S, Component);
   case BuiltIn::PointCoord:
@@ -79,18 +87,32 @@ Operand builtInWord(InstSelector &S, BuiltIn Which, unsigned Component) {
   case BuiltIn::Layer:
   case BuiltIn::ViewIndex:
     return S.extend(partOf(S.preload(preload::FrameArgument), 8), 8, false);
+  default:
+    return Operand::undefined();
+  }
+}
+
+Operand computeBuiltIn(InstSelector &S, BuiltIn Which, unsigned Component) {
+  switch (Which) {
   case BuiltIn::LocalInvocationId:
     return localInvocationId(S, Component);
   case BuiltIn::WorkgroupId:
     return S.preload(preload::WorkgroupId + Component);
   case BuiltIn::GlobalInvocationId:
     return S.preload(preload::GlobalId + Component);
-  case BuiltIn::SubgroupInvocation:
-    // Few instructions could read the special value beside another constant.
-    return S.shared(Opcode::MOV_I32, specialWord(SpecialValue::LaneId));
   default:
     return Operand::undefined();
   }
+}
+
+Operand builtInWord(InstSelector &S, BuiltIn Which, unsigned Component) {
+  // Few instructions could read the special value beside another constant.
+  if (Which == BuiltIn::SubgroupInvocation)
+    return S.shared(Opcode::MOV_I32, specialWord(SpecialValue::LaneId));
+  Stage Own = S.F.shader().stage();
+  return Own == Stage::Vertex     ? vertexBuiltIn(S, Which)
+         : Own == Stage::Fragment ? fragmentBuiltIn(S, Which, Component)
+                                  : computeBuiltIn(S, Which, Component);
 }
 
 } // namespace

@@ -64,7 +64,7 @@ Operand floatImmediate(double Number, unsigned Bits) {
 
 Operand negated(Operand Source, unsigned Bits) {
   if (Source.isImmediate())
-    Source.Payload ^= Bits == 16 ? 0x80008000 : 0x80000000;
+    Source.Payload ^= minusZero(Bits).Payload;
   else
     Source.Flags ^= Operand::Neg;
   return Source;
@@ -109,20 +109,69 @@ const MachineInstr &Emitter::sharedRun(Opcode Op, unsigned Words,
   return *Entry;
 }
 
-Operand Emitter::halfLane(Opcode Op, ArrayRef<Operand> Sources,
-                          Modifiers Mods) {
-  const MachineInstr *&Entry = HalfEmpty[recentSlot(Op, Sources, Mods, false)];
-  if (!isCurrent(Entry, Op, Mods) ||
-      !std::equal(Sources.begin(), Sources.end(), Entry->sources().begin(),
-                  canShareLanes)) {
-    Entry = &buildRun(Op, 1, Sources, Mods.Bits);
-    return partOf(Entry->dest(), 16);
+/// Instructions are numbered as they are built, which is mostly in order.
+bool Emitter::precedes(Operand Word, const MachineInstr &I) const {
+  if (!Word.isValue())
+    return true;
+  const MachineInstr &Def = *editor().function().definition(Word.id());
+  return Def.block() != I.block() || Def.id() < I.id();
+}
+
+/// Each operand gives both lanes one half.
+Operand Emitter::packBefore(const MachineInstr &I, Operand Low, Operand High) {
+  auto AsPart = [](Operand Source) {
+    return partOf(Source.word(), 16,
+                  Swizzle(Source.Swizzle) == Swizzle::H11 ? 2 : 0);
+  };
+  const Operand Halves[] = {AsPart(Low), AsPart(High)};
+  const MachineInstr *&Entry =
+      Shareable[recentSlot(Opcode::MKVEC_V2I16, Halves, {}, true)];
+  if (!isCurrent(Entry, Opcode::MKVEC_V2I16, {}) ||
+      Entry->sources() != ArrayRef<Operand>(Halves) ||
+      !precedes(Entry->dest(), I))
+    Entry =
+        &MachineBuilder(editor(), I).buildRun(Opcode::MKVEC_V2I16, 1, Halves);
+  return Entry->dest().with(Low.Flags);
+}
+
+/// One source may lie in other words than the partner's, if it is `Packable`.
+bool Emitter::joinLanes(const MachineInstr &Partner, ArrayRef<Operand> Sources,
+                        unsigned Packable) {
+  unsigned Apart = 0;
+  for (unsigned Index = 0; Index != Sources.size(); ++Index) {
+    Operand Own = Sources[Index], Other = Partner.source(Index);
+    if (canShareLanes(Own, Other))
+      continue;
+    if (Apart || !(Packable >> Index & 1) || Own.Flags != Other.Flags ||
+        !precedes(Own, Partner))
+      return false;
+    Apart = 1 << Index;
   }
-  const MachineInstr &Partner = *std::exchange(Entry, nullptr);
-  for (unsigned Index = 0; Index != Sources.size(); ++Index)
+  for (unsigned Index = 0; Index != Sources.size(); ++Index) {
+    Operand Own = Sources[Index], Other = Partner.source(Index);
     editor().setSource(Partner, Index,
-                       combineLanes(Partner.source(Index), Sources[Index]));
-  return partOf(Partner.dest(), 16, 2);
+                       Apart >> Index & 1 ? packBefore(Partner, Other, Own)
+                                          : combineLanes(Other, Own));
+  }
+  FullWords.insert(Partner.dest().id());
+  return true;
+}
+
+Operand Emitter::halfLane(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods,
+                          unsigned Popular) {
+  // The last source is where sums accumulate, so it pairs whole chains.
+  const MachineInstr *&ByAll = HalfEmpty[recentSlot(Op, Sources, Mods, false)];
+  const MachineInstr *&ByLast =
+      Popular && Sources.back().isValue()
+          ? HalfEmpty[recentSlot(Op, Sources.back(), Mods, false)]
+          : ByAll;
+  unsigned Packable = Popular & ~(1U << (Sources.size() - 1));
+  for (const MachineInstr *Partner : {ByAll, ByLast})
+    if (isHalfEmpty(Partner, Op, Mods) &&
+        joinLanes(*Partner, Sources, Packable))
+      return partOf(Partner->dest(), 16, 2);
+  ByAll = ByLast = &buildRun(Op, 1, Sources, Mods.Bits);
+  return partOf(ByAll->dest(), 16);
 }
 
 const MachineInstr &Emitter::access(Opcode Op, unsigned Words,

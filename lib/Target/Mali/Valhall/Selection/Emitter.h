@@ -11,7 +11,10 @@
 #include "nir/Target/Mali/MachineEditor.h"
 #include "nir/Target/Mali/Valhall/Instruction.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 #include <array>
+#include <bit>
 
 namespace nir::valhall {
 
@@ -42,7 +45,14 @@ constexpr WordPair specialPair(SpecialValue Which) {
 }
 
 /// A float, repeated in both halves if it has 16 bits.
-Operand floatImmediate(double Number, unsigned Bits = 32);
+Operand floatImmediate(double Number, unsigned Bits);
+constexpr Operand floatImmediate(double Number) {
+  return Operand::immediate(std::bit_cast<uint32_t>(float(Number)));
+}
+/// Adding this changes no value, not even a zero.
+constexpr Operand minusZero(unsigned Bits) {
+  return Operand::immediate(Bits == 16 ? 0x80008000 : 0x80000000);
+}
 /// The negation of a float source of that size.
 Operand negated(Operand Source, unsigned Bits = 32);
 
@@ -75,8 +85,10 @@ public:
   }
   /// One lane of a two-lane instruction, whose sources give both lanes the
   /// same. If the block has such an instruction on the same words with its
-  /// second lane still unused, that lane does the work.
-  Operand halfLane(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods = {});
+  /// second lane still unused, that lane does the work. Each bit of `Popular`
+  /// names a source that is read often enough to be worth packing for that.
+  Operand halfLane(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods = {},
+                   unsigned Popular = 0);
   /// A message that accesses memory, and writes a run of `Words` values.
   const MachineInstr &access(Opcode Op, unsigned Words,
                              ArrayRef<Operand> Sources, Modifiers Mods,
@@ -108,8 +120,18 @@ private:
            I->modifiers() == Mods.Bits;
   }
 
+  bool isHalfEmpty(const MachineInstr *I, Opcode Op, Modifiers Mods) const {
+    return isCurrent(I, Op, Mods) && !FullWords.contains(I->dest().id());
+  }
+  bool precedes(Operand Word, const MachineInstr &I) const;
+  Operand packBefore(const MachineInstr &I, Operand Low, Operand High);
+  bool joinLanes(const MachineInstr &Partner, ArrayRef<Operand> Sources,
+                 unsigned Packable);
+
   RecentInstrs Shareable = {};
+  /// Two-lane instructions, by all their sources and by their last alone.
   RecentInstrs HalfEmpty = {};
+  llvm::DenseSet<mali::ValueId> FullWords;
 };
 
 } // namespace nir::valhall

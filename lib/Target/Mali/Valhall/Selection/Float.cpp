@@ -9,16 +9,16 @@ namespace {
 /// An operation at either size, before its sources are resolved.
 struct FloatOperation {
   Opcode Single, Half;
-  SmallVector<Input, 3> Inputs;
   Modifiers Mods;
+  Input A, B = Operand(), C = Operand();
 };
 
 FloatOperation sumOf(Input A, Input B, Modifiers Mods) {
-  return {Opcode::FADD_F32, Opcode::FADD_V2F16, {A, B}, Mods};
+  return {Opcode::FADD_F32, Opcode::FADD_V2F16, Mods, A, B};
 }
 
 FloatOperation fusedSumOf(Input A, Input B, Input C, Modifiers Mods) {
-  return {Opcode::FMA_F32, Opcode::FMA_V2F16, {A, B, C}, Mods};
+  return {Opcode::FMA_F32, Opcode::FMA_V2F16, Mods, A, B, C};
 }
 
 /// A deferred product under any deferred negations.
@@ -58,10 +58,9 @@ bool isSumOrProduct(Op O) {
   return O == Op::FAdd || O == Op::FSub || O == Op::FMul || O == Op::FFma;
 }
 
-/// Adding -0 changes no value, not even a zero.
 FloatOperation matchArithmetic(const InstSelector &S, const Inst &I) {
   Modifiers Mods = S.rounding(I.bitSize());
-  Operand MinusZero = floatImmediate(-0.0, I.bitSize());
+  Operand MinusZero = minusZero(I.bitSize());
   Value X = I.operand(0);
   switch (I.op()) {
   case Op::FNeg:
@@ -73,20 +72,36 @@ FloatOperation matchArithmetic(const InstSelector &S, const Inst &I) {
   case Op::FFma:
     return fusedSumOf(X, I.operand(1), I.operand(2), Mods);
   case Op::FMin:
-    return {Opcode::FMIN_F32, Opcode::FMIN_V2F16, {X, I.operand(1)}, {}};
+    return {Opcode::FMIN_F32, Opcode::FMIN_V2F16, {}, X, I.operand(1)};
   case Op::FMax:
-    return {Opcode::FMAX_F32, Opcode::FMAX_V2F16, {X, I.operand(1)}, {}};
+    return {Opcode::FMAX_F32, Opcode::FMAX_V2F16, {}, X, I.operand(1)};
   default:
     return matchSum(S, I, Mods);
   }
 }
 
+OperandList resolve(InstSelector &S, const FloatOperation &Operation,
+                    Opcode Op) {
+  const OpInfo &Info = opInfo(Op);
+  OperandList Sources;
+  const Input *Inputs[] = {&Operation.A, &Operation.B, &Operation.C};
+  for (unsigned Index = 0; Index != Info.NumSources; ++Index)
+    Sources.push_back(S.source(*Inputs[Index], Info.Sources[Index]));
+  return Sources;
+}
+
+/// Whether packing it with another value is likely to serve several pairs.
+bool isPopular(const Input &In) {
+  return In.Given && !In.Given->isFloating() && In.Given.numUses() >= 4;
+}
+
 Operand emitFloat(InstSelector &S, const FloatOperation &Operation,
                   unsigned Bits) {
   if (Bits == 16)
-    return S.emitHalf(Operation.Half, Operation.Inputs, Operation.Mods);
-  OperandList Sources;
-  S.appendSources(Sources, Operation.Single, Operation.Inputs);
+    return S.halfLane(Operation.Half, resolve(S, Operation, Operation.Half),
+                      Operation.Mods,
+                      isPopular(Operation.A) | isPopular(Operation.B) << 1);
+  OperandList Sources = resolve(S, Operation, Operation.Single);
   if (Operation.Single == Opcode::FADD_F32 && !Operation.Mods.Bits &&
       Sources[1].isImmediate() && Sources[0] == Sources[0].word())
     return S.alu(Opcode::FADD_IMM_F32, Sources[0],
@@ -100,9 +115,9 @@ bool takesClamp(const InstSelector &S, Value V) {
 }
 
 Operand emitClamped(InstSelector &S, Value V, ClampMode Clamp) {
-  FloatOperation Operation =
-      takesClamp(S, V) ? matchArithmetic(S, V.def())
-                       : sumOf(V, floatImmediate(-0.0, V.bitSize()), {});
+  FloatOperation Operation = takesClamp(S, V)
+                                 ? matchArithmetic(S, V.def())
+                                 : sumOf(V, minusZero(V.bitSize()), {});
   Operation.Mods.set(field::Clamp, Clamp);
   return emitFloat(S, Operation, V.bitSize());
 }
@@ -130,12 +145,12 @@ Operand selectMinOrMax(InstSelector &S, const Inst &I) {
 
 Operand selectMagnitude(InstSelector &S, const Inst &I) {
   unsigned Bits = I.bitSize();
-  FloatOperation Copy = sumOf(I.operand(0), floatImmediate(-0.0, Bits), {});
-  Operand X = S.source(Copy.Inputs[0],
-                       opInfo(Bits == 16 ? Copy.Half : Copy.Single).Sources[0]);
+  FloatOperation Copy = sumOf(I.operand(0), minusZero(Bits), {});
+  Operand X =
+      S.source(Copy.A, opInfo(Bits == 16 ? Copy.Half : Copy.Single).Sources[0]);
   if (X.isImmediate())
     return Operand::immediate(X.Payload & maskOfSize(Bits - 1));
-  Copy.Inputs[0] = X.without(Operand::Neg).with(Operand::Abs);
+  Copy.A = X.without(Operand::Neg).with(Operand::Abs);
   return emitFloat(S, Copy, Bits);
 }
 
@@ -144,8 +159,7 @@ Operand emitIntoHalf(InstSelector &S, Value V, Swizzle Half, Operand Kept) {
   FloatOperation Operation = S.isDeferred(V) && isSumOrProduct(V.op())
                                  ? matchArithmetic(S, V.def())
                                  : sumOf(V, floatImmediate(-0.0), {});
-  OperandList Sources;
-  S.appendSources(Sources, Operation.Single, Operation.Inputs);
+  OperandList Sources = resolve(S, Operation, Operation.Single);
   if (Kept.isValue())
     Sources.push_back(Kept.tied());
   Operand Result = S.editor().newValue();
@@ -194,10 +208,9 @@ Operand selectFloatOp(InstSelector &S, const Inst &I) {
   case Op::FTrunc:
   case Op::FRoundEven:
     return emitFloat(S,
-                     {Opcode::FROUND_F32,
-                      Opcode::FROUND_V2F16,
-                      {I.operand(0)},
-                      Modifiers().with(field::Round, roundingOfOp(I.op()))},
+                     {Opcode::FROUND_F32, Opcode::FROUND_V2F16,
+                      Modifiers().with(field::Round, roundingOfOp(I.op())),
+                      I.operand(0)},
                      I.bitSize());
   default:
     return selectTranscendental(S, I);

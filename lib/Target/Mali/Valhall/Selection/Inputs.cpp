@@ -10,11 +10,6 @@ namespace {
 /// LD_VAR_BUF_IMM reaches the bytes below this.
 constexpr unsigned DirectVaryingBytes = 256;
 
-bool isFlatInput(const InterfacePart &Part) {
-  return Part.Decor.Interp == Interpolation::Flat ||
-         Part.Ty->leaf().Kind != TypeKind::Float;
-}
-
 void spreadElements(const MachineInstr &Load, unsigned Bits,
                     MutableArrayRef<Operand> Elements) {
   for (unsigned Index = 0; Index != Elements.size(); ++Index) {
@@ -82,7 +77,7 @@ InputSelector::Element InputSelector::find(const Inst &I,
     Index = (Offset - Wanted.Start) / elementBytes(*Entry);
     Wanted.Format =
         Wanted.Bits == 16 ? RegisterFormat::F16 : RegisterFormat::F32;
-    Wanted.Interp = isFlatInput(Part) ? Interpolation::Flat : Part.Decor.Interp;
+    Wanted.Interp = isFlat(Part) ? Interpolation::Flat : Part.Decor.Interp;
     Wanted.Sample = Part.Decor.Sample;
     // An explicit interpolation shares nothing.
     uint64_t Scope =

@@ -13,6 +13,12 @@ constexpr unsigned MaxDeferredDepth = 6;
 
 constexpr unsigned WideningUses = use::Widening | use::Logic | use::Shifted;
 
+Modifiers roundingFor(const FloatMode &Mode) {
+  return Modifiers().with(field::Round, Mode.Round == Rounding::TowardZero
+                                            ? RoundMode::TowardZero
+                                            : RoundMode::NearestEven);
+}
+
 bool isConstantAmong(Value V, std::initializer_list<uint64_t> Choices) {
   return V.isConstant() && llvm::is_contained(Choices, V.asUInt());
 }
@@ -85,7 +91,9 @@ unsigned absorbingUses(const Inst &I) {
 InstSelector::InstSelector(const Function &F, const Demand &Needs,
                            ShaderABI &ABI, mali::MachineEditor &Editor)
     : Emitter(Editor), F(F), Needs(Needs), ABI(ABI), Places(F.numIds()),
-      DeferredDepth(F.numIds()) {}
+      DeferredDepth(F.numIds()),
+      Roundings{roundingFor(F.shader().info().Floats.Single),
+                roundingFor(F.shader().info().Floats.Half)} {}
 
 void InstSelector::visitALU(const Inst &I) {
   // It may have been built together with its neighbour.
@@ -306,10 +314,9 @@ Operand InstSelector::floatSource(Value V, const SourceInfo &Info) {
   return Negate ? negated(Found, Info.TwoFloats ? 16 : 32) : Found;
 }
 
-Operand InstSelector::source(const Input &In, const SourceInfo &Info) {
+Operand InstSelector::foldIntoSource(const Input &In, const SourceInfo &Info) {
   Value V = In.Given;
-  if (!V)
-    return In.Ready;
+
   if (Info.AbsNeg || Info.Swizzles == Selector::Float32) {
     Operand Found = floatSource(V, Info);
     return In.Negate ? negated(Found, Info.TwoFloats ? 16 : 32) : Found;
@@ -348,20 +355,6 @@ Operand InstSelector::emitShared(Opcode Op, ArrayRef<Input> Inputs,
   OperandList Sources;
   appendSources(Sources, Op, Inputs);
   return shared(Op, Sources, Mods);
-}
-
-Operand InstSelector::emitHalf(Opcode Op, ArrayRef<Input> Inputs,
-                               Modifiers Mods) {
-  OperandList Sources;
-  appendSources(Sources, Op, Inputs);
-  return halfLane(Op, Sources, Mods);
-}
-
-Modifiers InstSelector::rounding(unsigned Bits) const {
-  bool Truncates =
-      F.shader().info().Floats.forSize(Bits).Round == Rounding::TowardZero;
-  return Modifiers().with(field::Round, Truncates ? RoundMode::TowardZero
-                                                  : RoundMode::NearestEven);
 }
 
 void InstSelector::refuse(const Inst &I, const Twine &Reason) {

@@ -66,7 +66,7 @@ public:
   void leaveBlock();
 
   void define(Value V, Operand Word) {
-    Places[V.id()] = partOf(Word, V.bitSize());
+    Places[V.id()] = V.bitSize() == 32 ? Word : partOf(Word, V.bitSize());
   }
   void define(Value V, WordPair Words);
   /// Gives each component its place in the words that a message has written.
@@ -108,15 +108,22 @@ public:
   bool wantsSignExtension(Value V) const;
 
   /// The input, with as much folded in as a source like `Info` takes.
-  Operand source(const Input &In, const SourceInfo &Info);
+  Operand source(const Input &In, const SourceInfo &Info) {
+    if (!In.Given)
+      return In.Ready;
+    // Most sources are whole words that take no swizzle or modifier.
+    if (Operand Word = Places[In.Given.id()];
+        !Word.isUndefined() && !Word.isImmediate() && !Word.Swizzle &&
+        Info.Swizzles <= Selector::Float32)
+      return In.Negate ? Word.with(Operand::Neg) : Word;
+    return foldIntoSource(In, Info);
+  }
   void appendSources(OperandList &Sources, Opcode Op, ArrayRef<Input> Inputs);
   Operand emit(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods = {});
   /// The same, unless the block already has such an instruction.
   Operand emitShared(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods = {});
-  /// For a result of 16 bits, by one lane of a two-lane instruction.
-  Operand emitHalf(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods = {});
   /// The rounding that the shader asks of results of that size.
-  Modifiers rounding(unsigned Bits) const;
+  Modifiers rounding(unsigned Bits) const { return Roundings[Bits == 16]; }
 
   /// Notes that the hardware cannot do what `I` asks, and defines its results
   /// so that selection can go on.
@@ -128,6 +135,7 @@ public:
 private:
   void buildDeferred(const Inst &I);
   void selectALU(const Inst &I);
+  Operand foldIntoSource(const Input &In, const SourceInfo &Info);
   Operand floatSource(Value V, const SourceInfo &Info);
   Operand integerSource(Value V, const SourceInfo &Info);
   Operand packedHalves(Value Low, Value High);
@@ -138,6 +146,8 @@ private:
   SmallVector<uint8_t, 512> DeferredDepth;
   IdMap<Operand> HighWords;
   SmallVector<uint32_t, 16> BuiltLate;
+  /// For 32 bits and for 16.
+  std::array<Modifiers, 2> Roundings;
   std::string Failure;
 };
 

@@ -210,12 +210,54 @@ def random_kernel(forms: list[Form], seed: int) -> Kernel:
     return kernel
 
 
+def vector_kernel(forms: list[Form], seed: int) -> Kernel:
+    """Each op is applied to all components of swizzled vectors, so that they can pair."""
+    rng = random.Random(seed)
+    kernel = Kernel()
+    half = Type(True, 16)
+    kernel.look_up(half, kernel.low)
+    pools: dict[Type, list[list[str]]] = {half: []}
+    for index in (kernel.low, kernel.high, kernel.mixed):
+        offset = kernel.add(32, f"ishl {kernel.add(32, f'iand {index}, 3')}, 3")
+        loaded = f"%v{len(kernel.lines)}"
+        kernel.lines.append(f"16x4 {loaded} = @load_constant ({offset}) (var=t16_1, align_mul=8)")
+        pools[half].append([f"{loaded}.{c}" for c in "xyzw"])
+
+    def operand(kind: Type, may_be_constant: bool) -> list[str]:
+        if may_be_constant and kind.bits > 1 and rng.random() < 0.2:
+            return [f"{rng.choice(kind.samples()):#x}:{kind.bits}" for _ in range(4)]
+        vector = rng.choice(pools[kind][-4:])
+        order = rng.choice(["0123"] * 4 + ["1032", "0000", "3333", "0213", "1230"])
+        return [vector[int(c)] for c in order]
+
+    while len(kernel.results) < 48:
+        form = rng.choice([f for f in forms if COMMON.fullmatch(f.name)])
+        if form.result.bits == 64 or any(kind not in pools for kind in form.operands):
+            continue
+        if not form.result.is_float and rng.random() < 0.8:
+            continue
+        operands = [operand(kind, n > 0) for n, kind in enumerate(form.operands)]
+        result = []
+        for component in zip(*operands):
+            result.append(kernel.apply(form, list(component)))
+            if seed % 4 == 0 and form.result == Type(True, 32):
+                kernel.lines[-1] += " (relaxed)"
+        pools.setdefault(form.result, []).append(result)
+        if rng.random() < 0.25:
+            for value in result:
+                kernel.store(value, form.result.bits)
+    return kernel
+
+
 def main() -> None:
     forms = read_forms(Path(sys.argv[1]))
     directory = Path(sys.argv[2])
     directory.mkdir(parents=True, exist_ok=True)
     if seeds := [int(seed) for seed in sys.argv[3:]]:
-        kernels = {f"seed{s}": random_kernel(forms, s) for s in range(seeds[0], seeds[1] + 1)}
+        kernels = {}
+        for seed in range(seeds[0], seeds[1] + 1):
+            kernels[f"scalar{seed}"] = random_kernel(forms, seed)
+            kernels[f"vector{seed}"] = vector_kernel(forms, seed)
     else:
         kernels = {
             f"bits{bits}": exhaustive_kernel(
