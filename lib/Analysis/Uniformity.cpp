@@ -129,12 +129,11 @@ private:
         AlwaysRead[Var->Id] = true;
       return Kind::Uniform;
     }
-    if (Now == Reach::Unknown)
-      return readsFixedPlace(I) ? Kind::Uniform : Kind::Varying;
-    // A uniform condition may be how the application says "not bound".
-    return readsFixedPlace(I) && (!NamesDescriptor || AlwaysRead[Var->Id])
-               ? Kind::Uniform
-               : Kind::Guarded;
+    // A condition may be how the application says "not bound", so only a read
+    // that is certain to happen shows that the descriptor is valid.
+    if (readsFixedPlace(I) && (!NamesDescriptor || AlwaysRead[Var->Id]))
+      return Kind::Uniform;
+    return Now == Reach::Unknown ? Kind::Varying : Kind::Guarded;
   }
 
   void enter(const Block &B) {
