@@ -73,6 +73,19 @@ public:
     });
   }
 
+  void deepShortLoops() {
+    nest([&] { return &beginCounting(B.int32(1)); });
+  }
+  void deepExits() {
+    const Construct &Scope = B.beginScope();
+    nest([&] { return &B.beginIf(test()); },
+         [&](const Construct &If) {
+           B.beginElse(If);
+           B.jump(Op::Break, &Scope);
+         });
+    B.end(Scope);
+  }
+
   void widePhis() {
     SmallVector<Value, 0> Values;
     const Construct &If = B.beginIf(test());
@@ -103,14 +116,9 @@ public:
 
   void shortLoopsInARow() {
     while (!isFull()) {
-      const Construct &Loop = B.beginLoop();
-      const Inst &Trip =
-          B.editor().insertPhi(Loop.first(), 32, {B.int32(0), B.int32(0)});
-      breakIf(B.alu(Op::UGe, Trip.result(), ++Counter % 2 ? B.int32(2) : X),
-              Loop);
+      const Construct &Loop = beginCounting(++Counter % 2 ? B.int32(2) : X);
       store();
-      B.editor().setOperand(Trip, 1,
-                            B.alu(Op::IAdd, Trip.result(), B.int32(1)));
+      ++Counter;
       B.end(Loop);
     }
   }
@@ -194,13 +202,25 @@ private:
     B.end(If);
   }
 
-  void nest(function_ref<const Construct *()> Begin) {
+  const Construct &beginCounting(Value Bound) {
+    const Construct &Loop = B.beginLoop();
+    Value Trip =
+        B.editor().insertPhi(Loop.first(), 32, {B.int32(0), B.int32(0)});
+    breakIf(B.alu(Op::UGe, Trip, Bound), Loop);
+    B.editor().setOperand(Trip.def(), 1, B.alu(Op::IAdd, Trip, B.int32(1)));
+    return Loop;
+  }
+
+  void nest(function_ref<const Construct *()> Begin,
+            function_ref<void(const Construct &)> BeforeEnd = {}) {
     SmallVector<const Construct *, 0> Open;
     while (B.function().size() + Open.size() < Size) {
       Open.push_back(Begin());
       store();
     }
     for (const Construct *C : llvm::reverse(Open)) {
+      if (BeforeEnd)
+        BeforeEnd(*C);
       B.end(*C);
       store();
     }
@@ -285,6 +305,8 @@ NIR_SHAPE(deepIfs);
 NIR_SHAPE(deepConstantIfs);
 NIR_SHAPE(deepScopes);
 NIR_SHAPE(deepLoops);
+NIR_SHAPE(deepShortLoops);
+NIR_SHAPE(deepExits);
 NIR_SHAPE(widePhis);
 NIR_SHAPE(longSwitch);
 NIR_SHAPE(shortLoopsInARow);

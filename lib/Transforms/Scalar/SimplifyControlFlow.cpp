@@ -98,7 +98,10 @@ private:
   void hoistSurvivingBranch(const Construct &If) {
     if (If.after().predecessors().empty())
       pullOutJump(If);
-    if (If.after().predecessors().size() != 1)
+    // What follows is moved too, and in a nest again at each level.
+    constexpr unsigned MaxFollowing = 256;
+    if (If.after().predecessors().size() != 1 ||
+        llvm::hasNItemsOrMore(If.after().instructions(), MaxFollowing))
       return;
     IfBranch Survivor{&If, If.lastOfThen().terminator().is(Op::Fallthrough)};
     resolvePhis(Editor, If.after());

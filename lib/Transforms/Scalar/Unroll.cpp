@@ -52,13 +52,14 @@ public:
       if (!Loop || !Loop->isLoop())
         continue;
       std::optional<TripBound> Bound = boundOf(*Loop);
-      if (!Bound)
+      std::optional<Survey> Body =
+          Bound ? survey(*Loop, Bound->Trips) : std::nullopt;
+      if (!Body || !isWorthIt(*Loop, Bound->Trips, *Body) ||
+          !Exits.gather(*Loop))
         continue;
-      Survey Body = survey(*Loop, Bound->Trips);
-      if (!isWorthIt(*Loop, Bound->Trips, Body) || !Exits.gather(*Loop))
-        continue;
+      Effort += Body->Size;
       unroll(*Loop, *Bound);
-      At = Body.HasLoops ? &Loop->before() : &Loop->after();
+      At = Body->HasLoops ? &Loop->before() : &Loop->after();
     }
   }
 
@@ -76,33 +77,37 @@ private:
     bool KeepsLoops = false;
   };
 
-  uint64_t maxSize() const { return Limits.Budget * HintedBudget * 2; }
+  static bool isWanted(const Construct &Loop) {
+    return Loop.opener().get(attr::Unroll) == UnrollHint::Always;
+  }
 
   std::optional<TripBound> boundOf(const Construct &Loop,
                                    const Construct *Outer = nullptr) const {
-    UnrollHint Hint = Loop.opener().get(attr::Unroll);
-    if (Hint == UnrollHint::Never)
+    if (Loop.opener().get(attr::Unroll) == UnrollHint::Never)
       return std::nullopt;
-    uint32_t Stretch = Hint == UnrollHint::Always ? HintedTrips : 1;
-    return boundTrips(Loop, F.shader().info().Floats, Limits.MaxTrips * Stretch,
+    return boundTrips(Loop, F.shader().info().Floats,
+                      Limits.MaxTrips * (isWanted(Loop) ? HintedTrips : 1),
                       Outer);
   }
 
-  Survey survey(const Construct &Loop, uint32_t Trips) const {
+  /// Gives up once the whole pass has looked at or made too many instructions:
+  /// in a nest, each level would otherwise go over all those below it.
+  std::optional<Survey> survey(const Construct &Loop, uint32_t Trips) {
+    uint64_t MaxEffort =
+        8 * SizeAtStart +
+        4 * Limits.Budget * (isWanted(Loop) ? HintedBudget : ArrayBudget);
     Survey Body;
     for (const Inst &I : Loop.instructions()) {
       Body.Cost += estimateCost(I) * Trips;
       Body.Size += Trips + 1;
+      if (++Effort + Body.Size > MaxEffort)
+        return std::nullopt;
       Body.FreesArray |= picksOwnElement(I, Loop);
-      if (I.is(Op::Loop)) {
-        Body.HasLoops = true;
-        // With a bound of its own, it has been turned down already.
-        Body.KeepsLoops |=
+      Body.HasLoops |= I.is(Op::Loop);
+      // With a bound of its own, it has been turned down already.
+      if (I.is(Op::Loop) && !Body.KeepsLoops)
+        Body.KeepsLoops =
             boundOf(I.construct()) || !boundOf(I.construct(), &Loop);
-      }
-      if (Body.Size > maxSize() ||
-          (Body.KeepsLoops && Body.Cost > maxSize() / 8))
-        return {.Size = ~uint32_t(0)};
     }
     return Body;
   }
@@ -114,12 +119,11 @@ private:
     if (Trips <= 1)
       return true;
     // Beside an inner loop, the outer one's overhead hardly counts.
-    if (Body.KeepsLoops && !Body.FreesArray)
-      return false;
-    bool Wanted = Loop.opener().get(attr::Unroll) == UnrollHint::Always;
-    return Body.Cost <= Limits.Budget * (Wanted            ? HintedBudget
-                                         : Body.FreesArray ? ArrayBudget
-                                                           : 1);
+    if (Body.KeepsLoops)
+      return Body.FreesArray && Body.Cost <= Limits.Budget * ArrayBudget;
+    if (isWanted(Loop))
+      return Body.Cost <= Limits.Budget * HintedBudget;
+    return Body.Cost <= Limits.Budget * (Body.FreesArray ? ArrayBudget : 1);
   }
 
   void unroll(const Construct &Loop, TripBound Bound) {
@@ -160,6 +164,8 @@ private:
   Cloner Copier;
   LoopExits Exits;
   UnrollLimits Limits;
+  uint64_t SizeAtStart = F.size();
+  uint64_t Effort = 0;
 };
 
 } // namespace
