@@ -97,7 +97,7 @@ struct Varying {
   /// The producer's reads of its own output.
   SmallVector<Read, 0> OwnReads;
   Span Needed;
-  /// During the rewrite: its value in the consumer, unless that is per vertex.
+  /// During the rewrite: its value in the consumer, if one serves all reads.
   Value Received;
 
   bool isSent() const { return Outcome == Fate::Sent; }

@@ -195,8 +195,9 @@ void PipelineLinker::carryNeedsUp(Boundary &Link, const Moves &Allowed) {
   shrinkAndPack(Link, Allowed);
   removeUnreadBuiltIns(Link);
 
-  // Per-vertex inputs have been loaded once for each component.
-  if (!Link.feedsFragments() && Consumer.changes().stamp() != ConsumerStamp)
+  // Some inputs have been loaded again for each read. Our own back end has no
+  // such inputs.
+  if (!Costs.PacksBytes && Consumer.changes().stamp() != ConsumerStamp)
     cleanUp(Link.Consumer.Editor, Context.runner());
   // Straight-line code has already gone with the stores that needed it.
   if (Producer.changes().stamp() != ProducerStamp &&

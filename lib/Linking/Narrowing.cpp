@@ -70,6 +70,7 @@ void BitFieldPacking::fillWord(MutableArrayRef<Field> Members) {
   Varying &Word = Link.add({&Context::scalarType(TypeKind::UInt, BitsPerWord)},
                            {Group, Bits});
   Word.Needed = Needed;
+  Word.FeedsOthers = true;
   for (Field &F : Members) {
     F.Narrow->Outcome = Fate::Narrowed;
     F.Word = &Word;

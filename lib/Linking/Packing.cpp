@@ -93,9 +93,17 @@ Layout linking::packVaryings(Boundary &Link) {
     if (V->isSent())
       Sent.push_back(V);
   flattenConvergentTail(Sent);
-  auto Rank = [](const Varying *V) {
-    return std::tuple(locationClass(*V), variableClass(V->Kind),
-                      V->Needed.FirstOrder);
+  // A flat location that is sent whole stays whole, so that it takes one load.
+  llvm::SmallDenseMap<uint32_t, unsigned, 32> NumFlatAt;
+  for (const Varying *V : Sent)
+    if (V->Output && V->Kind.isFlat() && Link.feedsFragments())
+      ++NumFlatAt[V->Declared.location()];
+  auto Rank = [&](const Varying *V) {
+    bool IsWhole =
+        V->Output && V->Kind.isFlat() &&
+        NumFlatAt.lookup(V->Declared.location()) == ComponentsPerLocation;
+    return std::tuple(locationClass(*V), variableClass(V->Kind), !IsWhole,
+                      IsWhole ? V->Declared.Index : V->Needed.FirstOrder);
   };
   llvm::stable_sort(Sent, [&](const Varying *A, const Varying *B) {
     return Rank(A) < Rank(B);

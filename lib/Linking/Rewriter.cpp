@@ -113,6 +113,15 @@ void Rewriter::receive(const Bundle &Shape, const Variable &Input) const {
   }
 }
 
+/// Flat inputs often form a table of which each branch reads a little. Loading
+/// it all ahead can make a driver spill, so for one we do not know, such loads
+/// stay where they were.
+bool Rewriter::isLoadedOnce(const Bundle &Shape) const {
+  return Link.Costs.PacksBytes || !Shape.Kind.isFlat() ||
+         llvm::any_of(Shape.Members,
+                      [](const Varying *V) { return V->FeedsOthers; });
+}
+
 void Rewriter::send() {
   for (const Bundle &Shape : Packed) {
     Outputs.push_back(&declare(Link.Producer, Shape));
@@ -120,7 +129,7 @@ void Rewriter::send() {
       store(Shape, *Outputs.back(), Group);
     bool IsRead = Shape.Members.front()->Needed.First;
     Inputs.push_back(IsRead ? &declare(Link.Consumer, Shape) : nullptr);
-    if (IsRead && !Inputs.back()->Ty->isArray())
+    if (IsRead && !Inputs.back()->Ty->isArray() && isLoadedOnce(Shape))
       receive(Shape, *Inputs.back());
   }
 }
@@ -130,6 +139,7 @@ static Value readAgain(Side &Where, const Read &Use, const Variable &Var,
                        unsigned Member, const Varying &V) {
   Builder B(Where.Editor.entryPoint(), Use.Result.def());
   B.Loc = Use.Result->loc();
+  B.Flags = Var.Decor.Relaxed ? flag::Relaxed : 0;
   auto LoadFrom = [&](Value Vertex) {
     Value Vector = derefOfVertex(B, Var, Vertex);
     // Other invocations may be writing the other components of an output.
@@ -139,6 +149,7 @@ static Value readAgain(Side &Where, const Read &Use, const Variable &Var,
   };
   if (!Use.Weights[0])
     return convertOnArrival(B, V, LoadFrom(Use.Vertex));
+  B.Flags = 0;
   Value Sum;
   for (unsigned Vertex = 0; Vertex != Use.Weights.size(); ++Vertex) {
     Value Term =

@@ -11,8 +11,8 @@ class Rewriter {
 public:
   Rewriter(Boundary &Link, const Layout &Packed) : Link(Link), Packed(Packed) {}
 
-  /// Declares the new variables, stores to them, and loads those that are not
-  /// per vertex, which sets `Varying::Received`. Nothing old is touched yet.
+  /// Declares the new variables, stores to them, and loads those that one load
+  /// serves, which sets `Varying::Received`. Nothing old is touched yet.
   void send();
   /// Once every varying that is read has been received or rebuilt: gives the
   /// reads their values, and erases the old variables with their accesses.
@@ -21,6 +21,7 @@ public:
 private:
   const Variable &declare(Side &Where, const Bundle &Shape) const;
   void store(const Bundle &Shape, const Variable &Output, uint32_t Group) const;
+  bool isLoadedOnce(const Bundle &Shape) const;
   void receive(const Bundle &Shape, const Variable &Input) const;
   void retire(Side &Where, ArrayRef<const Variable *> New) const;
 
