@@ -3,7 +3,8 @@
 //
 // Leaving SSA here means isolating each phi, run and fixed operand behind
 // copies, and joining the isolated values into *variables* that keep their
-// registers for life. Colours are biased so that most copies vanish. At the end
+// registers for life. Values join their runs while that can be coloured, and
+// colours are biased, so that most copies vanish. At the end
 // each copy takes its original's name again, for the allocation checker.
 
 #include "RegisterDemand.h"
@@ -27,14 +28,16 @@ public:
   explicit BaselineAllocator(MachineEditor &Editor);
 
   void isolate();
+  void coalesce();
   /// Returns whether every variable got registers.
   bool colour(RegisterMask Allowed);
+  bool uncoalesce();
   void spillUncoloured();
   void assign();
 
 private:
-  /// Variables are coloured in this order. Only the last kind can fail.
-  enum class Kind : uint8_t { Fixed, Run, Brief, Spillable };
+  /// Variables are coloured in this order. Only the last kind is spilled.
+  enum class Kind : uint8_t { Fixed, Coalesced, Run, Brief, Spillable };
 
   struct Variable {
     Kind Class;
@@ -49,6 +52,8 @@ private:
     Operand Original;
     uint32_t Of;
     uint8_t Offset = 0;
+    /// Whether coalescing put it into its variable.
+    bool IsGuest = false;
     RegisterMask Forbidden = 0;
     std::vector<ValueId> Neighbours = {};
     SmallVector<ValueId, 2> Partners = {};
@@ -82,6 +87,7 @@ private:
   void buildGraph(const MachineBlock &B, const Liveness &Live, float Weight,
                   llvm::SparseSet<ValueId> &LiveNow);
   void colour(Variable &Var, RegisterMask Allowed);
+  void dissolve(uint32_t Run);
   void assignSlots();
   void rewriteSpilled(const MachineInstr &I);
 
@@ -259,14 +265,64 @@ void BaselineAllocator::colour(Variable &Var, RegisterMask Allowed) {
         llvm::for_each(ArrayRef<ValueId>(Words[Partner].Partners).take_front(8),
                        Vote);
   }
-  // Free choices of runs are spread out, so that their words can stay in them.
-  unsigned Rotation =
-      Var.Class == Kind::Run ? 4 * (&Var - Variables.data()) : 0;
-  for (unsigned Step = 0; Step != NumRegisters; ++Step)
-    if (unsigned Start = (Step + Rotation) % NumRegisters;
-        contains(Starts, Start) &&
-        (Var.Start == NoRegister || Votes[Start] > Votes[Var.Start]))
+  for (unsigned Start : SetBits(Starts))
+    if (Var.Start == NoRegister || Votes[Start] > Votes[Var.Start])
       Var.Start = Start;
+}
+
+/// Has each lone value join the first run that it is copied to or from.
+void BaselineAllocator::coalesce() {
+  for (const MachineBlock &B : F.blocks())
+    for (const MachineInstr &I : B) {
+      if (!isIsolatingCopy(I))
+        continue;
+      bool IntoRun = variableOf(I.dest()).Class != Kind::Spillable;
+      Operand InRun = IntoRun ? I.dest() : I.source(0);
+      Operand Lone = IntoRun ? I.source(0) : I.dest();
+      Variable &Run = variableOf(InRun), &Own = variableOf(Lone);
+      if (Run.Starts != EvenRegisters || Own.Class != Kind::Spillable ||
+          Own.Members.size() != 1)
+        continue;
+      Own.Members.clear();
+      Run.Class = Kind::Coalesced;
+      Run.Members.push_back(Lone.id());
+      Words[Lone.id()].Of = Words[InRun.id()].Of;
+      Words[Lone.id()].Offset = Words[InRun.id()].Offset;
+      Words[Lone.id()].IsGuest = true;
+    }
+}
+
+/// Gives the values that have joined a run their own variables again.
+void BaselineAllocator::dissolve(uint32_t Run) {
+  Variables[Run].Class = Kind::Run;
+  while (Words[Variables[Run].Members.back()].IsGuest) {
+    ValueId V = Variables[Run].Members.pop_back_val();
+    Words[V].Of = addVariable(Kind::Spillable);
+    Words[V].Offset = 0;
+    Words[V].IsGuest = false;
+    Variables.back().Members.push_back(V);
+  }
+}
+
+/// Undoes the coalescing that is in the way of what cannot be spilled. Returns
+/// whether there was any.
+bool BaselineAllocator::uncoalesce() {
+  SmallVector<uint32_t, 16> InTheWay;
+  for (const Variable &Var : Variables) {
+    if (Var.Weight == 0 || Var.Start != NoRegister ||
+        Var.Class == Kind::Spillable)
+      continue;
+    if (Var.Class == Kind::Coalesced)
+      InTheWay.push_back(&Var - Variables.data());
+    else
+      for (ValueId V : Var.Members)
+        for (ValueId Other : Words[V].Neighbours)
+          if (Variables[Words[Other].Of].Class == Kind::Coalesced)
+            InTheWay.push_back(Words[Other].Of);
+  }
+  for (uint32_t Run : InTheWay)
+    dissolve(Run);
+  return !InTheWay.empty();
 }
 
 bool BaselineAllocator::colour(RegisterMask Allowed) {
@@ -274,10 +330,8 @@ bool BaselineAllocator::colour(RegisterMask Allowed) {
     W.Neighbours.clear();
     W.Partners.clear();
   }
-  for (Variable &Var : Variables) {
-    Var.Start = NoRegister;
+  for (Variable &Var : Variables)
     Var.Weight = 0;
-  }
   auto Live = F.snapshot<Liveness>();
   auto Loops = F.snapshot<LoopNest>();
   llvm::SparseSet<ValueId> LiveNow;
@@ -285,7 +339,6 @@ bool BaselineAllocator::colour(RegisterMask Allowed) {
   for (const MachineBlock &B : F.blocks())
     buildGraph(B, *Live, float(Loops->weight(B.id())), LiveNow);
 
-  // What is used most for the room it takes goes first.
   std::vector<Variable *> Order;
   for (Variable &Var : Variables) {
     if (Var.Weight == 0)
@@ -296,15 +349,23 @@ bool BaselineAllocator::colour(RegisterMask Allowed) {
     Var.Weight /= float(Degree);
     Order.push_back(&Var);
   }
-  llvm::stable_sort(Order, [](const Variable *A, const Variable *B) {
-    if (A->Class != B->Class)
-      return A->Class < B->Class;
-    return A->Class == Kind::Spillable && A->Weight > B->Weight;
-  });
-  for (Variable *Var : Order)
-    colour(*Var, Allowed);
-  return llvm::all_of(Order,
-                      [](Variable *Var) { return Var->Start != NoRegister; });
+  // The order of the code needs the fewest registers. If that is too many, what
+  // is used least for the room it takes must come last, to be the one spilled.
+  for (bool ByWeight : {false, true}) {
+    llvm::stable_sort(Order, [&](const Variable *A, const Variable *B) {
+      if (A->Class != B->Class)
+        return A->Class < B->Class;
+      return ByWeight && A->Class == Kind::Spillable && A->Weight > B->Weight;
+    });
+    for (Variable *Var : Order)
+      Var->Start = NoRegister;
+    for (Variable *Var : Order)
+      colour(*Var, Allowed);
+    if (llvm::all_of(Order,
+                     [](Variable *Var) { return Var->Start != NoRegister; }))
+      return true;
+  }
+  return false;
 }
 
 /// Variables that are spilled in one round share slots unless they interfere.
@@ -395,7 +456,10 @@ static void allocateByColouring(MachineEditor &Editor, PassContext &Context) {
   RegisterMask Allowed = chosenRegisters(Editor, Context);
   BaselineAllocator Allocator(Editor);
   Allocator.isolate();
+  Allocator.coalesce();
   while (!Allocator.colour(Allowed)) {
+    if (Allocator.uncoalesce())
+      continue;
     // Like Mesa, give up half the threads before spilling anything.
     MachineProperties Properties = F.properties();
     Properties.Registers = 0;
