@@ -29,7 +29,8 @@ static bool holdsThroughout(const Type &Root,
 }
 
 static bool isSizedData(const Type &Ty) {
-  return !Ty.isOpaque() && (!Ty.isArray() || Ty.numChildren());
+  return !Ty.isOpaque() &&
+         (!Ty.isArray() || Ty.numChildren() || Ty.Length.isSymbolic());
 }
 
 static bool hasExplicitLayout(const Type &Ty) {

@@ -70,7 +70,7 @@ Id Declarations::type(const Type &Ty, Mode Where, bool IsBlock) {
   case TypeKind::Array: {
     const Id Element = type(*Ty.Element, Where, IsBlock);
     const uint32_t Stride = hasLayout(Where) && !IsBlock ? Ty.Stride : 0;
-    if (Ty.numChildren())
+    if (Ty.numChildren() || Ty.Length.isSymbolic())
       return W.type(OpTypeArray, {Element, extent(Ty.Length)}, Stride);
     if (!Stride)
       W.require(spv::Capability::RuntimeDescriptorArray);

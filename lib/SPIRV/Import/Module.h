@@ -198,7 +198,9 @@ public:
 
 private:
   class Scanner;
+  static constexpr unsigned HeaderWords = 5;
 
+  Error scan();
   SmallVector<Id, 4> branchTargets(Instruction Terminator) const;
   SmallVector<uint32_t, 4> successors(const BlockFacts &From,
                                       const FunctionFacts &F) const;

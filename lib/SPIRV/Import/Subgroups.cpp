@@ -69,6 +69,21 @@ void Importer::translateRotation() {
   });
 }
 
+constexpr unsigned LargestCluster = 128;
+
+/// For a size that is yet to be specialized: a branch for each that it may be.
+static Value reduceAnyCluster(Builder &B, InstDesc Desc, Value Operand,
+                              Value Size) {
+  Value Result = Operand;
+  for (unsigned Lanes = 2; Lanes <= LargestCluster; Lanes *= 2) {
+    const Construct &If = B.beginIf(B.alu(Op::IEq, Size, B.int32(Lanes)));
+    Value Reduced = B.create(Desc.set(attr::ClusterSize, Lanes), Operand);
+    B.end(If);
+    Result = B.merge(If, Reduced, Result);
+  }
+  return Result;
+}
+
 void Importer::translateReduction(Op Combiner, Numeric Class) {
   const Type &Ty = resultType(Class);
   const auto Operation = spv::GroupOperation(word(4));
@@ -77,15 +92,22 @@ void Importer::translateReduction(Op Combiner, Numeric Class) {
     return;
   InstDesc Desc(*O, Ty.BitSize);
   Desc.set(attr::Reduction, Combiner);
-  if (Operation == spv::GroupOperation::ClusteredReduce) {
-    const uint32_t Size = constantInt(word(6));
-    expect(std::has_single_bit(Size) && Size <= 128,
-           "the size of a cluster must be a power of two up to 128");
-    Desc.set(attr::ClusterSize, Size);
-  }
   ArrayRef<Value> Operand = vector(word(5), Class, Ty.NumScalars, Ty.BitSize);
+  const Value Size = Operation == spv::GroupOperation::ClusteredReduce
+                         ? int32(word(6))
+                         : Value();
+  expect(!Size || Defs[In[6]].Number == RegionTree::Global,
+         "the size of a cluster must be a constant");
+  if (Size && Size.isConstant()) {
+    expect(std::has_single_bit(Size.asUInt()) &&
+               Size.asUInt() <= LargestCluster,
+           "the size of a cluster must be a power of two up to 128");
+    Desc.set(attr::ClusterSize, Size.asUInt());
+  }
   defineEach(Ty, [&](unsigned Index) {
-    return B.create(Desc, Operand[Index]).result();
+    return !Size || Size.isConstant()
+               ? B.create(Desc, Operand[Index]).result()
+               : reduceAnyCluster(B, Desc, Operand[Index], Size);
   });
 }
 

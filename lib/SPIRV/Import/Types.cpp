@@ -151,8 +151,12 @@ void Importer::declareArray() {
     Value Count = vector(word(3), Numeric::Integer)[0];
     Length = extentOf(Count);
     Traits |= Length.Spec ? trait::SymbolicLength : 0;
-    expect(Length.value() - 1 < INT32_MAX,
-           "the length of an array must be between 1 and 2^31 - 1");
+    // A default that the application always overrides may give 0.
+    expect(Length.value() - 1 < INT32_MAX || (Length.Spec && !Length.value()),
+           M.facts(In[3]).Is == IdFacts::Role::Constant
+               ? "the length of an array must be between 1 and 2^31 - 1"
+               : "the specialization constants give the array a length outside "
+                 "1 to 2^31 - 1");
   }
   uint32_t Stride =
       M.decoration(In[1], spv::Decoration::ArrayStride).value_or(0);

@@ -44,7 +44,8 @@ def main(arguments: list[str]) -> None:
     if engines and "VK_ICD_FILENAMES" in os.environ and "--no-vulkan" not in arguments:
         engines.append("vulkan")
 
-    for passes in ([], ["-passes=default"]):
+    pass_lists: list[list[str]] = [[], ["-passes=default"]]
+    for passes in pass_lists:
         with tempfile.TemporaryDirectory() as directory:
             run("nopt", *passes, "-emit=spirv", "-o", directory, *inputs)
             modules = sorted(Path(directory).iterdir())
