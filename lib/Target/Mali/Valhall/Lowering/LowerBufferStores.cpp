@@ -6,6 +6,8 @@
 #include "Passes.h"
 #include "nir/IR/Walk.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 namespace nir::valhall {
 namespace {
 

@@ -10,6 +10,8 @@
 #include "nir/Analysis/Divergence.h"
 #include "nir/IR/Walk.h"
 
+#include <bit>
+
 namespace nir::valhall {
 namespace {
 

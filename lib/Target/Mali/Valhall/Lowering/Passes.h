@@ -1,5 +1,4 @@
-// The passes that bring NIR into the form that selection takes, in the order in
-// which they run.
+// The passes that bring NIR into the form that selection takes.
 
 #ifndef NIR_LIB_TARGET_MALI_VALHALL_LOWERING_PASSES_H
 #define NIR_LIB_TARGET_MALI_VALHALL_LOWERING_PASSES_H

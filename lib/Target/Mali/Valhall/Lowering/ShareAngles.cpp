@@ -7,6 +7,8 @@
 #include "Formula.h"
 #include "Passes.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 #include <cmath>
 
 namespace nir::valhall {

@@ -5,7 +5,11 @@
 
 #include "Selector.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 namespace nir::valhall {
+
+constexpr unsigned MaxRenderTargets = 8;
 
 /// Where a varying is interpolated.
 struct SamplePoint {

@@ -7,6 +7,8 @@
 #include "../ABI/Uniforms.h"
 #include "../ABI/VaryingLayout.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 namespace nir::valhall {
 
 /// What the programs of one shader share.

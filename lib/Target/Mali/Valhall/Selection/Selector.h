@@ -27,6 +27,10 @@ constexpr unsigned PrimitiveId = 57, PrimitiveFlags = 58, Pixel = 59,
 constexpr unsigned LocalId = 55, WorkgroupId = 57, GlobalId = 60;
 } // namespace preload
 
+inline bool isConstantAmong(Value V, std::initializer_list<uint64_t> Choices) {
+  return V.isConstant() && llvm::is_contained(Choices, V.asUInt());
+}
+
 /// A source of an instruction: a NIR value, or an operand that is ready.
 struct Input {
   Value Given;

@@ -238,7 +238,7 @@ def vector_kernel(forms: list[Form], seed: int) -> Kernel:
             continue
         operands = [operand(kind, n > 0) for n, kind in enumerate(form.operands)]
         result = []
-        for component in zip(*operands):
+        for component in zip(*operands, strict=True):
             result.append(kernel.apply(form, list(component)))
             if seed % 4 == 0 and form.result == Type(True, 32):
                 kernel.lines[-1] += " (relaxed)"

@@ -1,0 +1,151 @@
+// Turns values into the sources of instructions. The instruction table says
+// which modifiers and swizzles a source takes, and so what can be folded in.
+
+#include "Selector.h"
+
+#include "nir/Target/Mali/Valhall/Swizzles.h"
+
+namespace nir::valhall {
+
+std::optional<Extension> InstSelector::asExtension(const Inst &I) {
+  if (I.bitSize() != 32 || !I.isALU())
+    return std::nullopt;
+  Value From = I.operand(0);
+  auto Part = [&](unsigned Bits, unsigned Byte, bool Signed) {
+    // A shift by whole bytes only moves the part.
+    if (const Inst *Shift = deferred(From, Op::UShr);
+        Shift && From.bitSize() == 32 &&
+        isConstantAmong(Shift->operand(1), {8, 16, 24})) {
+      unsigned Moved = Byte + Shift->operand(1).asUInt() / 8;
+      if (Moved < 4 && Moved % (Bits / 8) == 0)
+        return Extension{partOf(place(Shift->operand(0)), Bits, Moved), Bits,
+                         Signed};
+    }
+    return Extension{partOf(place(From), Bits, Byte), Bits, Signed};
+  };
+
+  switch (I.op()) {
+  case Op::U2U:
+  case Op::I2I:
+    if (From.bitSize() == 8 || From.bitSize() == 16)
+      return Part(From.bitSize(), 0, I.is(Op::I2I));
+    break;
+  case Op::ExtractU8:
+  case Op::ExtractI8:
+    if (I.operand(1).isConstant())
+      return Part(8, I.operand(1).asUInt() % 4, I.is(Op::ExtractI8));
+    break;
+  case Op::ExtractU16:
+  case Op::ExtractI16:
+    if (I.operand(1).isConstant())
+      return Part(16, I.operand(1).asUInt() % 2 * 2, I.is(Op::ExtractI16));
+    break;
+  case Op::IAnd:
+    if (isConstantAmong(I.operand(1), {0xFF, 0xFFFF}))
+      return Part(I.operand(1).asUInt() == 0xFF ? 8 : 16, 0, false);
+    break;
+  case Op::UShr:
+  case Op::IShr:
+    if (isConstantAmong(I.operand(1), {16, 24}))
+      return Part(32 - I.operand(1).asUInt(), I.operand(1).asUInt() / 8,
+                  I.is(Op::IShr));
+    break;
+  default:
+    break;
+  }
+  return std::nullopt;
+}
+
+bool InstSelector::wantsSignExtension(Value V) const {
+  return isDeferred(V) && (V.op() == Op::I2I || V.op() == Op::ExtractI8 ||
+                           V.op() == Op::ExtractI16 || V.op() == Op::IShr);
+}
+
+Operand InstSelector::integerSource(Value V, const SourceInfo &Info) {
+  Extension Found{{}, V.bitSize(), Info.Signed};
+  std::optional<Extension> Folded;
+  if (isDeferred(V) && wantsSignExtension(V) == Info.Signed)
+    Folded = asExtension(V.def());
+  if (Folded)
+    Found = *Folded;
+  else
+    Found.Part = place(V);
+  return Found.Part.isImmediate() ? extend(Found.Part, Found.Bits, Found.Signed)
+                                  : Found.Part;
+}
+
+Operand InstSelector::floatSource(Value V, const SourceInfo &Info) {
+  bool Widens = Info.Swizzles == Selector::Float32;
+  bool Negate = false, Absolute = false;
+  Operand Found;
+  unsigned Bits = 16;
+  for (; Found.isUndefined(); V = Found.isUndefined() ? V->operand(0) : V) {
+    Op Folded = isDeferred(V) ? V.op() : Op::Const;
+    if (Folded == Op::FNeg && Info.AbsNeg) {
+      Negate ^= !Absolute;
+    } else if (Folded == Op::FAbs && Info.AbsNeg) {
+      Absolute = true;
+    } else if (Widens &&
+               (Folded == Op::UnpackHalfX || Folded == Op::UnpackHalfY)) {
+      Found = partOf(place(V->operand(0)), 16, 2 * (Folded == Op::UnpackHalfY));
+    } else if (!(Widens && Folded == Op::F2F && V.bitSize() == 32)) {
+      Found = place(V);
+      Bits = V.bitSize();
+    }
+  }
+
+  if (Info.Swizzles == Selector::Halves)
+    Found = inBothHalves(Found);
+  if (!Found.isImmediate())
+    return Found.with(Negate * Operand::Neg | Absolute * Operand::Abs);
+  if (Widens && Bits == 16)
+    Found.Payload = widenHalfFloat(Found.Payload);
+  if (Absolute)
+    Found.Payload &= Info.TwoFloats ? 0x7FFF7FFF : 0x7FFFFFFF;
+  return Negate ? negated(Found, Info.TwoFloats ? 16 : 32) : Found;
+}
+
+Operand InstSelector::foldIntoSource(const Input &In, const SourceInfo &Info) {
+  Value V = In.Given;
+
+  if (Info.AbsNeg || Info.Swizzles == Selector::Float32) {
+    Operand Found = floatSource(V, Info);
+    return In.Negate ? negated(Found, Info.TwoFloats ? 16 : 32) : Found;
+  }
+  switch (Info.Swizzles) {
+  case Selector::Int32:
+    return integerSource(V, Info);
+  case Selector::Int16:
+    return inBothHalves(place(V));
+  case Selector::Half:
+    return partOf(place(V), 16);
+  case Selector::Byte:
+    return partOf(place(V), 8);
+  case Selector::Amount:
+    return inEveryByte(partOf(place(V), 8));
+  default:
+    return word(V);
+  }
+}
+
+void InstSelector::appendSources(OperandList &Sources, Opcode Op,
+                                 ArrayRef<Input> Inputs) {
+  const SourceInfo *Info = opInfo(Op).Sources;
+  for (const Input &In : Inputs)
+    Sources.push_back(source(In, *Info++));
+}
+
+Operand InstSelector::emit(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods) {
+  OperandList Sources;
+  appendSources(Sources, Op, Inputs);
+  return alu(Op, Sources, Mods);
+}
+
+Operand InstSelector::emitShared(Opcode Op, ArrayRef<Input> Inputs,
+                                 Modifiers Mods) {
+  OperandList Sources;
+  appendSources(Sources, Op, Inputs);
+  return shared(Op, Sources, Mods);
+}
+
+} // namespace nir::valhall

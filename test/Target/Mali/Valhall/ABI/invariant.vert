@@ -1,0 +1,13 @@
+// An invariant position is not fused, whoever else reads its products.
+// RUN: nllc %s | FileCheck %s
+// RUN: nrun -compare=interp,valhall -verify-each %s
+#version 460
+layout(location = 0) in vec4 a;
+layout(location = 1) in vec4 b;
+invariant gl_Position;
+
+// CHECK:     .program position
+// CHECK:     FMA.f32{{.*}}, 0x0.neg
+// CHECK:     FADD.f32
+// CHECK:     .program varying
+void main() { gl_Position = vec4(a.x + b.x * b.y, a.yzw); }
