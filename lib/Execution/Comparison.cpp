@@ -14,6 +14,7 @@ namespace {
 /// A bound above this share of the value, and of the usual size of its
 /// neighbours, is still enforced but does not count as a check.
 constexpr double LooseShare = 1.0 / 8;
+constexpr double FloatBits = 24;
 
 /// Where one value is in any engine's outputs, and what is known of it.
 struct OutputValue {
@@ -139,6 +140,26 @@ void visitResources(
   });
 }
 
+/// The median size of the floats in one output that are not zero.
+double usualMagnitude(const Outputs &Interpreted,
+                      function_ref<void(OutputVisitor)> Walk) {
+  std::vector<float> Sizes;
+  Walk([&](const OutputValue &V) {
+    if (!V.Written || !V.IsFloat)
+      return;
+    if (float Size = std::abs(V.realIn(Interpreted));
+        V.Bound < Size && std::isfinite(Size))
+      Sizes.push_back(Size);
+  });
+  // An output that is all but black is still checked.
+  constexpr float Negligible = 0x1p-14;
+  if (Sizes.empty())
+    return Negligible;
+  auto Middle = Sizes.begin() + Sizes.size() / 2;
+  std::nth_element(Sizes.begin(), Middle, Sizes.end());
+  return std::max(*Middle, Negligible);
+}
+
 bool agree(const OutputValue &Value, const Outputs &A, const Outputs &B,
            double Allowed) {
   if (Value.Bound == Unbounded || Value.bitsIn(A) == Value.bitsIn(B))
@@ -188,21 +209,10 @@ std::string OutputTally::weakness() const {
 OutputTally tallyOutputs(const Scenario &Inputs, const Outputs &Interpreted) {
   OutputTally Tally;
   llvm::DenseSet<uint64_t> Seen;
+  uint64_t NumInexact = 0;
   visitResources(
       Inputs, Interpreted, [&](function_ref<void(OutputVisitor)> Walk) {
-        double Total = 0;
-        uint64_t Count = 0;
-        Walk([&](const OutputValue &V) {
-          if (V.Written && V.IsFloat &&
-              V.Bound < std::abs(V.realIn(Interpreted)) &&
-              std::isfinite(V.realIn(Interpreted))) {
-            Total += std::abs(V.realIn(Interpreted));
-            ++Count;
-          }
-        });
-        // Colours are judged against their usual range even if all are black.
-        constexpr double Negligible = 0x1p-14;
-        double Usual = std::max(Count ? Total / Count : 0, Negligible);
+        double Usual = usualMagnitude(Interpreted, Walk);
         Walk([&](const OutputValue &V) {
           if (!V.Written)
             return;
@@ -214,9 +224,15 @@ OutputTally tallyOutputs(const Scenario &Inputs, const Outputs &Interpreted) {
           }
           ++Tally.Checked;
           Seen.insert(V.bitsIn(Interpreted));
+          if (V.Bound > 0 && Real != 0 && V.Where != OutputValue::InDepth) {
+            Tally.Sharpness += std::clamp<double>(
+                std::log2(std::abs(Real) / V.Bound), 0, FloatBits);
+            ++NumInexact;
+          }
         });
       });
   Tally.Distinct = Seen.size();
+  Tally.Sharpness = NumInexact ? Tally.Sharpness / NumInexact : FloatBits / 2;
   return Tally;
 }
 

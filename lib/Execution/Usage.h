@@ -15,7 +15,13 @@ inline const Shader *findStage(ArrayRef<const Shader *> Shaders, Stage Wanted) {
 
 class VariableUsage {
 public:
-  enum Kind : uint8_t { Named = 1, Written = 2, Atomic = 4, DepthCompared = 8 };
+  enum Kind : uint8_t {
+    Named = 1,
+    Written = 2,
+    Atomic = 4,
+    DepthCompared = 8,
+    Fetched = 16
+  };
 
   explicit VariableUsage(const Shader &S);
   bool has(const Variable &Var, Kind Use) const { return Uses[Var.Id] & Use; }

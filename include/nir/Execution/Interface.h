@@ -45,6 +45,8 @@ struct Resource {
   /// For an image, all but its size and storage.
   Image View;
   bool ComparesDepth = false;
+  /// Whether single texels are read, as from a table.
+  bool Fetched = false;
   uint32_t AttachmentIndex = 0;
 };
 

@@ -19,6 +19,9 @@ struct RunFacts {
   uint64_t Steps = 0;
   /// The share of the pipeline's instructions that ran.
   double Coverage = 0;
+  /// The share of its arithmetic that gave something other than zero, and of
+  /// its conditions that came out both ways. The rest can hide faults.
+  double Activity = 0;
   /// The buffer whose end an access passed, and the size that it would take.
   uint32_t ShortBuffer = NoResource;
   uint64_t NeededSize = 0;

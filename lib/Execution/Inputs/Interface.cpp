@@ -210,6 +210,7 @@ void InterfaceReader::addDescriptor(const Variable &Var,
                   New.Kind == DescriptorKind::StorageTexelBuffer) &&
                  !isDeclaredReadOnly(Var);
   New.ComparesDepth = Usage.has(Var, VariableUsage::DepthCompared);
+  New.Fetched = Usage.has(Var, VariableUsage::Fetched);
   New.AttachmentIndex = std::max(Var.Decor.InputAttachment, 0);
   if (Var.VarMode != Mode::Resource)
     New.Layouts = {addLayout(Var.Ty->withoutArrays())};

@@ -63,10 +63,11 @@ void writeFloat(uint8_t *To, unsigned Size, float Value) {
 
 /// Near the identity. As a projection it gives unequal, positive w and depths
 /// between 0 and 1.
-float matrixElement(const Field &F, Random &Source) {
+float matrixElement(const Field &F, float Perspective, Random &Source) {
   if (F.Rows == 4 && F.Row == 2)
     return (F.Column >= 2 ? 0.45F : 0) + Source.between(-0.05, 0.05);
-  return (F.Row == F.Column) + Source.between(-0.09, 0.09);
+  float Scale = F.Row == 3 ? Perspective : 1;
+  return (F.Row == F.Column) + Scale * Source.between(-0.09, 0.09);
 }
 
 /// As a corner and a size, or as two corners, it covers most of the target.
@@ -122,6 +123,7 @@ private:
   uint32_t makeBlock(const std::string &Name, ArrayRef<uint32_t> Layouts,
                      bool Writable, uint64_t Subject);
   void fillImage(const Image &View, Random Source);
+  void fillWithMatrices(const Image &View, Random Source);
   uint32_t makeImage(const std::string &Name, const Resource &R,
                      uint64_t Subject);
   uint32_t makeSampler(const Resource &R, uint64_t Subject);
@@ -132,6 +134,8 @@ private:
   const PipelineInterface &Interface;
   Recipe &Choices;
   Random Root;
+  /// How unequal w is. With less, derivatives are bounded more closely.
+  float Perspective = 1;
   Scenario Result;
 };
 
@@ -154,7 +158,7 @@ float ScenarioMaker::floatMember(const Field &F, uint64_t Subject,
                          : Source.between(0.1, 0.5);
   // It is rare, though possible, that a matrix is better off as plain numbers.
   if (F.Columns > 1 && choose({Knob::Matrix, Subject}, 8) != 1)
-    return matrixElement(F, Source);
+    return matrixElement(F, Perspective, Source);
   FloatRange Range = choose({Knob::Float, Subject}, MemberRanges);
   return Source.between(Range.Low, Range.High);
 }
@@ -208,7 +212,7 @@ void ScenarioMaker::fillArray(uint32_t Buffer, const BlockLayout &Layout,
                      integerElement(Fill, Index, Source));
       else
         writeFloat(&Data[Offset], F.Size,
-                   F.Columns > 1 ? matrixElement(F, Source)
+                   F.Columns > 1 ? matrixElement(F, Perspective, Source)
                                  : Source.between(Range.Low, Range.High));
     }
 }
@@ -282,6 +286,19 @@ void ScenarioMaker::fillImage(const Image &View, Random Source) {
   }
 }
 
+/// Each four texels are the columns of a matrix, as in a table of bones.
+void ScenarioMaker::fillWithMatrices(const Image &View, Random Source) {
+  Bytes &Data = contents(View.Storage);
+  unsigned Size = View.TexelFormat->bytes();
+  for (size_t Index = 0; Index < Data.size() / Size; ++Index) {
+    Field F = {Field::Float, 4, 4, 4, 0, static_cast<uint8_t>(Index % 4)};
+    Word4 Texel;
+    for (; F.Row < 4; ++F.Row)
+      Texel[F.Row] = Word::ofFloat(matrixElement(F, Perspective, Source));
+    View.TexelFormat->encode(Texel, &Data[Index * Size]);
+  }
+}
+
 uint32_t ScenarioMaker::makeImage(const std::string &Name, const Resource &R,
                                   uint64_t Subject) {
   Image View = R.View;
@@ -307,12 +324,18 @@ uint32_t ScenarioMaker::makeImage(const std::string &Name, const Resource &R,
   }
   if (R.Kind == DescriptorKind::InputAttachment)
     View.Extent = {Choices.TargetSize, Choices.TargetSize, 1};
-  View.Layers =
-      (View.Arrayed ? 3 : 1) * (View.Shape == ImageShape::Cube ? 6 : 1);
+  if (View.Shape == ImageShape::Cube)
+    View.Layers = View.Arrayed ? 12 : 6;
+  else if (View.Arrayed)
+    View.Layers = 8;
   if (IsSampled && View.Samples == 1 && Choice < NumExtents)
     View.Levels = 3;
   View.Storage = addBuffer(Name, View.levelOffset(View.Levels), R.Writable);
-  fillImage(View, Root.fork(View.Storage));
+  bool MayHoldMatrices = R.Fetched && !View.TexelFormat->isInteger();
+  if (MayHoldMatrices && choose({Knob::Texels, Subject}, 2, !View.Arrayed))
+    fillWithMatrices(View, Root.fork(View.Storage));
+  else
+    fillImage(View, Root.fork(View.Storage));
   Result.Images.push_back(View);
   return Result.Images.size() - 1;
 }
@@ -376,10 +399,10 @@ void ScenarioMaker::makeAttribute(VertexAttribute &A, const Draw &Call) {
     Angle += StartsTriangle ? Source.between(0, FullTurn)
                             : Turn * Source.between(0.85, 1.15);
     float Reach = Radius * Source.between(0.7, 1);
-    float Values[] = {Middle + Reach * std::cos(Angle),
-                      Middle + Reach * std::sin(Angle),
-                      Middle + Radius * Source.between(0.1, 0.9),
-                      Range.High * Source.between(0.8, 1.1)};
+    float Values[] = {
+        Middle + Reach * std::cos(Angle), Middle + Reach * std::sin(Angle),
+        Middle + Radius * Source.between(0.1, 0.9),
+        Range.High * (1 + Perspective * Source.between(-0.2, 0.1))};
     for (unsigned C = 0; C < 4 && IsRectangle; ++C)
       Values[C] = rectangleElement(C, Source);
     Word4 Element;
@@ -426,6 +449,9 @@ void ScenarioMaker::makePointees() {
 }
 
 Scenario ScenarioMaker::run() {
+  constexpr float Perspectives[] = {1, 0.05, 0.01};
+  if (Interface.Graphics)
+    Perspective = choose({Knob::Perspective, 0}, Perspectives);
   for (const Resource &R : Interface.Resources)
     bind(R);
   for (uint32_t Index : Interface.PushConstants) {

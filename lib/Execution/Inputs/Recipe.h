@@ -40,12 +40,14 @@ struct Knob {
     Float,
     Rectangle,
     Matrix,
+    Perspective,
     ArrayIntegers,
     ArrayFloats,
     Alias,
     Attribute,
     RectangleAttribute,
     ImageSize,
+    Texels,
     SamplerState,
     Groups
   } About;

@@ -30,8 +30,8 @@ constexpr uint64_t MaxStepsInLimits = 6;
 constexpr uint64_t StepsPerEffort = 40'000;
 constexpr uint64_t StepsPerScenario = 4'000;
 constexpr uint64_t BytesPerStep = 4;
-/// Beyond this share of the code, it is not worth looking further.
-constexpr double AmpleCoverage = 0.97;
+/// Beyond this share of active code, it is not worth looking further.
+constexpr double AmpleActivity = 0.97;
 constexpr uint64_t AmpleVariety = 16;
 
 /// Equal integers would hide a compiler that takes one for another.
@@ -44,16 +44,18 @@ size_t countDistinctIntegers(const Recipe &Choices) {
 }
 
 double scoreOf(const Trial &T, const Recipe &Choices) {
-  constexpr double Tier = 10;
+  constexpr double Tier = 20;
   if (!T.Fault.empty())
     return T.Facts.Coverage - 2 * Tier;
   double Total = T.Tally.Checked + T.Tally.LeftOut;
   double Share = Total > 0 ? T.Tally.Checked / Total : 0;
   double Variety = std::log2(1 + std::min<uint64_t>(T.Tally.Distinct, 256)) / 8;
   double Cost = std::log2(1 + T.Facts.Steps / 1e5) / 100;
-  double Score = T.Facts.Coverage + Share + Variety +
-                 0.005 * countDistinctIntegers(Choices) - Cost;
-  return T.Tally.weakness().empty() ? Score : Score - Tier;
+  if (!T.Tally.weakness().empty())
+    return (Total > 0) + 3 * Share + T.Facts.Coverage / 2 - Cost - Tier;
+  double Sharpness = std::min(T.Tally.Sharpness, 16.0) / 32;
+  return T.Facts.Coverage + 2 * T.Facts.Activity + Share + Variety + Sharpness +
+         0.005 * countDistinctIntegers(Choices) - Cost;
 }
 
 class InputSearch {
@@ -130,10 +132,23 @@ Recipe InputSearch::variation() {
   if (Source.below(4) < (Interface.Graphics ? 2U : 1U))
     Choices.Seed = Source.next();
   unsigned NumKnobs = Choices.Settings.size();
+  auto AnyKnob = [&] {
+    return std::next(Choices.Settings.begin(), Source.below(NumKnobs));
+  };
+  if (Source.below(4) == 0) {
+    // Some gains come only once every sampler, say, is set alike.
+    constexpr Knob::Topic Topics[] = {Knob::Perspective,   Knob::SamplerState,
+                                      Knob::Attribute,     Knob::ArrayFloats,
+                                      Knob::ArrayIntegers, Knob::ImageSize};
+    for (Knob::Topic About : Topics)
+      if (uint64_t Choice = Source.next(); Source.below(3) == 0)
+        for (auto &[K, S] : Choices.Settings)
+          S.Choice = K.About == About ? Choice % S.NumChoices : S.Choice;
+    return Choices;
+  }
   for (unsigned Turns = 1 + Source.below(2 + NumKnobs / 8); Turns > 0;
        --Turns) {
-    Setting &S =
-        std::next(Choices.Settings.begin(), Source.below(NumKnobs))->second;
+    Setting &S = AnyKnob()->second;
     S.Choice = Source.below(S.NumChoices);
   }
   return Choices;
@@ -146,7 +161,7 @@ bool InputSearch::isDone() const {
     return false;
   // Outputs that are few or all alike would hide most faults, so try harder.
   bool Varied = Best.Tally.Distinct >= AmpleVariety;
-  bool Ample = Varied && Best.Facts.Coverage >= AmpleCoverage;
+  bool Ample = Varied && Best.Facts.Activity >= AmpleActivity;
   if (Ample && countDistinctIntegers(BestRecipe) == 0)
     return true;
   uint64_t Effort = uint64_t{Options.Effort} * (Varied ? 1 : 2);

@@ -50,7 +50,7 @@ public:
 
 private:
   Error runOnce(const Scenario &Inputs, KnownRaces &Races, Outputs &Results);
-  double coverage();
+  void measureCoverage();
 
   StageRunners Stages;
   bool AnotherTessellator;
@@ -83,15 +83,16 @@ Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
   return Error::success();
 }
 
-double PipelineInterpreter::coverage() {
-  double Run = 0;
-  double All = 0;
+void PipelineInterpreter::measureCoverage() {
+  CoverageCounts Counts;
   for (std::optional<StageRunner> &Runner : Stages)
-    if (Runner) {
-      Run += Runner->program().countInstructions(true);
-      All += Runner->program().countInstructions(false);
-    }
-  return All > 0 ? Run / All : 1;
+    if (Runner)
+      Runner->program().addCoverage(Counts);
+  auto Share = [](double Part, double Whole) {
+    return Whole > 0 ? Part / Whole : 1;
+  };
+  Facts.Coverage = Share(Counts.Run, Counts.Instructions);
+  Facts.Activity = Share(Counts.Arithmetic - Counts.Idle, Counts.Arithmetic);
 }
 
 Expected<Outputs> PipelineInterpreter::run(const Scenario &Inputs) {
@@ -101,7 +102,7 @@ Expected<Outputs> PipelineInterpreter::run(const Scenario &Inputs) {
   for (unsigned Pass = 1;; ++Pass) {
     Facts = {};
     Error E = runOnce(Inputs, Races, Results);
-    Facts.Coverage = coverage();
+    measureCoverage();
     if (E)
       return E;
     if (!takeNews(Races))

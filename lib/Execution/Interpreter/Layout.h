@@ -19,9 +19,12 @@ constexpr unsigned bytesOfBits(unsigned Bits) { return (Bits + 7) / 8; }
 inline uint64_t strideOf(const Type &Ty, bool Explicit) {
   if (!Explicit)
     return Ty.Element->NumScalars;
-  return Ty.Stride ? Ty.Stride
-                   : uint64_t{Ty.Element->NumScalars} *
-                         bytesOfBits(Ty.leaf().BitSize);
+  // Text that is written by hand may leave the stride out.
+  unsigned ScalarBytes =
+      Ty.leaf().isStruct() ? 4 : bytesOfBits(Ty.leaf().BitSize);
+  return Ty.Stride
+             ? Ty.Stride
+             : uint64_t{std::max(Ty.Element->NumScalars, 1U)} * ScalarBytes;
 }
 
 inline uint64_t offsetOfChild(const Type &Ty, uint32_t Index, bool Explicit) {

@@ -64,7 +64,7 @@ Program::Program(const Shader &Code)
     addFunction(*F);
   if (Code.pilot() && !Layouts.count(Code.pilot()))
     addFunction(*Code.pilot());
-  BlockRan.resize(BlockSizes.size());
+  clearCoverage();
 }
 
 void Program::place(const Variable &Var) {
@@ -109,9 +109,13 @@ void Program::addFunction(const Function &F) {
   L.FirstBlock = BlockSizes.size();
   BlockSizes.resize(L.FirstBlock + F.numBlockIds());
 
+  WantedResults.resize(NumRegisters);
   llvm::BitVector Seen(F.numIds());
   for (const Inst &I : F.instructions()) {
     BlockSizes[L.FirstBlock + I.block().id()] += !I.isTerminator();
+    if (I.isALU())
+      WantedResults[L.FirstRegister + I.id()] =
+          OtherResult | (I.bitSize() == 1 ? ZeroResult : 0);
     if (I.is(Op::SpecConst))
       Constants.emplace_back(L.FirstRegister + I.id(), I.spec().Value);
     for (Value V : I.operands())
@@ -134,11 +138,18 @@ std::optional<uint64_t> Program::readConstant(const Variable &Table,
   return Bits;
 }
 
-uint64_t Program::countInstructions(bool OnlyRun) const {
-  uint64_t Count = 0;
-  for (size_t Block = 0; Block < BlockSizes.size(); ++Block)
-    Count += BlockRan[Block] || !OnlyRun ? BlockSizes[Block] : 0;
-  return Count;
+void Program::clearCoverage() {
+  BlockRan.assign(BlockSizes.size(), false);
+  MissingResults = WantedResults;
+}
+
+void Program::addCoverage(CoverageCounts &Counts) const {
+  for (size_t Block = 0; Block < BlockSizes.size(); ++Block) {
+    Counts.Instructions += BlockSizes[Block];
+    Counts.Run += BlockRan[Block] ? BlockSizes[Block] : 0;
+  }
+  Counts.Arithmetic += NumRegisters - llvm::count(WantedResults, 0);
+  Counts.Idle += NumRegisters - llvm::count(MissingResults, 0);
 }
 
 void Program::addEffects(const Inst &I, Effects &To) {

@@ -44,6 +44,13 @@ struct Effects {
   bool Returns = false;
 };
 
+struct CoverageCounts {
+  uint64_t Instructions = 0;
+  uint64_t Run = 0;
+  uint64_t Arithmetic = 0;
+  uint64_t Idle = 0;
+};
+
 struct FunctionLayout {
   /// Its first register. Calls do not recurse, so each function needs one set.
   uint32_t FirstRegister = 0;
@@ -106,10 +113,20 @@ public:
   }
 
   void markRun(uint32_t Block) { BlockRan[Block] = true; }
-  void clearCoverage() { BlockRan.assign(BlockRan.size(), false); }
-  uint64_t countInstructions(bool OnlyRun) const;
+  /// Notes the result of the ALU instruction that has register `Index`.
+  void markResult(uint32_t Index, const Register &Result, LaneMask Lanes) {
+    if (uint8_t &Missing = MissingResults[Index]) {
+      LaneMask Zero = Result.equalTo(0);
+      Missing &= ~((Lanes & Zero ? ZeroResult : 0) |
+                   (Lanes & ~Zero ? OtherResult : 0));
+    }
+  }
+  void clearCoverage();
+  void addCoverage(CoverageCounts &Counts) const;
 
 private:
+  enum : uint8_t { ZeroResult = 1, OtherResult = 2 };
+
   void place(const Variable &Var);
   void addInterface(const Variable &Var);
   void addFunction(const Function &F);
@@ -135,6 +152,9 @@ private:
   std::map<const Variable *, std::vector<uint8_t>> PackedTables;
   std::vector<uint32_t> BlockSizes;
   std::vector<bool> BlockRan;
+  /// By register: the kinds of result that we hope to see, and have yet to.
+  std::vector<uint8_t> WantedResults;
+  std::vector<uint8_t> MissingResults;
 };
 
 } // namespace nir::exec

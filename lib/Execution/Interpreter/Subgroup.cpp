@@ -79,6 +79,7 @@ void Subgroup::executeALU(const Inst &I) {
     O.OperandSizes[Index] = V.bitSize();
   }
   O.apply(Operands.data(), Active, result(I));
+  Code.markResult(Layout->FirstRegister + I.id(), result(I), Active);
 }
 
 void Subgroup::execute(const Inst &I) {
