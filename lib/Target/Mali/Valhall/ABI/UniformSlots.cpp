@@ -10,6 +10,9 @@ namespace nir::valhall {
 
 using mali::Operand;
 
+// The keys below are one-to-one, and stirred because a DenseMap goes by their
+// lowest bits.
+
 UniformSlots::WordId UniformSlots::wishForWord(Operand Word) {
   auto [Entry, IsNew] = WordIds.try_emplace(
       uint64_t(Word.Payload ^ Word.Payload >> 20) << 1 | Word.isImmediate(),

@@ -75,10 +75,10 @@ Operand emitReciprocal(InstSelector &S, Input X, unsigned Bits, bool OfRoot) {
     return S.emitShared(OfRoot ? Opcode::FRSQ_F32 : Opcode::FRCP_F32, X);
   Opcode Op = OfRoot ? Opcode::FRSQ_F16 : Opcode::FRCP_F16;
   Operand Half = S.source(X, opInfo(Op).Sources[0]);
+  bool IsHigh = Swizzle(Half.Swizzle) == Swizzle::H11;
+  Half = Half.swizzled(IsHigh ? Swizzle::H10 : Swizzle::H00);
   if (Half.isImmediate())
     Half = Half.inRegister();
-  else if (Swizzle(Half.Swizzle) == Swizzle::H11)
-    Half = Half.swizzled(Swizzle::H10);
   return S.shared(Op, Half);
 }
 
