@@ -49,8 +49,9 @@ class Varying:
         sizes = ("" if self.qualifier == "patch" else vertices) + (
             f"[{self.length}]" if self.length else ""
         )
+        component = f", component = {self.component}" if self.component else ""
         return (
-            f"layout(location = {self.location}, component = {self.component}) "
+            f"layout(location = {self.location}{component}) "
             f"{self.qualifier} {direction} {kind} {self.name}{sizes};"
         )
 
@@ -76,7 +77,9 @@ def make_interface(rng: random.Random, producer: str, consumer: str) -> list[Var
         qualifier, length = rng.choice(qualifiers), rng.choice([0, 0, 0, 0, 2])
         integer = (qualifier == "flat" or consumer != "frag") and rng.random() < 0.3
         component = 0
-        while component == 0 or (component < 4 and rng.random() < 0.4):
+        # spirv-val refuses a component on an array of arrays.
+        can_share = not length or consumer == "frag"
+        while component == 0 or (can_share and component < 4 and rng.random() < 0.4):
             width = rng.randint(1, 4 - component)
             name = f"{producer}{len(varyings)}"
             varyings.append(Varying(name, location, component, width, integer, length, qualifier))
