@@ -8,8 +8,17 @@
 
 using namespace nir;
 
+/// A device approximates with other bits than ours, and whether operands become
+/// constants depends on the rest of the shader. An Invariant output must not.
+static bool mustRunOnDevice(const InstDesc &Desc, const Shader &S) {
+  return (Desc.Flags & flag::Exact) && has(Desc.Opcode, op::Approximate) &&
+         S.stage() < Stage::Fragment;
+}
+
 Value nir::foldConstants(FunctionEditor &Editor, const InstDesc &Desc,
                          ArrayRef<Value> Operands) {
+  if (mustRunOnDevice(Desc, Editor.shader()))
+    return {};
   Scalar Known[4];
   for (unsigned Index = 0; Index != Operands.size(); ++Index) {
     Value Operand = Operands[Index];
@@ -257,7 +266,8 @@ static Value foldIntoChoice(Builder &B, const FoldRequest &Request) {
         IsConstantIf[Truth] &= chosenValue(B, Operand, Truth).isConstant();
   }
   unsigned NumLeft = !IsConstantIf[0] + !IsConstantIf[1];
-  if (NumDying <= NumLeft && (NumLeft || Request.Desc.BitSize != 1))
+  if ((NumDying <= NumLeft && (NumLeft || Request.Desc.BitSize != 1)) ||
+      mustRunOnDevice(Request.Desc, B.function().shader()))
     return {};
 
   auto ResultIf = [&](bool Truth) {

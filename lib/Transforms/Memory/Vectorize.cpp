@@ -182,7 +182,7 @@ private:
         continue;
       unsigned Start = (Align.Phase + Index * Size) % Align.Size;
       uint32_t WindowOffset = Offset + Index * Size - Start;
-      Window &W = Windows[uint64_t(Stream) << 32 | WindowOffset];
+      Window &W = Windows[{Stream, WindowOffset}];
       WindowPiece Piece{&I, uint8_t(Index), uint8_t(Start), uint8_t(Size)};
       if (IsLoad)
         addLoad(W, Piece, Align.Size, Stream, Where);
@@ -301,7 +301,8 @@ private:
   AccessHistory Writes;
   SmallVector<FamilyState, 8> Families;
   SmallVector<Group, 16> Groups;
-  llvm::SmallDenseMap<uint64_t, Window, 32> Windows;
+  /// By stream and offset.
+  llvm::SmallDenseMap<std::pair<uint32_t, uint32_t>, Window, 32> Windows;
   SmallVector<Value, 16> UnusedOffsets;
   uint32_t NumStreams = 0;
   uint32_t Time = 0;

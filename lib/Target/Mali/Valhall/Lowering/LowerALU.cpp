@@ -31,6 +31,14 @@ Value lowerFloatSign(const Formula &F, Value X) {
   return F.select(F(FLt, 0.0, X), 1.0, F.select(F(FLt, X, 0.0), -1.0, Zero));
 }
 
+/// The difference is correctly rounded only if no sum around it takes it apart.
+/// The flag prevents that, and unlike `Exact` still allows 16 bits.
+Value lowerFraction(const Formula &F, Value X) {
+  Value Whole = F(Op::FFloor, X);
+  F.B.Flags |= flag::PreserveSpecial;
+  return F(Op::FSub, X, Whole);
+}
+
 /// Two factors reach every exponent that matters, and each is a normal number.
 Value lowerLdexp(const Formula &F, Value X, Value Exponent) {
   using enum Op;
@@ -85,7 +93,7 @@ Value lowerFloatOp(const Formula &F, const Inst &I) {
   case FSign:
     return lowerFloatSign(F, A);
   case FFract:
-    return F(FSub, A, F(FFloor, A));
+    return lowerFraction(F, A);
   case FLrp:
     return lowerLerp(F, A, I.operand(1), I.operand(2));
   case FDiv:

@@ -62,7 +62,7 @@ private:
   Builder B;
   std::shared_ptr<const Uniformity> Uniform;
   bool HasPilot;
-  /// Whether some user would need an instruction to widen the value.
+  /// Whether some user is exact, or would need an instruction to widen it.
   IdMap<bool> NeedsWord;
   /// For a narrowed instruction, the id of the first of its pair.
   IdMap<uint32_t> Words;
@@ -83,7 +83,8 @@ RelaxedPairer::RelaxedPairer(FunctionEditor Editor, bool HasPilot)
     bool Widens = hasTwoLaneForm(I.op()) || I.is(Op::FRcp) || I.is(Op::FRsq) ||
                   I.is(Op::F2F) || (I.op() >= Op::FLt && I.op() <= Op::FNeu) ||
                   isRelaxedColorStore(I, Editor.shader().stage());
-    if (!Widens)
+    // What exact arithmetic reads must not depend on who else reads it.
+    if (!Widens || I.hasFlag(flag::Exact))
       for (Value Operand : I.operands())
         NeedsWord[Operand] = true;
   }
