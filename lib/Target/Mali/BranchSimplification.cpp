@@ -81,6 +81,7 @@ static void simplifyMachineBranches(MachineEditor &Editor,
   const MachineFunction &F = Editor.function();
   if (!requireForm(Editor, Context, Form::Physical) || F.numBlocks() == 1)
     return;
+  Editor.removeUnreachableCode();
   BranchThreader Threader(F);
   SmallVector<std::pair<BlockId, BlockId>, 32> Edges;
   SmallVector<const MachineInstr *, 4> Unneeded;
