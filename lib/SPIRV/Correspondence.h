@@ -324,6 +324,11 @@ constexpr Match<spv::Op, Op> LogicalReductionOpcodes[] = {
     {spv::Op::OpGroupNonUniformLogicalOr, Op::IOr},
     {spv::Op::OpGroupNonUniformLogicalXor, Op::IXor}};
 
+/// The components of a query for its size.
+inline unsigned numSizes(const ImageInfo &Image) {
+  return Image.numDimensions() - (Image.Dim == ImageDim::Cube) + Image.Arrayed;
+}
+
 /// Whether OpSpecConstantOp may wrap it in a shader.
 inline bool isSpecializable(spv::Op Opcode) {
   using enum spv::Op;

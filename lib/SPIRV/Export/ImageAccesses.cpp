@@ -1,5 +1,6 @@
 // Writes texture and image instructions.
 
+#include "../Correspondence.h"
 #include "FunctionWriter.h"
 #include "nir/IR/Deref.h"
 #include "nir/IR/ImageOperands.h"
@@ -128,8 +129,7 @@ void FunctionWriter::writeImageQuery(const Inst &I, const ImageOperands &Ops) {
     const bool HasLevels =
         !Image.Storage && !Image.Multisampled && Image.Dim < ImageDim::Rect;
     Opcode = HasLevels ? OpImageQuerySizeLod : OpImageQuerySize;
-    Components =
-        Image.numDimensions() - (Image.Dim == ImageDim::Cube) + Image.Arrayed;
+    Components = numSizes(Image);
     if (HasLevels)
       Operands.push_back(getInteger(Ops.Lod));
   }

@@ -1,5 +1,6 @@
 // Sampling, fetching, and other uses of images.
 
+#include "../Correspondence.h"
 #include "Importer.h"
 #include "nir/IR/ImageOperands.h"
 
@@ -36,6 +37,25 @@ void Importer::loadHandle(const Pointer &From) {
   Array.Ty = nullptr;
 }
 
+static bool appliesToImage(Op O, const ImageInfo &Image) {
+  const bool HasLevels =
+      !Image.Storage && !Image.Multisampled && Image.Dim < ImageDim::Buffer;
+  if (Image.Dim == ImageDim::Subpass)
+    return O == Op::ImageLoad;
+  switch (O) {
+  case Op::Txs:
+    return true;
+  case Op::TextureSamples:
+    return Image.Multisampled;
+  case Op::Txf:
+    return !Image.Storage && Image.Dim != ImageDim::Cube;
+  case Op::Tg4:
+    return HasLevels && Image.Dim != ImageDim::D1 && Image.Dim != ImageDim::D3;
+  default:
+    return has(O, op::Reads | op::Writes) ? Image.Storage : HasLevels;
+  }
+}
+
 /// Fills in the image and the sampler, or fails.
 bool Importer::startImageAccess(Handle Resource, ImageOperands &Ops,
                                 InstDesc &Desc) {
@@ -44,12 +64,9 @@ bool Importer::startImageAccess(Handle Resource, ImageOperands &Ops,
               Samples ? "it needs a sampled image" : "it needs an image"))
     return false;
   const ImageInfo &Image = Resource.Image->Ty->Image;
-  expect(!Samples || (!Image.Storage && !Image.Multisampled &&
-                      Image.Dim < ImageDim::Buffer),
-         "that kind of image cannot be sampled");
-  expect(Image.Storage || !has(Desc.Opcode, op::Reads | op::Writes),
-         "it needs a storage image");
-  if (has(Desc.Opcode, op::Derivative))
+  expect(appliesToImage(Desc.Opcode, Image),
+         "it does not apply to that kind of image");
+  if (has(Desc.Opcode, op::Derivative) || Image.Dim == ImageDim::Subpass)
     expectStage(Stage::Fragment);
   Ops.Image = deref(*Resource.Image, 0, Resource.NonUniform);
   if (Samples)
@@ -120,7 +137,8 @@ ValueVector Importer::finishImageAccess(const ImageOperands &Ops,
                                         InstDesc Desc) {
   const uint32_t Attributes = infoOf(Desc.Opcode).Attributes;
   SmallVector<Value, 12> Operands = Ops.flatten(Desc);
-  expect((Ops.Offset.empty() || (Attributes & op::HasTexelOffset)) &&
+  expect((Ops.Offset.empty() || ((Attributes & op::HasTexelOffset) &&
+                                 Ops.info().Dim != ImageDim::Cube)) &&
              (!Ops.MinLod || (Attributes & op::HasShadowAndClamp)) &&
              Operands.size() - Ops.Data.size() ==
                  ImageOperands::countBeforeData(Desc, Ops.info()),
@@ -215,6 +233,10 @@ void Importer::translateImageQuery(Op O) {
         coordinates(word(4), Numeric::Float, Ops.info().numDimensions());
   else if (O == Op::Txs)
     Ops.Lod = In.size() > 4 ? int32(In[4]) : B.int32(0);
+  const ImageInfo &Image = Ops.info();
+  expect(O == Op::Lod ? Ty.NumScalars == 2
+                      : O != Op::Txs || Ty.NumScalars == numSizes(Image),
+         "the result has the wrong number of components");
   Desc.Flags &= ~flag::Relaxed;
   ValueVector Result = finishImageAccess(Ops, Desc);
   for (Value &Scalar : Result)

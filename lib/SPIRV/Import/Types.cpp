@@ -232,13 +232,21 @@ void Importer::declareImage() {
          "its dimensionality is not supported");
   expect(word(8) <= uint32_t(spv::ImageFormat::R8ui),
          "its format is not supported");
-  expect(ImageDim(In[3]) != ImageDim::D3 || !In[5], "a 3D image has no layers");
+
   ImageInfo Image{.Dim = ImageDim(In[3]),
                   .Arrayed = In[5] != 0,
                   .Multisampled = In[6] != 0,
                   .Depth = In[4] == 1,
                   .Storage = In[7] == 2,
                   .Format = uint8_t(In[8])};
+  expect(!Image.Arrayed || Image.Dim <= ImageDim::D2 ||
+             Image.Dim == ImageDim::Cube,
+         "that kind of image has no layers");
+  expect(!Image.Multisampled || Image.Dim == ImageDim::D2 ||
+             Image.Dim == ImageDim::Subpass,
+         "that kind of image has no samples");
+  expect(Image.Storage || Image.Dim != ImageDim::Subpass,
+         "an input attachment is not sampled");
   if (!failed())
     defineType(&Ctx.imageType(Inner, Image, false), trait::NotData);
 }
