@@ -34,6 +34,11 @@ constexpr uint64_t BytesPerStep = 4;
 constexpr double AmpleActivity = 0.97;
 constexpr uint64_t AmpleVariety = 16;
 
+/// Whether the outputs are all alike, as when a kernel's main loop never runs.
+bool isDull(const OutputTally &Tally) {
+  return Tally.Distinct < std::min<uint64_t>(4, Tally.Checked / 4);
+}
+
 /// Equal integers would hide a compiler that takes one for another.
 size_t countDistinctIntegers(const Recipe &Choices) {
   llvm::SmallSet<uint8_t, 16> Seen;
@@ -115,9 +120,10 @@ void InputSearch::attempt(Recipe Choices) {
   if (Attempts++ > 0 && Best.weakness().empty()) {
     ++Refinements;
     RefinementSteps += Steps - StepsBefore;
-  } else if (T.Facts.Steps > Patience) {
-    Patience *= 2;
   }
+  if (T.Facts.Steps > Patience &&
+      (!Best.weakness().empty() || isDull(Best.Tally)))
+    Patience *= 2;
   double Score = scoreOf(T, Choices);
   if (Score < BestScore)
     return;
@@ -164,8 +170,14 @@ bool InputSearch::isDone() const {
   bool Ample = Varied && Best.Facts.Activity >= AmpleActivity;
   if (Ample && countDistinctIntegers(BestRecipe) == 0)
     return true;
-  uint64_t Effort = uint64_t{Options.Effort} * (Varied ? 1 : 2);
-  return Refinements >= Effort / 3 &&
+  uint64_t Effort = uint64_t{Options.Effort} * (Varied               ? 1
+                                                : isDull(Best.Tally) ? 12
+                                                                     : 2);
+  // A kernel is given each of the usual integers, whatever they cost.
+  uint64_t Least = Interface.Graphics
+                       ? Effort / 3
+                       : std::min<uint64_t>(Effort, std::size(KernelIntegers));
+  return Refinements >= Least &&
          (Ample || RefinementSteps >= Effort * StepsPerEffort);
 }
 
