@@ -166,12 +166,16 @@ private:
       if (!First.asUInt())
         Editor.erase(I);
       return;
+    case Op::ReadInvocation:
+    case Op::ShuffleXor:
+      // A target's reductions may count on reading an inactive lane as zero.
+      if (!First.asUInt())
+        replace(I, First);
+      return;
     case Op::VoteAll:
     case Op::VoteAny:
-    case Op::ReadInvocation:
     case Op::ReadFirstInvocation:
     case Op::Shuffle:
-    case Op::ShuffleXor:
     case Op::ShuffleUp:
     case Op::ShuffleDown:
     case Op::QuadBroadcast:
