@@ -23,6 +23,8 @@ struct FloatRange {
 
 constexpr uint32_t IntegerValues[] = {0,  1,  2,  3,  4,   5,   8,  13,
                                       16, 24, 32, 64, 128, 256, 512};
+/// Long enough for the unrolled loops of a kernel, and for their remainders.
+constexpr uint32_t KernelSizes[] = {768, 1792, 3840, 4096, 7936};
 constexpr FloatRange MemberRanges[] = {{0.25, 1},   {-1, 1}, {1, 4},
                                        {0.02, 0.2}, {4, 32}, {1, 1},
                                        {-1, -0.25}, {0, 0}};
@@ -143,10 +145,14 @@ uint64_t ScenarioMaker::integerMember(uint64_t Subject, Random &Source) {
   constexpr unsigned NumValues = std::size(IntegerValues);
   unsigned Usual =
       llvm::find(IntegerValues, Choices.UsualInteger) - IntegerValues;
-  unsigned Choice = choose({Knob::Integer, Subject}, NumValues + 2, Usual);
+  unsigned NumSizes = Interface.Graphics ? 0 : std::size(KernelSizes);
+  unsigned Choice =
+      choose({Knob::Integer, Subject}, NumValues + NumSizes + 2, Usual);
   if (Choice < NumValues)
     return IntegerValues[Choice];
-  return Choice == NumValues ? Source.below(8) : Source.next();
+  if (Choice < NumValues + NumSizes)
+    return KernelSizes[Choice - NumValues];
+  return Choice == NumValues + NumSizes ? Source.below(8) : Source.next();
 }
 
 float ScenarioMaker::floatMember(const Field &F, uint64_t Subject,

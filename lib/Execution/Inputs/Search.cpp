@@ -193,6 +193,8 @@ Trial InputSearch::run() {
       if (countDistinctIntegers(BestRecipe) == 0)
         break;
     }
+  if (!Interface.Graphics)
+    RefinementSteps = 0;
   while (!isDone())
     attempt(variation());
   // Other engines count their steps differently.

@@ -169,6 +169,11 @@ TrackedMemory *Subgroup::memoryAt(Place &P, unsigned Size, unsigned Lane) {
 
 Datum Subgroup::load(Place P, unsigned Bits, unsigned Lane) {
   Datum Value = Datum::unknown();
+  // Tiled kernels let spare lanes read a little past a shared array, and drop
+  // the result.
+  if (!P.InRange && P.Kind == Mode::Shared &&
+      Code.groupCellOffset(P.Offset) < 2 * Code.groupMemorySize())
+    return Value;
   if (P.Kind == Mode::Constant) {
     const Variable &Table = Code.variable(P.Region);
     if (P.InRange && P.Offset < Table.Initializer.size())

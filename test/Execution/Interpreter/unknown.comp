@@ -13,6 +13,7 @@
 // RUN: not nrun -against=%s %s -refine=0 -DCASE=9 | FileCheck %s --check-prefix=NONE
 // RUN: nrun -against=%s %s -refine=0 -DCASE=10 | FileCheck %s --check-prefix=ALL
 // RUN: nrun -against=%s %s -refine=0 -DCASE=11 | FileCheck %s --check-prefix=ONE
+// RUN: nrun -against=%s %s -refine=0 -DCASE=12 | FileCheck %s --check-prefix=ONE
 //
 // ALL: agree (32 values checked, 0 left out
 // ONE: agree (31 values checked, 1 left out
@@ -74,6 +75,10 @@ void main() {
   x = id;
   if (id == 9 && tie > 1)
     x = 7;
+#elif CASE == 12 // The last lane reads just beyond the array.
+  cells[id] = id;
+  barrier();
+  x = cells[id + 1];
 #endif
   results[id] = x;
 }
