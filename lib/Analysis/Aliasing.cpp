@@ -51,6 +51,9 @@ Domain nir::domainOf(const Inst &Access) {
 
 /// Of an instruction that reads or writes state.
 static DomainSet domainsTouchedBy(const Inst &I) {
+  // A target may write even a restrict binding by its address.
+  if (I.has(op::Writes) && loadOpFor(I.op()) == Op::LoadGlobal)
+    return AllBufferDomains;
   if (isAccessByOffset(I.op()))
     return setOf(domainOf(I)) & AllWritableDomains;
   if (I.has(op::Image))
