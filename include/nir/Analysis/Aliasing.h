@@ -35,6 +35,13 @@ inline ArrayRef<Value> storedValuesOf(const Inst &Store) {
   return Store.operands().drop_front(offsetIndexOf(Store) + 1);
 }
 
+/// Whether a loop around it may be waiting for another invocation's store. Such
+/// a loop orders what follows it, even if it changes nothing.
+inline bool mayAwaitStore(const Inst &I) {
+  return I.has(op::Reads) && I.block().parent() &&
+         (I.get(attr::Access) & (access::Atomic | access::Coherent));
+}
+
 /// Memory that no other domain overlaps.
 enum class Domain : uint8_t {
   Unwritten,

@@ -4,6 +4,7 @@
 
 #include "Dependences.h"
 
+#include "nir/Analysis/Aliasing.h"
 #include "nir/IR/ControlFlowEditor.h"
 #include "nir/Transforms/Scalar.h"
 
@@ -13,7 +14,7 @@ using namespace nir;
 
 static bool isNeededInItself(const Inst &I) {
   if (!I.isTerminator())
-    return I.hasSideEffects();
+    return I.hasSideEffects() || mayAwaitStore(I);
   // Without a loop that has no way out, what follows it would be reached.
   return I.is(Op::Return) || I.is(Op::Terminate) ||
          (I.is(Op::Loop) && I.construct().after().predecessors().empty());

@@ -3,6 +3,8 @@
 
 #include "Demand.h"
 
+#include "nir/Analysis/Aliasing.h"
+
 #include <array>
 
 namespace nir::valhall {
@@ -70,7 +72,11 @@ Demand::Demand(const Function &F, function_ref<bool(const Inst &)> IsWanted)
     : Uses(F.numIds()), LiveConstructs(F.numConstructIds()) {
   SmallVector<const Inst *, 16> Writes;
   for (const Inst &I : F.instructions()) {
-    if (I.isALU() || !I.hasSideEffects())
+    if (I.isALU())
+      continue;
+    if (mayAwaitStore(I))
+      need(I.block().parent());
+    if (!I.hasSideEffects())
       continue;
     if (I.is(Op::Return) || I.is(Op::Terminate))
       need(I.block().parent());
