@@ -45,6 +45,7 @@ if (shared / "corpus").is_dir():
 # The script that runs Mesa downloads it on its first use, which no test may do.
 if (Path.home() / ".cache/mesa-peer/vkstats").exists():
     config.available_features.add("mesa-peer")
+    config.environment["XDG_CACHE_HOME"] = str(Path.home() / ".cache")
 if any(Path("/usr/lib").glob("*/piglit")):
     config.available_features.add("piglit")
 
