@@ -221,7 +221,14 @@ Trial runTrial(Interpreter &Reference, Scenario Inputs) {
 
 Trial makeUpInputs(const PipelineInterface &Interface, Interpreter &Reference,
                    const SearchOptions &Options) {
-  return InputSearch(Interface, Reference, Options).run();
+  Trial First = InputSearch(Interface, Reference, Options).run();
+  if (First.weakness().empty() || !First.Fault.empty() || Options.Effort == 0)
+    return First;
+  // A climb can end on a low hill, so start once more from elsewhere.
+  SearchOptions Again = Options;
+  Again.Seed = ~Options.Seed;
+  Trial Second = InputSearch(Interface, Reference, Again).run();
+  return Second.weakness().empty() ? std::move(Second) : std::move(First);
 }
 
 } // namespace nir::exec
