@@ -12,6 +12,24 @@ SmallVector<const Inst *, 6> nir::pathOf(Value Deref) {
   return Path;
 }
 
+bool nir::haveSameShape(const Type &A, const Type &B) {
+  if (&A == &B)
+    return true;
+  if (A.isScalar() || B.isScalar())
+    return A.isScalar() && B.isScalar() && A.BitSize == B.BitSize;
+  if (A.Kind != B.Kind || A.isOpaque() || A.numChildren() != B.numChildren())
+    return false;
+  if (!A.isStruct())
+    return A.Length.isSymbolic() == B.Length.isSymbolic() &&
+           haveSameShape(*A.Element, *B.Element);
+  // Structures without scalars could nest exponentially, and hold nothing.
+  return A.NumScalars == B.NumScalars &&
+         (A.NumScalars == 0 ||
+          llvm::all_of(llvm::zip(A.Members, B.Members), [](auto Pair) {
+            return haveSameShape(*std::get<0>(Pair).Ty, *std::get<1>(Pair).Ty);
+          }));
+}
+
 bool nir::isPerVertex(const Variable &Var, Stage S) {
   bool Arrayed = Var.VarMode == Mode::Input
                      ? S >= Stage::TessControl && S <= Stage::Geometry

@@ -31,6 +31,10 @@ inline bool hasConstantPath(Value Deref) {
 /// The chain from the root to the deref, both included.
 SmallVector<const Inst *, 6> pathOf(Value Deref);
 
+/// Whether they differ in nothing but layout and the kind of their scalars, so
+/// that copy_deref can go from one to the other.
+bool haveSameShape(const Type &A, const Type &B);
+
 /// Whether the outermost array of an input or output is indexed by vertex.
 bool isPerVertex(const Variable &Var, Stage S);
 

@@ -2,6 +2,7 @@
 
 #include "Violation.h"
 
+#include "nir/IR/Deref.h"
 #include "nir/IR/ImageOperands.h"
 #include "nir/IR/Limits.h"
 #include "nir/IR/Printer.h"
@@ -67,24 +68,6 @@ static bool holds(const Type &Ty, unsigned BitSize, size_t Components) {
 static bool holds(const Type &Ty, ArrayRef<Value> Components) {
   return holds(Ty, Ty.BitSize, Components.size()) &&
          allHaveSize(Components, Ty.BitSize);
-}
-
-/// Whether they differ in nothing but layout and signedness.
-static bool haveSameShape(const Type &A, const Type &B) {
-  if (&A == &B)
-    return true;
-  if (A.isScalar() || B.isScalar())
-    return A.isScalar() && B.isScalar() && A.BitSize == B.BitSize;
-  if (A.Kind != B.Kind || A.isOpaque() || A.numChildren() != B.numChildren())
-    return false;
-  if (!A.isStruct())
-    return haveSameShape(*A.Element, *B.Element);
-  // Structures without scalars could nest exponentially, and hold nothing.
-  return A.NumScalars == B.NumScalars &&
-         (A.NumScalars == 0 ||
-          llvm::all_of(llvm::zip(A.Members, B.Members), [](auto Pair) {
-            return haveSameShape(*std::get<0>(Pair).Ty, *std::get<1>(Pair).Ty);
-          }));
 }
 
 static std::string mismatchWith(const Type &Ty) {

@@ -11,6 +11,7 @@
 #include "Preamble.h"
 #include "RegionTree.h"
 #include "nir/IR/Builder.h"
+#include "nir/IR/Deref.h"
 #include "nir/IR/SSABuilder.h"
 #include "nir/IR/ValueTable.h"
 
@@ -331,8 +332,6 @@ private:
   Id ContinuedSource = 0;
 };
 
-/// Whether they flatten to scalars of the same sizes, nested the same way.
-bool haveSameShape(const Type &A, const Type &B);
 /// Calls `Visit` with the size and length of each scalar or vector in it.
 void forEachVectorIn(const Type &Ty,
                      function_ref<void(unsigned, unsigned)> Visit);

@@ -10,22 +10,6 @@ using namespace nir::spirv;
 /// Structures can nest exponentially; this bounds a walk over one.
 constexpr uint32_t MaxTypeWalk = 1 << 18;
 
-bool spirv::haveSameShape(const Type &A, const Type &B) {
-  if (&A == &B)
-    return true;
-  if (A.isScalar() || B.isScalar())
-    return A.isScalar() && B.isScalar() && A.BitSize == B.BitSize;
-  if (A.Kind != B.Kind || A.isOpaque() || A.numChildren() != B.numChildren())
-    return false;
-  if (!A.isStruct())
-    return A.Length.isSymbolic() == B.Length.isSymbolic() &&
-           haveSameShape(*A.Element, *B.Element);
-  for (uint32_t Index = 0; Index != A.Members.size(); ++Index)
-    if (!haveSameShape(A.child(Index), B.child(Index)))
-      return false;
-  return true;
-}
-
 void spirv::forEachVectorIn(const Type &Ty,
                             function_ref<void(unsigned, unsigned)> Visit) {
   if (Ty.isScalarOrVector())

@@ -31,7 +31,9 @@ static void lowerStackAccess(MachineEditor &Editor, const MachineInstr &I) {
   Modifiers Mods = Modifiers()
                        .with(field::Access, MemoryAccess::Force)
                        .with(field::Offset, I.modifiers());
-  Opcode Op = (I.is(Generic::Fill) ? Loads : Stores)[I.operands().size() - 1];
+  // GCC 12 miscompiles `(C ? Loads : Stores)[Call()]`.
+  size_t Width = I.operands().size() - 1;
+  Opcode Op = I.is(Generic::Fill) ? Loads[Width] : Stores[Width];
   Editor.setSpace(
       MachineBuilder(Editor, I).build(Op, I.dests(), Sources, Mods.Bits),
       mali::MemorySpace::Stack);
