@@ -45,7 +45,8 @@ private:
   std::vector<std::optional<Expected<std::string>>> Results;
   size_t NumEmitted = 0, NumDone = 0, NumFailed = 0;
   std::string FileContents;
-  std::chrono::steady_clock::time_point Start = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point Start =
+      std::chrono::steady_clock::now();
   bool ShowsProgress = false;
 };
 
@@ -56,7 +57,8 @@ void OrderedOutput::showProgress() {
       std::chrono::steady_clock::now() - Start < std::chrono::seconds(1) ||
       !llvm::errs().is_displayed())
     return;
-  llvm::errs() << (Twine(NumDone) + " of " + Twine(Results.size()) + "\r").str();
+  llvm::errs()
+      << (Twine(NumDone) + " of " + Twine(Results.size()) + "\r").str();
   ShowsProgress = true;
 }
 
@@ -87,7 +89,8 @@ void OrderedOutput::add(size_t Index, Expected<std::string> Result) {
 }
 
 bool OrderedOutput::finish() {
-  if (!Options.Capture && Options.OutputPath != "-" && NumFailed != Results.size())
+  if (!Options.Capture && Options.OutputPath != "-" &&
+      NumFailed != Results.size())
     NumFailed += reportError(Options.ToolName,
                              writeFile(Options.OutputPath, FileContents));
   return NumFailed == 0;
@@ -113,9 +116,10 @@ bool nir::runBatch(size_t NumJobs, const BatchOptions &Options,
   };
 
   size_t NumThreads = std::min<size_t>(
-      NumJobs, NumJobs > 1 ? llvm::hardware_concurrency(Options.Threads)
-                                 .compute_thread_count()
-                           : 1);
+      NumJobs,
+      NumJobs > 1
+          ? llvm::hardware_concurrency(Options.Threads).compute_thread_count()
+          : 1);
   std::vector<std::thread> Others;
   while (Others.size() + 1 < NumThreads)
     Others.emplace_back(Work);

@@ -95,7 +95,8 @@ ScratchFile::~ScratchFile() {
 
 Error ScratchFile::create(StringRef Extension) {
   llvm::SmallString<128> Created;
-  if (std::error_code Failure = fs::createTemporaryFile("nirkit", Extension, Created))
+  if (std::error_code Failure =
+          fs::createTemporaryFile("nirkit", Extension, Created))
     return makeError("cannot create a temporary file: " + Failure.message());
   Path = Created.str();
   return Error::success();

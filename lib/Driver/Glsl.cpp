@@ -13,8 +13,15 @@ static std::vector<std::string> glslangArguments(StringRef Path, Stage S,
                                                  StringRef Output) {
   StringRef Directory = llvm::sys::path::parent_path(Path);
   std::vector<std::string> Arguments = {
-      "glslangValidator", "--stdin",      "-S", shortNameOf(S), "--quiet",
-      "--target-env",     "vulkan1.3",    "-o", Output.str(),
+      "glslangValidator",
+      "--stdin",
+      "-S",
+      shortNameOf(S),
+      "--quiet",
+      "--target-env",
+      "vulkan1.3",
+      "-o",
+      Output.str(),
       "-I" + (Directory.empty() ? "." : Directory.str())};
   if (Options.KeepSource)
     Arguments.emplace_back("-g");

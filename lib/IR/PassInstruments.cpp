@@ -183,7 +183,8 @@ Error PassInstruments::checkThatPassRan(StringRef Name) const {
   SmallVector<StringRef, 64> Names(llvm::make_first_range(Passes));
   if (llvm::is_contained(Names, Name))
     return Error::success();
-  return makeError("no pass named '" + Name + "' ran" + suggestion(Name, Names));
+  return makeError("no pass named '" + Name + "' ran" +
+                   suggestion(Name, Names));
 }
 
 void PassInstruments::printTimes(raw_ostream &OS) const {

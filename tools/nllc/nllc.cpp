@@ -33,18 +33,29 @@ cl::opt<FileType>
          cl::values(clEnumValN(FileType::Assembly, "asm", "Assembly (default)"),
                     clEnumValN(FileType::Object, "obj", "An ELF object")),
          cl::cat(OutputCategory));
-cl::opt<Report> Reporting("report",
-                          cl::desc("Write a report in place of the code"),
-                          cl::values(
- clEnumValN(Report::Text, "text", "Registers, and cycles by unit and path"),
- clEnumValN(Report::Jsonl, "jsonl", "A line of JSON per pipeline"),
- clEnumValN(Report::Malioc, "malioc", "JSON in the schema of Arm's malioc"),
- clEnumValN(Report::ShaderDb, "shader-db", "Lines for Mesa's report.py"),
- clEnumValN(Report::Html, "html", "A page with source, code and costs")),
+cl::opt<Report> Reporting(
+    "report", cl::desc("Write a report in place of the code"),
+    cl::values(
+        clEnumValN(Report::Text, "text",
+                   "Registers, and cycles by unit and path"),
+        clEnumValN(Report::Jsonl, "jsonl", "A line of JSON per pipeline"),
+        clEnumValN(Report::Malioc, "malioc",
+                   "JSON in the schema of Arm's malioc"),
+        clEnumValN(Report::ShaderDb, "shader-db", "Lines for Mesa's report.py"),
+        clEnumValN(Report::Html, "html", "A page with source, code and costs")),
     cl::cat(OutputCategory));
-cl::opt<bool> Annotate("annotate", cl::desc("Add source lines and live registers to the assembly"), cl::cat(OutputCategory));
-cl::opt<std::string> Baseline("baseline", cl::desc("Compare with an earlier -report=jsonl, and fail on a regression"), cl::value_desc("file"), cl::cat(OutputCategory));
-cl::opt<double> Threshold("threshold", cl::desc("The regression that -baseline tolerates (default: 1)"), cl::value_desc("percent"), cl::init(1), cl::cat(OutputCategory));
+cl::opt<bool>
+    Annotate("annotate",
+             cl::desc("Add source lines and live registers to the assembly"),
+             cl::cat(OutputCategory));
+cl::opt<std::string> Baseline(
+    "baseline",
+    cl::desc("Compare with an earlier -report=jsonl, and fail on a regression"),
+    cl::value_desc("file"), cl::cat(OutputCategory));
+cl::opt<double>
+    Threshold("threshold",
+              cl::desc("The regression that -baseline tolerates (default: 1)"),
+              cl::value_desc("percent"), cl::init(1), cl::cat(OutputCategory));
 cl::opt<unsigned> Repeat("repeat",
                          cl::desc("Report the best time of N compiles"),
                          cl::value_desc("N"), cl::init(1),
@@ -123,7 +134,8 @@ Error compileAndWrite(const Input &In, const CompileOptions &Options,
   if (StopAfter.empty())
     return write(Out, {In, Options, Result, Core, Best});
   if (!Result.StoppedText)
-    return within(displayName(In.Name), Options.Instruments->checkThatPassRan(StopAfter));
+    return within(displayName(In.Name),
+                  Options.Instruments->checkThatPassRan(StopAfter));
   Out << *Result.StoppedText;
   return Error::success();
 }
@@ -131,9 +143,12 @@ Error compileAndWrite(const Input &In, const CompileOptions &Options,
 Error checkOutputFlags(size_t NumInputs) {
   bool IsObject = Type == FileType::Object;
   if ((Reporting != Report::None) + IsObject + Annotate + !Baseline.empty() > 1)
-    return makeError("give only one of -report, -filetype=obj, -annotate and -baseline");
-  if (NumInputs > 1 && (IsObject || Reporting == Report::Html || Reporting == Report::Malioc))
-    return makeError("this output holds one pipeline, but " + Twine(NumInputs) + " were given");
+    return makeError(
+        "give only one of -report, -filetype=obj, -annotate and -baseline");
+  if (NumInputs > 1 &&
+      (IsObject || Reporting == Report::Html || Reporting == Report::Malioc))
+    return makeError("this output holds one pipeline, but " + Twine(NumInputs) +
+                     " were given");
   return Error::success();
 }
 
@@ -144,7 +159,8 @@ Expected<bool> compareAndWrite(StringRef Current) {
     return Old.takeError();
   std::string Text;
   llvm::raw_string_ostream OS(Text);
-  Expected<bool> Passed = compareWithBaseline(OS, Baseline, *Old, Current, Threshold);
+  Expected<bool> Passed =
+      compareWithBaseline(OS, Baseline, *Old, Current, Threshold);
   if (Passed)
     if (Error Failure = writeFile(Output, Text))
       return Failure;
@@ -164,7 +180,8 @@ Expected<bool> run() {
     return Failure;
   if (Error Failure = checkOutputFlags(Batch.size()))
     return Failure;
-  Reading.KeepSource = Annotate || Reporting == Report::Html || Reporting == Report::Text;
+  Reading.KeepSource =
+      Annotate || Reporting == Report::Html || Reporting == Report::Text;
   const valhall::Core &Core = llvm::cantFail(CodeGen.core());
 
   // Other threads would disturb a measurement, or interleave their logs.
@@ -172,22 +189,24 @@ Expected<bool> run() {
       Watching.areInUse() || (Repeat > 1 && !Threads.getNumOccurrences());
   std::string Figures;
   PassInstruments Shared(Watched, llvm::errs());
-  bool Succeeded = runBatch(
-      Batch.size(), {"nllc", Output, TakeTurns ? 1U : Threads, Baseline.empty() ? nullptr : &Figures},
-      [&](size_t Index, raw_ostream &Out) -> Error {
-        Expected<Input> In = readInput(Batch[Index], Reading);
-        if (!In)
-          return In.takeError();
-        PassInstruments Own(Watched, llvm::errs());
-        CompileOptions Options = Common;
-        if (Watching.areInUse())
-          Options.Instruments = &Shared;
-        else if (Watched.Verify || !StopAfter.empty())
-          Options.Instruments = &Own;
-        return RunPass.getNumOccurrences()
-                   ? runMachinePasses(*In, Options, Out)
-                   : compileAndWrite(*In, Options, Core, Out);
-      });
+  bool Succeeded =
+      runBatch(Batch.size(),
+               {"nllc", Output, TakeTurns ? 1U : Threads,
+                Baseline.empty() ? nullptr : &Figures},
+               [&](size_t Index, raw_ostream &Out) -> Error {
+                 Expected<Input> In = readInput(Batch[Index], Reading);
+                 if (!In)
+                   return In.takeError();
+                 PassInstruments Own(Watched, llvm::errs());
+                 CompileOptions Options = Common;
+                 if (Watching.areInUse())
+                   Options.Instruments = &Shared;
+                 else if (Watched.Verify || !StopAfter.empty())
+                   Options.Instruments = &Own;
+                 return RunPass.getNumOccurrences()
+                            ? runMachinePasses(*In, Options, Out)
+                            : compileAndWrite(*In, Options, Core, Out);
+               });
   Watching.report(Shared);
   if (Figures.empty())
     return Succeeded;

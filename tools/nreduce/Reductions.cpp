@@ -85,13 +85,10 @@ static std::string runPass(PipelineEditor Editor, PlaceFilter &Places) {
 }
 
 ArrayRef<Reduction> nir::allReductions() {
-  static constexpr Reduction Reductions[] = {dropStages,
-                                             takeBranches<true>,
-                                             takeBranches<false>,
-                                             dropInstructions,
-                                             bypassArithmetic,
-                                             runPass<DeadCodeElimination>,
-                                             runPass<Inlining>,
-                                             runPass<DeadVariableElimination>};
+  static constexpr Reduction Reductions[] = {
+      dropStages,          takeBranches<true>,
+      takeBranches<false>, dropInstructions,
+      bypassArithmetic,    runPass<DeadCodeElimination>,
+      runPass<Inlining>,   runPass<DeadVariableElimination>};
   return Reductions;
 }

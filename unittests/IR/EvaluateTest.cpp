@@ -48,8 +48,9 @@ TEST(EvaluateTest, FusedMultiplyAddRoundsOnce) {
               single(std::fma(A, B, C)).Bits);
   }
   // The product is a tie, which only the tiny addend breaks.
-  EXPECT_EQ(valueOf(Op::FFma, 32, {single(4097), single(4097), single(0x1p-60)}),
-            single(16785410).Bits);
+  EXPECT_EQ(
+      valueOf(Op::FFma, 32, {single(4097), single(4097), single(0x1p-60)}),
+      single(16785410).Bits);
 }
 
 TEST(EvaluateTest, ObeysFloatControls) {
@@ -59,7 +60,8 @@ TEST(EvaluateTest, ObeysFloatControls) {
             0x3f7fffffU);
   EXPECT_EQ(valueOf(Op::FMul, 32, {single(0x1p-126), single(-0.5)}, Controls),
             0x80000000U);
-  EXPECT_EQ(valueOf(Op::FMul, 32, {single(0x1p-126), single(-0.5)}), 0x80400000U);
+  EXPECT_EQ(valueOf(Op::FMul, 32, {single(0x1p-126), single(-0.5)}),
+            0x80400000U);
 }
 
 TEST(EvaluateTest, IntegersAtTheirLimits) {

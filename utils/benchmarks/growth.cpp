@@ -4,6 +4,7 @@
 
 #include "nir/Driver/Compiler.h"
 #include "nir/IR/Builder.h"
+#include "nir/IR/Limits.h"
 #include "nir/SPIRV/Export.h"
 
 #include <benchmark/benchmark.h>
@@ -66,7 +67,7 @@ public:
     nest([&] { return &B.beginScope(); });
   }
   void deepLoops() {
-    nest([&] {
+    nestLoops([&] {
       const Construct &Loop = B.beginLoop();
       breakIf(test(), Loop);
       return &Loop;
@@ -74,7 +75,7 @@ public:
   }
 
   void deepShortLoops() {
-    nest([&] { return &beginCounting(B.int32(1)); });
+    nestLoops([&] { return &beginCounting(B.int32(1)); });
   }
   void deepExits() {
     const Construct &Scope = B.beginScope();
@@ -211,10 +212,17 @@ private:
     return Loop;
   }
 
+  /// As deep as the back end allows, as often as it takes.
+  void nestLoops(function_ref<const Construct *()> Begin) {
+    while (!isFull())
+      nest(Begin, {}, limits::LoopNesting);
+  }
+
   void nest(function_ref<const Construct *()> Begin,
-            function_ref<void(const Construct &)> BeforeEnd = {}) {
+            function_ref<void(const Construct &)> BeforeEnd = {},
+            size_t Deepest = limits::Nesting) {
     SmallVector<const Construct *, 0> Open;
-    while (B.function().size() + Open.size() < Size) {
+    while (B.function().size() + Open.size() < Size && Open.size() < Deepest) {
       Open.push_back(Begin());
       store();
     }

@@ -16,7 +16,8 @@ struct CompileOptions {
   valhall::CodeGenOptions CodeGen;
   /// Checking, printing and timing. One thread at a time may use it.
   PassInstruments *Instruments = nullptr;
-  /// For the caller's own passes: runs once the stages are optimised and linked.
+  /// For the caller's own passes: runs once the stages are optimised and
+  /// linked.
   std::function<void(PipelineEditor, PassRunner &)> AfterLinking;
 };
 

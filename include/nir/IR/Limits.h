@@ -11,6 +11,9 @@ namespace nir::limits {
 constexpr uint64_t FileBytes = 64 << 20;
 /// Ifs, loops and scopes inside one another, after inlining too.
 constexpr uint32_t Nesting = 1 << 15;
+/// Loops inside one another that reach the back end. Each may keep a value live
+/// throughout, so liveness grows with the square. It is SPIR-V's own limit.
+constexpr uint32_t LoopNesting = 1023;
 /// Types inside one another. Code may recurse this deep.
 constexpr uint32_t TypeDepth = 255;
 /// Instructions in a shader, after inlining and unrolling too.

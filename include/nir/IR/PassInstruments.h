@@ -51,7 +51,9 @@ public:
   const InstrumentOptions &options() const { return Options; }
   raw_ostream &log() const { return Log; }
   /// Sets a further check, for after each pass that changed something.
-  void checkAfterChange(std::function<Error()> Check) { CheckAfterChange = std::move(Check); }
+  void checkAfterChange(std::function<Error()> Check) {
+    CheckAfterChange = std::move(Check);
+  }
 
   const std::map<std::string, PassTotals> &passTotals() const { return Passes; }
   const std::map<std::string, AnalysisTotals> &analysisTotals() const {

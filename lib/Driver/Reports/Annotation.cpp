@@ -10,7 +10,8 @@
 
 using namespace nir;
 
-void nir::writeAnnotatedAssembly(raw_ostream &OS, const ReportSubject &Subject) {
+void nir::writeAnnotatedAssembly(raw_ostream &OS,
+                                 const ReportSubject &Subject) {
   SourceLines Lines(Subject.Result);
   std::vector<uint8_t> Live;
   uint8_t Peak = 0;
@@ -26,8 +27,9 @@ void nir::writeAnnotatedAssembly(raw_ostream &OS, const ReportSubject &Subject) 
         valhall::SourceLine Where = lineOf(P, Index);
         if (Where.Line && std::exchange(Shown, Where) != Where)
           Out << "// "
-              << StringRef(onOneLine((Lines.place(Where) + ": " + Lines.text(Where))
-                                         .str()))
+              << StringRef(
+                     onOneLine(
+                         (Lines.place(Where) + ": " + Lines.text(Where)).str()))
                      .rtrim()
               << '\n';
 

@@ -24,7 +24,8 @@ constexpr Metric Metrics[] = {
 
 using MetricValues = std::array<double, std::size(Metrics)>;
 /// By pipeline, then by executable.
-using ReportFigures = std::map<std::string, std::map<std::string, MetricValues>>;
+using ReportFigures =
+    std::map<std::string, std::map<std::string, MetricValues>>;
 
 struct MetricTotal {
   double Old = 0, New = 0;
@@ -97,8 +98,8 @@ void BaselineComparison::writeChange(double Old, double New) {
 void BaselineComparison::add(const std::string &Name, const MetricValues &Old,
                              const MetricValues &New, bool IsPilot) {
   for (size_t Index = 0; Index != Old.size(); ++Index) {
-    double Loss = (New[Index] - Old[Index]) *
-                  (Metrics[Index].HigherIsBetter ? -1 : 1);
+    double Loss =
+        (New[Index] - Old[Index]) * (Metrics[Index].HigherIsBetter ? -1 : 1);
     // A pilot runs once, so work that moves into it is no regression.
     bool Regressed = !IsPilot && Loss > Old[Index] * Threshold / 100;
     if (!IsPilot) {

@@ -1,5 +1,5 @@
-// The report as one page: source beside assembly, the cost of each line, register
-// pressure, and the varyings before and after linking.
+// The report as one page: source beside assembly, the cost of each line,
+// register pressure, and the varyings before and after linking.
 
 #include "HtmlAssets.h"
 #include "SourceCosts.h"
@@ -59,7 +59,8 @@ void ProgramSection::writePressurePlot() {
   OS << "<h3>Live registers, instruction by instruction (peak " << Peak
      << "; above the dashed line at 32, half the threads run)</h3>\n"
      << R"(<svg role="img" aria-label="Live registers" viewBox="0 0 )"
-     << Live.size() << R"( 64" preserveAspectRatio="none"><polygon points="0,64)";
+     << Live.size()
+     << R"( 64" preserveAspectRatio="none"><polygon points="0,64)";
   for (size_t Index = 0; Index != Live.size(); ++Index)
     OS << ' ' << Index << ',' << 64 - Live[Index] << ' ' << Index + 1 << ','
        << 64 - Live[Index];
@@ -80,7 +81,8 @@ void ProgramSection::writeSourceLine(valhall::SourceLine Where,
     OS << Cost->Instructions;
   OS << "<td class=\"number\">";
   if (Cost)
-    OS << llvm::format("%.2f ", Cost->Busy.bound()) << boundingUnits(Cost->Busy);
+    OS << llvm::format("%.2f ", Cost->Busy.bound())
+       << boundingUnits(Cost->Busy);
   ArrayRef<StringRef> Text = Lines.of(Where.File);
   OS << "<td>" << Escaped{Where.Line <= Text.size() ? Text[Where.Line - 1] : ""}
      << '\n';
@@ -102,10 +104,14 @@ void ProgramSection::writeSource(ArrayRef<std::string> Files) {
   OS << "<table>";
   for (auto Next = Costs.begin(); Next != Costs.end();) {
     uint32_t File = Next->Where.File;
-    OS << "<tr><th>line<th>instrs<th>cycles<th>" << Escaped{Files[File]} << '\n';
+    OS << "<tr><th>line<th>instrs<th>cycles<th>" << Escaped{Files[File]}
+       << '\n';
     // Every line of text, and any others that have a cost.
-    auto IsInFile = [&] { return Next != Costs.end() && Next->Where.File == File; };
-    for (uint32_t Line = 1; Line <= Lines.of(File).size() || IsInFile(); ++Line) {
+    auto IsInFile = [&] {
+      return Next != Costs.end() && Next->Where.File == File;
+    };
+    for (uint32_t Line = 1; Line <= Lines.of(File).size() || IsInFile();
+         ++Line) {
       if (Line > Lines.of(File).size())
         Line = Next->Where.Line;
       bool HasCost = IsInFile() && Next->Where.Line == Line;
@@ -136,8 +142,8 @@ void ProgramSection::writeAssembly() {
 static void writeVaryingTable(raw_ostream &OS, StringRef Title,
                               const Shader &Fragment) {
   InputCounts Counts = countInputs(Fragment);
-  OS << "<div><h3>" << Title << ": " << Counts.Components << " components read, in "
-     << Counts.Slots
+  OS << "<div><h3>" << Title << ": " << Counts.Components
+     << " components read, in " << Counts.Slots
      << " slots</h3><table><tr><th>location<th>component<th>type<th>name\n";
   for (const Variable *Var : Fragment.variables())
     if (Var->VarMode == Mode::Input && !Var->isBuiltIn())
@@ -177,8 +183,8 @@ Error nir::writeHtmlReport(raw_ostream &OS, const ReportSubject &Subject) {
   Escaped Title{Subject.Source.Name};
   OS << "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>"
      << Title << "</title><style>" << HtmlStyle << "</style><script>"
-     << HtmlScript << "</script>\n<h1>" << Title << " on " << Subject.Core.Product
-     << "</h1><p>" << FiguresNotice << "</p>\n";
+     << HtmlScript << "</script>\n<h1>" << Title << " on "
+     << Subject.Core.Product << "</h1><p>" << FiguresNotice << "</p>\n";
 
   SourceLines Lines(Subject.Result);
   std::string Body;

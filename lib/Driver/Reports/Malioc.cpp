@@ -47,7 +47,8 @@ static Json maliocVariant(const valhall::Shader &S, const valhall::Program &P,
   valhall::PathCosts Paths = valhall::computePathCosts(P, Core);
   Json Properties = {
       maliocProperty("work_registers_used", "Work Registers Used",
-                     "Registers that the program reads or writes", Stats.Registers),
+                     "Registers that the program reads or writes",
+                     Stats.Registers),
       maliocProperty("thread_occupancy", "Thread Occupancy",
                      "Percentage of the core's threads that can run",
                      50 * Stats.Threads),
@@ -67,8 +68,9 @@ static Json maliocVariant(const valhall::Shader &S, const valhall::Program &P,
                      "Percentage of arithmetic on 16 bits or fewer",
                      std::lround(100 * Stats.NarrowShare))};
   if (P.Kind == valhall::ProgramKind::Compute)
-    Properties.push_back(maliocProperty("shared_storage_size", "Shared Storage Size",
-                                        "Bytes of workgroup memory", S.SharedBytes));
+    Properties.push_back(
+        maliocProperty("shared_storage_size", "Shared Storage Size",
+                       "Bytes of workgroup memory", S.SharedBytes));
 
   SmallVector<ReportedUnit, 8> Units = maliocUnits(S);
   Json Names = Json::array();
@@ -83,7 +85,8 @@ static Json maliocVariant(const valhall::Shader &S, const valhall::Program &P,
             {"total_cycles", maliocCycles(Units, &Stats.Total)},
             {"shortest_path_cycles", maliocCycles(Units, &Paths.Shortest)},
             {"longest_path_cycles",
-             maliocCycles(Units, Paths.Loops.empty() ? &Paths.Longest : nullptr)}}}};
+             maliocCycles(Units,
+                          Paths.Loops.empty() ? &Paths.Longest : nullptr)}}}};
 }
 
 static Json maliocShaderProperties(const valhall::Shader &S) {
@@ -135,7 +138,8 @@ static Json maliocShader(const valhall::Shader &S, StringRef FileName,
           {"warnings", Json::array()},
           {"shader",
            {{"api", "Vulkan"},
-            {"type", std::array{"Vertex", "Fragment", "Compute"}[unsigned(S.Stage)]}}},
+            {"type",
+             std::array{"Vertex", "Fragment", "Compute"}[unsigned(S.Stage)]}}},
           {"hardware",
            {{"architecture", "Valhall"},
             {"core", Core.Product.str()},

@@ -38,7 +38,8 @@ std::string SourceLines::place(valhall::SourceLine Where) const {
 
 std::vector<LineCost> nir::costsByLine(const valhall::Program &P,
                                        const valhall::Core &Core) {
-  std::map<std::pair<uint32_t, uint32_t>, std::pair<unsigned, valhall::UnitWork>>
+  std::map<std::pair<uint32_t, uint32_t>,
+           std::pair<unsigned, valhall::UnitWork>>
       Totals;
   std::vector<valhall::Instruction> Code =
       llvm::cantFail(valhall::decodeAll(P.Code));

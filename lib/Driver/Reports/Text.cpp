@@ -38,7 +38,8 @@ void nir::writeProgramSummary(raw_ostream &OS, const valhall::Shader &S,
     OS << "  Private arrays:    " << P.PrivateBytes << " bytes\n";
   if (P.Kind == valhall::ProgramKind::Compute)
     OS << "  Shared memory:     " << S.SharedBytes << " bytes\n";
-  OS << llvm::format("  16-bit arithmetic: %.0f%%\n\n", 100 * Stats.NarrowShare);
+  OS << llvm::format("  16-bit arithmetic: %.0f%%\n\n",
+                     100 * Stats.NarrowShare);
 
   valhall::PathCosts Paths = valhall::computePathCosts(P, Core);
   writeCyclesHeading(OS);
@@ -47,14 +48,13 @@ void nir::writeProgramSummary(raw_ostream &OS, const valhall::Shader &S,
   writeCyclesRow(OS, "Longest path", Paths.Longest,
                  Paths.Loops.empty() ? "" : "  (each loop once)");
   for (const valhall::LoopCost &Loop : Paths.Loops) {
-    std::string Where = "  (instructions " + std::to_string(Loop.First) + " to " +
-                        std::to_string(Loop.Last);
+    std::string Where = "  (instructions " + std::to_string(Loop.First) +
+                        " to " + std::to_string(Loop.Last);
     if (valhall::SourceLine Line = lineOf(P, Loop.Last); Line.Line)
       Where += ", " + onOneLine(Lines.place(Line));
-    writeCyclesRow(OS,
-                   std::string(std::min(Loop.Depth, 4U), ' ') +
-                       "Loop, per iteration",
-                   Loop.Iteration, Where + ")");
+    writeCyclesRow(
+        OS, std::string(std::min(Loop.Depth, 4U), ' ') + "Loop, per iteration",
+        Loop.Iteration, Where + ")");
   }
 }
 
@@ -76,13 +76,15 @@ static void writeCostliestLines(raw_ostream &OS, const valhall::Program &P,
   OS << "\n  Lines with the most " << Bound->Column << " cycles:\n";
   for (const LineCost &Cost : ArrayRef<LineCost>(Costs).take_front(5))
     OS << llvm::format("  %7.2f  ", Cost.Busy.*Bound->Field)
-       << onOneLine((Lines.place(Cost.Where) + "  " + Lines.text(Cost.Where)).str())
+       << onOneLine(
+              (Lines.place(Cost.Where) + "  " + Lines.text(Cost.Where)).str())
        << '\n';
 }
 
 void nir::writeTextReport(raw_ostream &OS, const ReportSubject &Subject) {
   SourceLines Lines(Subject.Result);
-  OS << onOneLine(Subject.Source.Name) << " on " << Subject.Core.Product << '\n';
+  OS << onOneLine(Subject.Source.Name) << " on " << Subject.Core.Product
+     << '\n';
   if (std::optional<InputCounts> Inputs = Subject.Result.FragmentInputs)
     OS << "Fragment inputs: " << Inputs->Components << " components in "
        << Inputs->Slots << " slots\n";
@@ -118,9 +120,10 @@ void nir::writeShaderDbReport(raw_ostream &OS, const ReportSubject &Subject) {
       const valhall::Cycles &Busy = Stats.Total;
       OS << Name << " - " << shaderDbStage(S, P)
          << " shader: " << Stats.Instructions << " inst, "
-         << llvm::format("%f cycles, %f fma, %f cvt, %f sfu, %f v, %f t, %f ls, ",
-                         Busy.bound(), Busy.Fma, Busy.Cvt, Busy.Sfu, Busy.V,
-                         Busy.T, Busy.Ls)
+         << llvm::format(
+                "%f cycles, %f fma, %f cvt, %f sfu, %f v, %f t, %f ls, ",
+                Busy.bound(), Busy.Fma, Busy.Cvt, Busy.Sfu, Busy.V, Busy.T,
+                Busy.Ls)
          << Stats.CodeSize / 16 << " quadwords, " << Stats.Threads
          << " threads, " << Stats.Loops << " loops, " << Stats.Spills << ':'
          << Stats.Fills << " spills:fills\n";

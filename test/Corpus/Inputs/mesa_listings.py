@@ -38,9 +38,7 @@ def check_refusals(cases: str) -> int:
     lines = significant_lines(cases)
     for line in lines:
         command = ["nmc", "-assemble", "-"]
-        run = subprocess.run(
-            command, input=line.encode(), capture_output=True, check=False
-        )
+        run = subprocess.run(command, input=line.encode(), capture_output=True, check=False)
         assert run.returncode == 1 and b"error" in run.stderr, line
     return len(lines)
 
@@ -58,9 +56,7 @@ def check_listings(peer: Path) -> int:
         files = sorted(Path(directory).rglob("*.s"))
         report = nmc("-report=jsonl", *map(str, files)).decode()
         for file in files:
-            run = subprocess.run(
-                ["nmc", "-check", file], capture_output=True, check=False
-            )
+            run = subprocess.run(["nmc", "-check", file], capture_output=True, check=False)
             print(run.stderr.decode(), end="")
     for file, line in zip(files, report.splitlines(), strict=True):
         (ours,) = json.loads(line)["executables"]

@@ -10,6 +10,8 @@ def shader(name, body, declarations=""):
 
 
 shader("nesting", "scope {" * 40_000 + "}" * 40_000)
+loop = "loop {{ @barrier 1 %c{0} = @elect if %c{0} {{ break }}\n"
+shader("loops", "".join(map(loop.format, range(1024))) + "}" * 1024)
 shader("type-depth", "", "decl_var private uint" + "[1]" * 300 + " v\n")
 shader("variable", "", "decl_var shared uint[1024][1025] v\n")
 shader("instructions", "@barrier " * 2_100_000)

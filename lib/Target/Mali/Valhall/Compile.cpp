@@ -6,6 +6,7 @@
 #include "Lowering/Lowering.h"
 #include "Lowering/Passes.h"
 #include "Selection/Selection.h"
+#include "nir/IR/Limits.h"
 #include "nir/Target/Mali/MachineTarget.h"
 #include "nir/Target/Mali/Valhall/CodeCheck.h"
 #include "nir/Target/Mali/Valhall/Emission.h"
@@ -223,11 +224,31 @@ Error checkStages(const Pipeline &P) {
   return Error::success();
 }
 
+static Error checkLoopNesting(const Function &F) {
+  if (F.count(Op::Loop) <= limits::LoopNesting)
+    return Error::success();
+  IdMap<uint32_t> Depths(F.numConstructIds());
+  for (const Block &B : F.blocks()) {
+    const Construct *Opened = B.opens();
+    if (!Opened)
+      continue;
+    uint32_t Depth = (B.parent() ? Depths[*B.parent()] : 0) + Opened->isLoop();
+    if (Depth > limits::LoopNesting)
+      return makeError(F.label() + ": loops are nested more than " +
+                       Twine(limits::LoopNesting) + " deep");
+    Depths[*Opened] = Depth;
+  }
+  return Error::success();
+}
+
 Expected<Object> compile(PipelineEditor Editor, PassRunner &Runner,
                          const CodeGenOptions &Options) {
   const Pipeline &P = Editor.pipeline();
   if (Error Failure = checkStages(P))
     return Failure;
+  for (const nir::Shader *S : P.shaders())
+    if (Error Failure = checkLoopNesting(S->entryPoint()))
+      return Failure;
   Expected<DescriptorLayout> Descriptors = DescriptorLayout::of(P);
   if (!Descriptors)
     return Descriptors.takeError();
