@@ -446,6 +446,7 @@ class Generator:
 def verdicts_on(batch: range, args: argparse.Namespace) -> Counter[str]:
     flags = CONFIGURATIONS[batch.start // args.batch % len(CONFIGURATIONS)]
     command = [args.nrun, f"-compare={args.engines}", *flags] + ["-verify-each"] * args.verify
+    command += ["-refine=0"] * args.quick
     paths = [args.directory / f"random-{seed}.nir" for seed in batch]
     for seed, path in zip(batch, paths, strict=True):
         path.write_text(Generator(seed).program())
@@ -478,6 +479,7 @@ def main() -> None:
     parser.add_argument("--batch", type=int, default=10, help="programs for each run of nrun")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--verify", action="store_true", help="add -verify-each")
+    parser.add_argument("--quick", action="store_true", help="take the first inputs that will do")
     parser.add_argument("--print", action="store_true", help="print the first program and stop")
     parser.add_argument("--directory", type=Path, default=Path("random-programs"))
     args = parser.parse_args()

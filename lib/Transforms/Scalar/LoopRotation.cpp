@@ -76,6 +76,9 @@ public:
     routeThroughExitPhis(Loop);
     testOnEntry(Loop, Exit);
     testAtBottom(Loop, Exit);
+    // These phis live on, and the test of a later loop may read them.
+    for (const Inst &Phi : Loop.first().phis())
+      Copier.map(Phi, Phi);
     Value OldCondition = Exit.If->condition();
     Flow.foldIf(*Exit.If, !Exit.IsThen);
     Editor.eraseIfDead(OldCondition.def());
