@@ -15,7 +15,6 @@ static std::string printedPipeline(const Pipeline &P) {
   return Text;
 }
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   Input In{"fuzz.nir", {}, std::string(Data, Data + Size)};
   std::unique_ptr<Pipeline> P;

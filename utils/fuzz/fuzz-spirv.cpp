@@ -6,7 +6,6 @@
 
 using namespace nir;
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   const Input In{"fuzz", {{"fuzz.spv", std::string(Data, Data + Size)}}};
   for (ImportForm Form : {ImportForm::AsGiven, ImportForm::Flattened}) {
