@@ -21,11 +21,12 @@ static void forEachUnit(const IRUnit &Root,
 }
 
 /// Hashing the text covers every field that the printer shows, and no address.
-static uint64_t structuralHash(const IRUnit &Unit) {
+uint64_t PassInstruments::structuralHash(const IRUnit &Unit) {
   llvm::SmallString<0> Text;
   llvm::raw_svector_ostream OS(Text);
   Unit.printOwnPart(OS);
-  return llvm::xxHash64(Text.str());
+  Unit.CheckedStamp = Unit.changes().stamp();
+  return Unit.CheckedHash = llvm::xxHash64(Text.str());
 }
 
 static double secondsNow() {
@@ -147,7 +148,10 @@ Error PassInstruments::observe(const PassInfo &Info, const IRUnit &Unit,
   std::vector<Fingerprint> Before;
   if (Options.Verify) {
     forEachUnit(Unit, [&](const IRUnit &U) {
-      Before.push_back({&U, U.changes().stamp(), structuralHash(U)});
+      uint64_t Stamp = U.changes().stamp();
+      Before.push_back(
+          {&U, Stamp,
+           Stamp == U.CheckedStamp ? U.CheckedHash : structuralHash(U)});
     });
     llvm::sort(Before, [](const Fingerprint &A, const Fingerprint &B) {
       return std::less()(A.Unit, B.Unit);

@@ -148,6 +148,9 @@ private:
 
   ChangeRecord Changes;
   mutable SmallVector<CachedAnalysis, 6> Cache;
+  /// From the last check, so that the next pass need not hash the unit again.
+  mutable uint64_t CheckedStamp = ~uint64_t(0);
+  mutable uint64_t CheckedHash = 0;
 };
 
 /// Checked access to an analysis, in release builds too.

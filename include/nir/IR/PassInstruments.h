@@ -81,6 +81,7 @@ private:
   void dump(StringRef When, const PassInfo &Info, const IRUnit &Unit);
   Error check(const IRUnit &Unit, ArrayRef<Fingerprint> Before,
               PassTotals &Totals) const;
+  static uint64_t structuralHash(const IRUnit &Unit);
   static Error checkAnalyses(const IRUnit &Unit);
   void collectAnalysisTotals(const IRUnit &Unit);
 
