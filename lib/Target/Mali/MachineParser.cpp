@@ -89,7 +89,7 @@ private:
 MachineTextParser::MachineTextParser(const MachineTarget &Target,
                                      StringRef Text)
     : Target(Target), Rest(Text) {
-  Rest.consume_front("\xEF\xBB\xBF");
+  Rest = withoutByteOrderMark(Rest);
   for (auto [Kind, Names] : {std::pair(NameKind::Swizzle, &Swizzles),
                              std::pair(NameKind::Special, &Specials),
                              std::pair(NameKind::Flow, &Flows)})
