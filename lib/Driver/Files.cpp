@@ -49,29 +49,62 @@ static Error writeAndFlush(llvm::raw_fd_ostream &OS, StringRef Bytes) {
   return llvm::errorCodeToError(Failure);
 }
 
-/// Renaming a finished file into place leaves the old one if anything fails.
-static Error replaceFile(StringRef Path, StringRef Bytes) {
+namespace {
+
+/// Files that take the place of the old ones only once all are written.
+class StagedFiles {
+public:
+  StagedFiles() = default;
+  StagedFiles(const StagedFiles &) = delete;
+  ~StagedFiles() {
+    for (auto &File : Waiting)
+      llvm::consumeError(File.first.discard());
+  }
+
+  Error write(StringRef Path, StringRef Bytes);
+  Error commit();
+
+private:
+  std::vector<std::pair<fs::TempFile, std::string>> Waiting;
+};
+
+} // namespace
+
+Error StagedFiles::write(StringRef Path, StringRef Bytes) {
+  // Devices, pipes and links must be written through, not replaced.
+  fs::file_status Status;
+  if (!fs::status(Path, Status, /*follow=*/false) &&
+      !fs::is_regular_file(Status)) {
+    std::error_code Failure;
+    llvm::raw_fd_ostream OS(Path, Failure);
+    return within(Path, Failure ? llvm::errorCodeToError(Failure)
+                                : writeAndFlush(OS, Bytes));
+  }
   Expected<fs::TempFile> Temporary = fs::TempFile::create(Path + ".tmp%%%%%%");
   if (!Temporary)
-    return Temporary.takeError();
+    return within(Path, Temporary.takeError());
   llvm::raw_fd_ostream OS(Temporary->FD, /*shouldClose=*/false);
-  if (Error Failure = writeAndFlush(OS, Bytes))
-    return llvm::joinErrors(std::move(Failure), Temporary->discard());
-  return Temporary->keep(Path);
+  Waiting.emplace_back(std::move(*Temporary), Path);
+  return within(Path, writeAndFlush(OS, Bytes));
+}
+
+Error StagedFiles::commit() {
+  while (!Waiting.empty()) {
+    auto [Temporary, Path] = std::move(Waiting.back());
+    Waiting.pop_back();
+    if (Error Failure = Temporary.keep(Path))
+      return within(Path, std::move(Failure));
+  }
+  return Error::success();
 }
 
 Error nir::writeFile(StringRef Path, StringRef Bytes) {
   if (Path == "-")
     return within("<stdout>", writeAndFlush(llvm::outs(), Bytes));
-
-  // Devices, pipes and links must be written through, not replaced.
-  fs::file_status Status;
-  if (fs::status(Path, Status, /*follow=*/false) || fs::is_regular_file(Status))
-    return within(Path, replaceFile(Path, Bytes));
-  std::error_code Failure;
-  llvm::raw_fd_ostream OS(Path, Failure);
-  return within(Path, Failure ? llvm::errorCodeToError(Failure)
-                              : writeAndFlush(OS, Bytes));
+  StagedFiles File;
+  if (Error Failure = File.write(Path, Bytes))
+    return Failure;
+  return File.commit();
 }
 
 Error nir::writeFiles(
@@ -79,13 +112,14 @@ Error nir::writeFiles(
     ArrayRef<std::pair<std::string, std::string>> NamesAndBytes) {
   if (std::error_code Failure = fs::create_directories(Directory))
     return makeError(Directory + ": " + Failure.message());
+  StagedFiles Files;
   for (const auto &[Name, Bytes] : NamesAndBytes) {
     llvm::SmallString<128> Path(Directory);
     llvm::sys::path::append(Path, Name);
-    if (Error Failure = writeFile(Path, Bytes))
+    if (Error Failure = Files.write(Path, Bytes))
       return Failure;
   }
-  return Error::success();
+  return Files.commit();
 }
 
 ScratchFile::~ScratchFile() {

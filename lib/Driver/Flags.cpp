@@ -62,6 +62,10 @@ Expected<InputOptions> InputFlags::options() const {
   return Options;
 }
 
+ThreadsFlag::ThreadsFlag(cl::OptionCategory &Category)
+    : opt("j", cl::desc("Threads for a batch (default: all cores)"),
+          cl::value_desc("N"), cl::Prefix, cl::cat(Category)) {}
+
 CoreFlag::CoreFlag(cl::OptionCategory &Category)
     : Name("mcpu", cl::desc("The Mali core; 'help' lists them"),
            cl::value_desc("core"), cl::init("valhall"), cl::cat(Category)) {}

@@ -1,9 +1,8 @@
 // nllc: compiles pipelines to Valhall code, and reports what they cost.
 
-#include "nir/Driver/Batch.h"
 #include "nir/Driver/Files.h"
-#include "nir/Driver/Flags.h"
 #include "nir/Driver/PassTable.h"
+#include "nir/Driver/PipelineBatch.h"
 #include "nir/Driver/Reports.h"
 #include "nir/Target/Mali/MachineText.h"
 #include "nir/Target/Mali/Valhall/Assembly.h"
@@ -60,10 +59,7 @@ cl::opt<unsigned> Repeat("repeat",
                          cl::desc("Report the best time of N compiles"),
                          cl::value_desc("N"), cl::init(1),
                          cl::cat(OutputCategory));
-cl::opt<unsigned> Threads("j",
-                          cl::desc("Threads for a batch (default: all cores)"),
-                          cl::value_desc("N"), cl::Prefix,
-                          cl::cat(OutputCategory));
+ThreadsFlag Threads(OutputCategory);
 
 cl::OptionCategory MachineCategory("Testing the back end");
 cl::opt<std::string> StopAfter("stop-after",
@@ -184,30 +180,20 @@ Expected<bool> run() {
       Annotate || Reporting == Report::Html || Reporting == Report::Text;
   const valhall::Core &Core = llvm::cantFail(CodeGen.core());
 
-  // Other threads would disturb a measurement, or interleave their logs.
-  bool TakeTurns =
-      Watching.areInUse() || (Repeat > 1 && !Threads.getNumOccurrences());
+  // Other threads would disturb a measurement.
+  bool TakeTurns = Repeat > 1 && !Threads.getNumOccurrences();
   std::string Figures;
-  PassInstruments Shared(Watched, llvm::errs());
-  bool Succeeded =
-      runBatch(Batch.size(),
-               {"nllc", Output, TakeTurns ? 1U : Threads,
-                Baseline.empty() ? nullptr : &Figures},
-               [&](size_t Index, raw_ostream &Out) -> Error {
-                 Expected<Input> In = readInput(Batch[Index], Reading);
-                 if (!In)
-                   return In.takeError();
-                 PassInstruments Own(Watched, llvm::errs());
-                 CompileOptions Options = Common;
-                 if (Watching.areInUse())
-                   Options.Instruments = &Shared;
-                 else if (Watched.Verify || !StopAfter.empty())
-                   Options.Instruments = &Own;
-                 return RunPass.getNumOccurrences()
-                            ? runMachinePasses(*In, Options, Out)
-                            : compileAndWrite(*In, Options, Core, Out);
-               });
-  Watching.report(Shared);
+  bool Succeeded = runOnPipelines(
+      Batch, Reading, Watching, Watched,
+      {"nllc", Output, TakeTurns ? 1U : Threads,
+       Baseline.empty() ? nullptr : &Figures},
+      [&](const PipelineJob &Job) {
+        CompileOptions Options = Common;
+        Options.Instruments = Job.Instruments;
+        return RunPass.getNumOccurrences()
+                   ? runMachinePasses(Job.In, Options, Job.Out)
+                   : compileAndWrite(Job.In, Options, Core, Job.Out);
+      });
   if (Figures.empty())
     return Succeeded;
   Expected<bool> Passed = compareAndWrite(Figures);

@@ -8,7 +8,6 @@
 #include "nir/Target/Mali/Valhall/CodeCheck.h"
 #include "nir/Target/Mali/Valhall/Listing.h"
 #include "nir/Target/Mali/Valhall/ObjectFile.h"
-#include "nir/Target/Mali/Valhall/Statistics.h"
 
 using namespace nir;
 using namespace nir::valhall;
@@ -74,14 +73,12 @@ Error process(raw_ostream &OS, StringRef Path, const Core &On) {
   } else if (Assemble) {
     (Type == FileType::Elf ? writeElf : writeRawCode)(OS, Obj);
   } else if (Reporting == Report::Jsonl) {
-    writeJsonString(OS << R"({"pipeline": )", Path);
-    writeExecutablesJson(OS << R"(, "executables": )", Obj, On);
-    OS << "}\n";
+    writeCodeReport(OS, Path, Obj, On);
   }
   return Error::success();
 }
 
-Error run(bool &Succeeded) {
+Expected<bool> run() {
   Expected<const Core &> On = Cpu.core();
   if (!On)
     return On.takeError();
@@ -92,11 +89,10 @@ Error run(bool &Succeeded) {
     return makeError("-assemble takes one file");
   if (Inputs.empty())
     Inputs.push_back("-");
-  Succeeded = runBatch(Inputs.size(), {"nmc", Output},
-                       [&](size_t Index, raw_ostream &Out) {
-                         return process(Out, Inputs[Index], *On);
-                       });
-  return Error::success();
+  return runBatch(Inputs.size(), {"nmc", Output},
+                  [&](size_t Index, raw_ostream &Out) {
+                    return process(Out, Inputs[Index], *On);
+                  });
 }
 
 } // namespace
@@ -108,6 +104,5 @@ int main(int Argc, char **Argv) {
       "  nmc -assemble -filetype=obj -check pipeline.s -o pipeline.o\n"
       "  nmc -disassemble pipeline.o\n"
       "  nmc -report=jsonl -mcpu=g57 *.s\n");
-  bool Succeeded = false;
-  return reportError("nmc", run(Succeeded)) || !Succeeded;
+  return exitStatus("nmc", run());
 }

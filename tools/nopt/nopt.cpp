@@ -1,9 +1,8 @@
 // nopt: runs named passes on a pipeline, and writes NIR, SPIR-V or a report.
 
-#include "nir/Driver/Batch.h"
 #include "nir/Driver/Files.h"
-#include "nir/Driver/Flags.h"
 #include "nir/Driver/PassTable.h"
+#include "nir/Driver/PipelineBatch.h"
 #include "nir/Driver/Reports.h"
 #include "nir/Execution/Check.h"
 #include "nir/SPIRV/Export.h"
@@ -58,10 +57,7 @@ cl::opt<Report> Reporting(
     cl::values(clEnumValN(Report::Jsonl, "jsonl",
                           "A line of JSON with the inputs of each stage")),
     cl::cat(OutputCategory));
-cl::opt<unsigned> Threads("j",
-                          cl::desc("Threads for a batch (default: all cores)"),
-                          cl::value_desc("N"), cl::Prefix,
-                          cl::cat(OutputCategory));
+ThreadsFlag Threads(OutputCategory);
 
 /// Makes `Instruments` fail the first pass that changes what `P` computes.
 Error watchExecution(const Pipeline &P, StringRef Name,
@@ -78,15 +74,14 @@ Error watchExecution(const Pipeline &P, StringRef Name,
   return Error::success();
 }
 
-Error transform(Pipeline &P, const Input &In, const PassList &List,
-                PassInstruments &Instruments, raw_ostream &Out) {
-  PassRunner Runner(&Instruments);
+Error transform(Pipeline &P, const PipelineJob &Job, const PassList &List) {
+  PassRunner Runner(Job.Instruments);
   // The parser has verified text already.
-  if (Runner.isVerifying() && !In.Modules.empty())
+  if (Runner.isVerifying() && !Job.In.Modules.empty())
     Runner.fail(P.verify());
   if (VerifyExecution && !Runner.halted())
-    Runner.fail(watchExecution(P, displayName(In.Name), Instruments));
-  List.run(PipelineEditor(P), Runner, Out);
+    Runner.fail(watchExecution(P, displayName(Job.In.Name), *Job.Instruments));
+  List.run(PipelineEditor(P), Runner, Job.Out);
   return Runner.takeError();
 }
 
@@ -122,27 +117,31 @@ moduleDirectories(ArrayRef<InputPaths> Batch) {
 }
 
 /// `Directory` is for SPIR-V, if that is wanted.
-Error optimize(const Input &In, const PassList &List, StringRef Directory,
-               PassInstruments &Instruments, raw_ostream &Out) {
+Error optimize(const PipelineJob &Job, const PassList &List,
+               StringRef Directory) {
+  const Input &In = Job.In;
   std::unique_ptr<Pipeline> P;
   if (Error Failure = importPipeline(In, ImportForm::AsGiven).moveInto(P))
     return Failure;
-  if (Error Failure = transform(*P, In, List, Instruments, Out))
+  if (Error Failure = transform(*P, Job, List))
     return within(displayName(In.Name), std::move(Failure));
 
   if (Emit == Format::Spirv)
     if (Error Failure = writeModules(*P, Directory))
       return within(displayName(In.Name), std::move(Failure));
   if (Reporting == Report::Jsonl)
-    writeInputsReport(Out, In.Name, *P);
+    writeInputsReport(Job.Out, In.Name, *P);
   else if (Emit == Format::Nir)
-    P->print(Out);
+    P->print(Job.Out);
   return Error::success();
 }
 
 Expected<bool> run() {
   InstrumentOptions Watched = Watching.options();
   Watched.Verify = !DisableVerify;
+  if (DisableVerify && (VerifyEach || VerifyExecution))
+    return makeError("-disable-verify goes with neither -verify-each nor "
+                     "-verify-execution");
   InputOptions Reading;
   PassList List;
   if (Error Failure = Cpu.core().takeError())
@@ -157,21 +156,13 @@ Expected<bool> run() {
   if (Emit == Format::Spirv)
     if (Error Failure = moduleDirectories(Batch).moveInto(Directories))
       return Failure;
-  PassInstruments Shared(Watched, llvm::errs());
-  bool Succeeded = runBatch(
-      Batch.size(),
+  return runOnPipelines(
+      Batch, Reading, Watching, Watched,
       {"nopt", Emit == Format::Spirv ? StringRef("-") : StringRef(Output),
-       Watching.areInUse() ? 1U : Threads},
-      [&](size_t Index, raw_ostream &Out) -> Error {
-        Expected<Input> In = readInput(Batch[Index], Reading);
-        if (!In)
-          return In.takeError();
-        PassInstruments Own(Watched, llvm::errs());
-        return optimize(*In, List, Directories[Index],
-                        Watching.areInUse() ? Shared : Own, Out);
+       Threads},
+      [&](const PipelineJob &Job) {
+        return optimize(Job, List, Directories[Job.Index]);
       });
-  Watching.report(Shared);
-  return Succeeded;
 }
 
 } // namespace

@@ -73,8 +73,10 @@ BENCHMARK(check);
 
 void countStatistics(benchmark::State &State) {
   Object Obj = sampleObject();
-  measure(State,
-          [&] { writeExecutablesJson(llvm::nulls(), Obj, defaultCore()); });
+  measure(State, [&] {
+    benchmark::DoNotOptimize(
+        computeStatistics(Obj.Shaders[0].Programs[0], defaultCore()));
+  });
 }
 BENCHMARK(countStatistics);
 

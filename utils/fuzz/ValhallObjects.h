@@ -18,9 +18,9 @@ inline void exerciseObject(Expected<Object> Obj) {
   if (llvm::errorToBool(Obj.takeError()))
     return;
   llvm::consumeError(checkCode(*Obj));
-  writeExecutablesJson(llvm::nulls(), *Obj, defaultCore());
   for (const Shader &S : Obj->Shaders)
     for (const Program &P : S.Programs) {
+      computeStatistics(P, defaultCore());
       computePathCosts(P, defaultCore());
       countLiveRegisters(P);
     }

@@ -15,7 +15,8 @@ Expected<std::string> readFile(StringRef Path);
 /// `-` is standard output. A file is written whole or not at all.
 Error writeFile(StringRef Path, StringRef Bytes);
 
-/// Writes files into a directory, which is made if need be.
+/// Writes files into a directory, which is made if need be. If one cannot be
+/// written, the others stay as they were: linked stages must not be mixed.
 Error writeFiles(StringRef Directory,
                  ArrayRef<std::pair<std::string, std::string>> NamesAndBytes);
 

@@ -34,6 +34,11 @@ private:
   cl::list<std::string> Paths, SpecValues, EntryPoints, Defines, Includes;
 };
 
+/// `-j`, where 0 is one thread for each core.
+struct ThreadsFlag : cl::opt<unsigned> {
+  explicit ThreadsFlag(cl::OptionCategory &Category);
+};
+
 /// `-mcpu`.
 class CoreFlag {
 public:

@@ -14,6 +14,10 @@ void writeJsonString(raw_ostream &OS, StringRef Text);
 /// One line of JSON with the inputs that each stage reads.
 void writeInputsReport(raw_ostream &OS, StringRef Name, const Pipeline &P);
 
+/// One line of JSON with the statistics of each program.
+void writeCodeReport(raw_ostream &OS, StringRef Name,
+                     const valhall::Object &Code, const valhall::Core &Core);
+
 /// A compiled input, and the core that its figures are for.
 struct ReportSubject {
   const Input &Source;

@@ -1,7 +1,7 @@
 // Compares today's figures with those of an earlier report.
 
 #include "Json.h"
-#include "SourceCosts.h"
+#include "OneLine.h"
 
 #include "nir/Driver/Reports.h"
 
@@ -159,7 +159,7 @@ Expected<bool> nir::compareWithBaseline(raw_ostream &OS, StringRef BaselineName,
     for (const auto &Program : Before->second)
       Executables.try_emplace(Program.first, Absent);
     for (const auto &[Name, Values] : Executables)
-      Comparison.add(onOneLine((Twine(Pipeline) + " " + Name).str()),
+      Comparison.add(onOneLine(Twine(Pipeline) + " " + Name),
                      Before->second.try_emplace(Name, Absent).first->second,
                      Values, StringRef(Name).contains("pilot"));
   }

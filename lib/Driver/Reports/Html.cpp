@@ -2,7 +2,8 @@
 // register pressure, and the varyings before and after linking.
 
 #include "HtmlAssets.h"
-#include "SourceCosts.h"
+#include "Text.h"
+#include "Units.h"
 
 #include "nir/Driver/Reports.h"
 #include "nir/IR/PassInstruments.h"
@@ -93,8 +94,7 @@ void ProgramSection::writeSource(ArrayRef<std::string> Files) {
   llvm::erase_if(Costs, [](const LineCost &C) { return !C.Where.Line; });
   OS << "<div class=\"pane source\">";
   if (Costs.empty()) {
-    OS << "<p>The input has no source lines. Give GLSL, or SPIR-V that was "
-          "built with <code>-g</code>.</p></div>\n";
+    OS << "<p>" << NoLinesNotice << "</p></div>\n";
     return;
   }
 

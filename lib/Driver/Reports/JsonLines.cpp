@@ -6,7 +6,10 @@
 
 #include "nir/Target/Mali/Valhall/Statistics.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
+
+#include <charconv>
 
 using namespace nir;
 
@@ -18,6 +21,40 @@ static void writeInputCounts(raw_ostream &OS, StringRef Of,
                              InputCounts Counts) {
   OS << ", \"" << Of << R"(_inputs": {"slots": )" << Counts.Slots
      << R"(, "components": )" << Counts.Components << '}';
+}
+
+static void writeStatistics(raw_ostream &OS, const valhall::Statistics &Stats) {
+  const std::pair<const char *, double> Members[] = {
+      {"instrs", Stats.Instructions}, {"cycles", Stats.Total.bound()},
+      {"alu", Stats.Total.Alu},       {"fma", Stats.Total.Fma},
+      {"cvt", Stats.Total.Cvt},       {"sfu", Stats.Total.Sfu},
+      {"v", Stats.Total.V},           {"t", Stats.Total.T},
+      {"ls", Stats.Total.Ls},         {"code_size", Stats.CodeSize},
+      {"threads", Stats.Threads},     {"loops", Stats.Loops},
+      {"spills", Stats.Spills},       {"fills", Stats.Fills},
+      {"registers", Stats.Registers}, {"uniforms", Stats.Uniforms},
+      {"copies", Stats.Copies}};
+  for (auto [Key, Value] : Members) {
+    char Text[64];
+    char *End =
+        std::to_chars(Text, std::end(Text), Value, std::chars_format::fixed)
+            .ptr;
+    OS << ", \"" << Key << "\": " << StringRef(Text, End - Text);
+  }
+}
+
+static void writeExecutables(raw_ostream &OS, const valhall::Object &Code,
+                             const valhall::Core &Core) {
+  OS << R"(, "executables": [)";
+  llvm::ListSeparator Comma;
+  for (const valhall::Shader &S : Code.Shaders)
+    for (const valhall::Program &P : S.Programs) {
+      OS << Comma << R"({"name": ")" << valhall::executableName(S.Stage, P.Kind)
+         << '"';
+      writeStatistics(OS, valhall::computeStatistics(P, Core));
+      OS << '}';
+    }
+  OS << ']';
 }
 
 void nir::writeInputsReport(raw_ostream &OS, StringRef Name,
@@ -47,7 +84,14 @@ void nir::writeJsonLine(raw_ostream &OS, const ReportSubject &Subject) {
   OS << llvm::format(R"(, "compile_ms": %.4f)", Subject.Milliseconds);
   writeInputCounts(OS, "fragment",
                    Subject.Result.FragmentInputs.value_or(InputCounts()));
-  valhall::writeExecutablesJson(OS << R"(, "executables": )",
-                                Subject.Result.Code, Subject.Core);
+  writeExecutables(OS, Subject.Result.Code, Subject.Core);
+  OS << "}\n";
+}
+
+void nir::writeCodeReport(raw_ostream &OS, StringRef Name,
+                          const valhall::Object &Code,
+                          const valhall::Core &Core) {
+  writeJsonString(OS << R"({"pipeline": )", Name);
+  writeExecutables(OS, Code, Core);
   OS << "}\n";
 }

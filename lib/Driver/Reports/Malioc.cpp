@@ -1,7 +1,7 @@
 // The report in the JSON schema of Arm's malioc: "performance", version 2.
 
 #include "Json.h"
-#include "SourceCosts.h"
+#include "Units.h"
 
 #include "nir/Driver/Reports.h"
 

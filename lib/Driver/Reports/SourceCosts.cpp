@@ -1,5 +1,7 @@
 #include "SourceCosts.h"
 
+#include "OneLine.h"
+
 #include "nir/Target/Mali/Valhall/Listing.h"
 
 #include <map>
@@ -24,16 +26,21 @@ SourceLines::SourceLines(const Compilation &Result) : Code(Result.Code) {
   }
 }
 
-StringRef SourceLines::text(valhall::SourceLine Where) const {
-  if (!Where.Line || Where.Line > Files[Where.File].size())
-    return "";
-  return Files[Where.File][Where.Line - 1].ltrim();
-}
-
 std::string SourceLines::place(valhall::SourceLine Where) const {
   if (!Where.Line)
-    return "(no line)";
+    return "(code that belongs to no line)";
   return Code.Files[Where.File] + ':' + std::to_string(Where.Line);
+}
+
+std::string SourceLines::quote(valhall::SourceLine Where) const {
+  constexpr size_t Longest = 120;
+  if (!Where.Line || Where.Line > Files[Where.File].size())
+    return onOneLine(place(Where));
+  StringRef Text = Files[Where.File][Where.Line - 1].ltrim();
+  // Cutting at a blank leaves every character whole.
+  size_t Cut = Text.size() > Longest ? Text.rfind(' ', Longest) : Text.size();
+  return onOneLine(place(Where) + ": " + Text.take_front(Cut) +
+                   (Cut < Text.size() ? " ..." : ""));
 }
 
 std::vector<LineCost> nir::costsByLine(const valhall::Program &P,
@@ -41,35 +48,19 @@ std::vector<LineCost> nir::costsByLine(const valhall::Program &P,
   std::map<std::pair<uint32_t, uint32_t>,
            std::pair<unsigned, valhall::UnitWork>>
       Totals;
-  std::vector<valhall::Instruction> Code =
-      llvm::cantFail(valhall::decodeAll(P.Code));
+  std::vector<valhall::Instruction> Code = valhall::decodeLeniently(P.Code);
   for (size_t Index = 0; Index != Code.size(); ++Index) {
     valhall::SourceLine Where = lineOf(P, Index);
     auto &[Count, Work] = Totals[{Where.Line ? Where.File : 0, Where.Line}];
     ++Count;
     Work.add(Code[Index]);
   }
+  valhall::Cycles Whole = valhall::computeStatistics(P, Core).Total;
   std::vector<LineCost> Costs;
   Costs.reserve(Totals.size());
   for (const auto &[Where, Total] : Totals)
     Costs.push_back({{Where.first, Where.second},
                      Total.first,
-                     valhall::Cycles::of(Total.second, Core)});
+                     valhall::Cycles::ofPart(Total.second, Whole, Core)});
   return Costs;
-}
-
-std::string nir::boundingUnits(const valhall::Cycles &Busy) {
-  std::string Names;
-  for (const ReportedUnit &Unit : ReportedUnits)
-    if (Unit.bounds(Busy))
-      Names += (Names.empty() ? "" : ", ") + std::string(Unit.Column);
-  return Names.empty() ? "-" : Names;
-}
-
-std::string nir::onOneLine(StringRef Text) {
-  std::string Line = Text.str();
-  std::replace_if(
-      Line.begin(), Line.end(),
-      [](unsigned char C) { return C < ' ' || C == 0x7f; }, ' ');
-  return Line;
 }

@@ -1,6 +1,9 @@
-// The report that people read, and the one-line form for Mesa's shader-db.
+// The report that people read.
 
-#include "SourceCosts.h"
+#include "Text.h"
+
+#include "OneLine.h"
+#include "Units.h"
 
 #include "nir/Driver/Reports.h"
 
@@ -23,6 +26,22 @@ static void writeCyclesRow(raw_ostream &OS, const Twine &Title,
   OS << "  " << boundingUnits(Busy) << Note << '\n';
 }
 
+static void writePressurePeak(raw_ostream &OS, const valhall::Program &P,
+                              const SourceLines &Lines) {
+  std::vector<uint8_t> Live = valhall::countLiveRegisters(P);
+  if (Live.empty())
+    return;
+  auto Peak = std::max_element(Live.begin(), Live.end());
+  OS << "  Live at the peak:  " << unsigned(*Peak);
+  // The instruction at the peak may be a copy or a fill, which has no line.
+  for (size_t Index = Peak - Live.begin(); Index != Live.size(); ++Index)
+    if (valhall::SourceLine Where = lineOf(P, Index); Where.Line) {
+      OS << ", at " << Lines.quote(Where);
+      break;
+    }
+  OS << '\n';
+}
+
 void nir::writeProgramSummary(raw_ostream &OS, const valhall::Shader &S,
                               const valhall::Program &P,
                               const valhall::Core &Core,
@@ -30,8 +49,9 @@ void nir::writeProgramSummary(raw_ostream &OS, const valhall::Shader &S,
   valhall::Statistics Stats = valhall::computeStatistics(P, Core);
   OS << "  Instructions:      " << Stats.Instructions << '\n'
      << "  Work registers:    " << Stats.Registers << " of " << P.Registers
-     << " (" << 50 * Stats.Threads << "% occupancy)\n"
-     << "  Uniform registers: " << 2 * Stats.Uniforms << '\n'
+     << " (" << 50 * Stats.Threads << "% occupancy)\n";
+  writePressurePeak(OS, P, Lines);
+  OS << "  Uniform registers: " << 2 * Stats.Uniforms << '\n'
      << "  Spills:            " << Stats.Spills << " stores, " << Stats.Fills
      << " loads, " << P.ThreadLocalBytes - P.PrivateBytes << " bytes\n";
   if (P.PrivateBytes)
@@ -74,11 +94,12 @@ static void writeCostliestLines(raw_ostream &OS, const valhall::Program &P,
     return A.Busy.*Bound->Field > B.Busy.*Bound->Field;
   });
   OS << "\n  Lines with the most " << Bound->Column << " cycles:\n";
-  for (const LineCost &Cost : ArrayRef<LineCost>(Costs).take_front(5))
-    OS << llvm::format("  %7.2f  ", Cost.Busy.*Bound->Field)
-       << onOneLine(
-              (Lines.place(Cost.Where) + "  " + Lines.text(Cost.Where)).str())
-       << '\n';
+  for (const LineCost &Cost : ArrayRef<LineCost>(Costs).take_front(8)) {
+    double Cycles = Cost.Busy.*Bound->Field;
+    OS << llvm::format("  %7.2f %3.0f%%  ", Cycles,
+                       100 * Cycles / Total.bound())
+       << Lines.quote(Cost.Where) << '\n';
+  }
 }
 
 void nir::writeTextReport(raw_ostream &OS, const ReportSubject &Subject) {
@@ -96,36 +117,9 @@ void nir::writeTextReport(raw_ostream &OS, const ReportSubject &Subject) {
       writeProgramSummary(OS << '\n', S, P, Subject.Core, Lines);
       writeCostliestLines(OS, P, Subject.Core, Lines);
     }
+  if (Subject.Result.Code.Files.empty())
+    OS << '\n' << NoLinesNotice << '\n';
   OS << "\nA = arithmetic (FMA, CVT and SFU), LS = load/store, V = varying, "
         "T = texture\n"
      << FiguresNotice << "\n\n";
-}
-
-static std::string shaderDbStage(const valhall::Shader &S,
-                                 const valhall::Program &P) {
-  if (P.Kind == valhall::ProgramKind::Position)
-    return "MESA_SHADER_POSITION";
-  StringRef Name = valhall::executableName(S.Stage, P.Kind);
-  return (P.Kind == valhall::ProgramKind::Pilot ? "PILOT_" : "MESA_SHADER_") +
-         Name.substr(Name.rfind(' ') + 1).upper();
-}
-
-void nir::writeShaderDbReport(raw_ostream &OS, const ReportSubject &Subject) {
-  // report.py takes the name to end at the first space.
-  std::string Name = onOneLine(Subject.Source.Name);
-  std::replace(Name.begin(), Name.end(), ' ', '+');
-  for (const valhall::Shader &S : Subject.Result.Code.Shaders)
-    for (const valhall::Program &P : S.Programs) {
-      valhall::Statistics Stats = valhall::computeStatistics(P, Subject.Core);
-      const valhall::Cycles &Busy = Stats.Total;
-      OS << Name << " - " << shaderDbStage(S, P)
-         << " shader: " << Stats.Instructions << " inst, "
-         << llvm::format(
-                "%f cycles, %f fma, %f cvt, %f sfu, %f v, %f t, %f ls, ",
-                Busy.bound(), Busy.Fma, Busy.Cvt, Busy.Sfu, Busy.V, Busy.T,
-                Busy.Ls)
-         << Stats.CodeSize / 16 << " quadwords, " << Stats.Threads
-         << " threads, " << Stats.Loops << " loops, " << Stats.Spills << ':'
-         << Stats.Fills << " spills:fills\n";
-    }
 }

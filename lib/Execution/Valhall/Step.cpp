@@ -1,7 +1,7 @@
 // How an instruction reads its sources and writes its results.
 
 #include "Machine.h"
-#include "nir/Target/Mali/Valhall/Fau.h"
+#include "nir/Target/Mali/Valhall/Immediates.h"
 
 #include <numeric>
 

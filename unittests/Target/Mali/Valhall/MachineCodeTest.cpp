@@ -1,7 +1,7 @@
 // Properties of the instruction table, and the figures that follow paths.
 
 #include "nir/Target/Mali/Valhall/Assembly.h"
-#include "nir/Target/Mali/Valhall/Fau.h"
+#include "nir/Target/Mali/Valhall/Immediates.h"
 #include "nir/Target/Mali/Valhall/Statistics.h"
 #include "nir/Target/Mali/Valhall/Swizzles.h"
 

@@ -19,12 +19,12 @@ std::string toText(const Instruction &I);
 /// Prints the instruction line of `Word`; a `.word` directive if it is invalid.
 void printCodeLine(raw_ostream &OS, uint64_t Word);
 
-/// Prints the line of one instruction of a program, and any comments with it.
-/// Comments start with `//`.
-using LinePrinter =
-    function_ref<void(raw_ostream &OS, const Program &P, unsigned Index)>;
+void printObject(raw_ostream &OS, const Object &Obj);
 
-void printObject(raw_ostream &OS, const Object &Obj, LinePrinter Print = {});
+/// The same directives, with each program's code left to the caller, who may
+/// add comments. Those start with `//`.
+using CodePrinter = function_ref<void(const Program &P)>;
+void printObject(raw_ostream &OS, const Object &Obj, CodePrinter PrintCode);
 
 /// Parses an object. A listing without directives gives one program, whose
 /// kind, allocation, loops, spills and fills are inferred.

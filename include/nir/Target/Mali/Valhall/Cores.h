@@ -20,8 +20,6 @@ struct Core {
   unsigned TextureRate;
 };
 
-ArrayRef<Core> allCores();
-
 /// Mali-G610.
 const Core &defaultCore();
 

@@ -24,6 +24,9 @@ Error makeInstructionError(unsigned Index, const Instruction &I,
 /// instruction.
 Expected<std::vector<Instruction>> decodeAll(ArrayRef<uint64_t> Code);
 
+/// The same, but a word that does not decode becomes a NOP.
+std::vector<Instruction> decodeLeniently(ArrayRef<uint64_t> Code);
+
 /// Where the `BRANCHZ` at `Index` goes; possibly outside the program.
 inline int64_t branchTarget(const Instruction &Branch, unsigned Index) {
   return int64_t(Index) + 1 + Branch.get(field::BranchOffset);

@@ -26,6 +26,12 @@ struct Cycles {
   double V = 0, T = 0, Ls = 0;
 
   static Cycles of(const UnitWork &Work, const Core &On);
+  /// The same, but `Alu` is the part's share of whatever limits the arithmetic
+  /// of the whole, so that parts add up.
+  static Cycles ofPart(const UnitWork &Part, const Cycles &Whole,
+                       const Core &On);
+  /// Those of the issue port that the three arithmetic units share from v10 on.
+  double sharedIssue(const Core &On) const;
   /// Those of the busiest unit.
   double bound() const;
 };
@@ -53,8 +59,9 @@ Statistics computeStatistics(const Program &P, const Core &On);
 /// The bytes that a program takes up in memory, with its padding.
 unsigned paddedCodeSize(size_t NumInstructions);
 
-/// Whether `I` only moves a value between registers, however it is spelled.
-bool isCopy(const Instruction &I);
+/// The instructions that only move values between registers, however they are
+/// spelled.
+unsigned countCopies(ArrayRef<Instruction> Code);
 
 struct LoopCost {
   unsigned First = 0; ///< The instruction that an iteration starts at.
@@ -79,12 +86,6 @@ std::vector<uint8_t> countLiveRegisters(const Program &P);
 /// "vertex", "vertex varying", "fragment", "compute", or "pilot vertex" and so
 /// on.
 StringRef executableName(ShaderStage Stage, ProgramKind Kind);
-
-/// Writes the JSON object of one executable.
-void writeJson(raw_ostream &OS, StringRef Name, const Statistics &Stats);
-
-/// Writes the JSON array of all of an object's executables.
-void writeExecutablesJson(raw_ostream &OS, const Object &Obj, const Core &On);
 
 } // namespace nir::valhall
 

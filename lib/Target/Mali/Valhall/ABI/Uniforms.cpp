@@ -6,6 +6,7 @@
 
 #include "UniformSlots.h"
 #include "nir/Target/Mali/Valhall/Fau.h"
+#include "nir/Target/Mali/Valhall/Immediates.h"
 
 namespace nir::valhall {
 namespace {

@@ -4,7 +4,7 @@
 #include "LatePasses.h"
 #include "nir/Target/Mali/MachineTarget.h"
 #include "nir/Target/Mali/Valhall/Emission.h"
-#include "nir/Target/Mali/Valhall/Fau.h"
+#include "nir/Target/Mali/Valhall/Immediates.h"
 #include "nir/Target/Mali/Valhall/Statistics.h"
 #include "nir/Target/Mali/Valhall/Swizzles.h"
 

@@ -1,7 +1,7 @@
 // How the operands of a machine instruction map to a Valhall instruction's.
 
 #include "LatePasses.h"
-#include "nir/Target/Mali/Valhall/Fau.h"
+#include "nir/Target/Mali/Valhall/Immediates.h"
 
 using namespace nir;
 using namespace nir::valhall;

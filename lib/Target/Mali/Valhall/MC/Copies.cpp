@@ -1,8 +1,10 @@
 // Recognises the ways in which an instruction can be a register copy.
 
-#include "nir/Target/Mali/Valhall/Fau.h"
+#include "nir/Target/Mali/Valhall/Immediates.h"
 #include "nir/Target/Mali/Valhall/Statistics.h"
 #include "nir/Target/Mali/Valhall/Swizzles.h"
+
+#include <utility>
 
 namespace nir::valhall {
 namespace {
@@ -76,8 +78,6 @@ bool isFloatCopy(const Instruction &I) {
   }
 }
 
-} // namespace
-
 bool isCopy(const Instruction &I) {
   using enum Opcode;
   CopyMatcher M(I);
@@ -106,6 +106,35 @@ bool isCopy(const Instruction &I) {
   if (I.info().has(field::NotResult))
     return isBitwiseCopy(I);
   return I.info().has(field::Clamp) && isFloatCopy(I);
+}
+
+/// For `a ^= b`: the registers a and b.
+std::optional<std::pair<uint8_t, uint8_t>> matchXorInPlace(Instruction I) {
+  if (I.Op != Opcode::LSHIFT_XOR_I32 || I.Sources[1].isRegister() ||
+      I.Sources[1].Index != 0 || !I.Sources[0].isRegister() ||
+      !I.Sources[2].isRegister())
+    return std::nullopt;
+  if (I.Sources[0].Index != I.Dest.First)
+    std::swap(I.Sources[0], I.Sources[2]);
+  if (I.Sources[0].Index != I.Dest.First)
+    return std::nullopt;
+  return std::pair(I.Dest.First, I.Sources[2].Index);
+}
+
+} // namespace
+
+unsigned countCopies(ArrayRef<Instruction> Code) {
+  // `a ^= b; b ^= a; a ^= b` is a swap.
+  unsigned Count = 0, Run = 0;
+  std::pair<uint8_t, uint8_t> Last;
+  for (const Instruction &I : Code) {
+    auto Xor = matchXorInPlace(I);
+    bool Mirrors = Xor && Run && *Xor == std::pair(Last.second, Last.first);
+    Run = Mirrors ? Run + 1 : Xor.has_value();
+    Last = Xor.value_or(Last);
+    Count += Run == 3 ? std::exchange(Run, 0) : isCopy(I);
+  }
+  return Count;
 }
 
 } // namespace nir::valhall

@@ -25,8 +25,6 @@ static constexpr Core CoreTable[] = {
     {"g710", "Mali-G710", 10, 64, 64, 16, 16, 8},
 };
 
-ArrayRef<Core> allCores() { return CoreTable; }
-
 const Core &defaultCore() { return llvm::cantFail(findCore("g610")); }
 
 Expected<const Core &> findCore(StringRef Name) {

@@ -1,28 +1,14 @@
 // Parses one instruction line.
 
 #include "Syntax.h"
-#include "nir/Target/Mali/Valhall/Fau.h"
+#include "nir/Target/Mali/Valhall/Immediates.h"
 #include "nir/Target/Mali/Valhall/Swizzles.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <bitset>
-#include <tuple>
 #include <utility>
 
 namespace nir::valhall {
-
-std::optional<unsigned> findSpelling(StringRef Spellings, StringRef Word) {
-  if (Word.empty() || Word == "-")
-    return std::nullopt;
-  for (unsigned Value = 0; !Spellings.empty(); ++Value) {
-    StringRef Spelling;
-    std::tie(Spelling, Spellings) = Spellings.split('|');
-    if (Spelling == Word)
-      return Value;
-  }
-  return std::nullopt;
-}
-
 namespace {
 
 /// Takes "r12" off the front of `Text`.

@@ -29,6 +29,14 @@ Expected<std::vector<Instruction>> decodeAll(ArrayRef<uint64_t> Code) {
   return Instructions;
 }
 
+std::vector<Instruction> decodeLeniently(ArrayRef<uint64_t> Code) {
+  std::vector<Instruction> Instructions;
+  Instructions.reserve(Code.size());
+  for (uint64_t Word : Code)
+    Instructions.push_back(decode(Word).value_or(Instruction()));
+  return Instructions;
+}
+
 Listing::Listing(std::vector<Instruction> Instructions)
     : Code(std::move(Instructions)) {
   findBlocks();

@@ -23,8 +23,9 @@ Shader describeBareProgram(Program P) {
   RegisterMask Used = 0;
   size_t UniformWords = 0;
   llvm::DenseSet<int64_t> LoopHeaders;
-  for (unsigned Index = 0; Index < P.Code.size(); ++Index) {
-    Instruction I = decode(P.Code[Index]).value_or(Instruction());
+  std::vector<Instruction> Code = decodeLeniently(P.Code);
+  for (unsigned Index = 0; Index < Code.size(); ++Index) {
+    const Instruction &I = Code[Index];
     const OpInfo &Info = I.info();
     Used |= I.readRegisters() | I.Dest.mask();
     if (I.Op == Opcode::BRANCHZ && branchTarget(I, Index) <= Index)

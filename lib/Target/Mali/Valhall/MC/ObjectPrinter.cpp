@@ -55,8 +55,7 @@ private:
 };
 
 /// Prints the instructions from `Begin` to `End`, which share a source line.
-using RunPrinter =
-    function_ref<void(const Program &P, unsigned Begin, unsigned End)>;
+using RunPrinter = function_ref<void(unsigned Begin, unsigned End)>;
 
 void printUniforms(raw_ostream &OS, StringRef Directive,
                    ArrayRef<UniformWord> Table) {
@@ -98,11 +97,7 @@ void printShaderTables(raw_ostream &OS, const Shader &S) {
   }
 }
 
-void printProgram(raw_ostream &OS, const Program &P, RunPrinter PrintRun) {
-  {
-    DirectivePrinter Line(OS, "\n.program");
-    mapProgram(Line, P);
-  }
+void printLocatedRuns(raw_ostream &OS, const Program &P, RunPrinter PrintRun) {
   for (unsigned Begin = 0, End; Begin < P.Code.size(); Begin = End) {
     End = P.Lines.empty() ? P.Code.size() : Begin + 1;
     while (End < P.Code.size() && P.Lines[End] == P.Lines[Begin])
@@ -110,33 +105,42 @@ void printProgram(raw_ostream &OS, const Program &P, RunPrinter PrintRun) {
     if (!P.Lines.empty())
       OS << ".loc " << P.Lines[Begin].File << ' ' << P.Lines[Begin].Line
          << '\n';
-    PrintRun(P, Begin, End);
-  }
-}
-
-void printWith(raw_ostream &OS, const Object &Obj, RunPrinter PrintRun) {
-  OS << ".version " << FormatVersion << '\n';
-  for (const std::string &File : Obj.Files)
-    DirectivePrinter(OS, ".file").text(File);
-  for (const Shader &S : Obj.Shaders) {
-    printShaderTables(OS, S);
-    for (const Program &P : S.Programs)
-      printProgram(OS, P, PrintRun);
+    PrintRun(Begin, End);
   }
 }
 
 } // namespace
 
-void printObject(raw_ostream &OS, const Object &Obj, LinePrinter Print) {
-  printWith(OS, Obj, [&](const Program &P, unsigned Begin, unsigned End) {
-    for (unsigned Index = Begin; Index < End; ++Index)
-      Print ? Print(OS, P, Index) : printCodeLine(OS, P.Code[Index]);
+void printObject(raw_ostream &OS, const Object &Obj, CodePrinter PrintCode) {
+  OS << ".version " << FormatVersion << '\n';
+  for (const std::string &File : Obj.Files)
+    DirectivePrinter(OS, ".file").text(File);
+  for (const Shader &S : Obj.Shaders) {
+    printShaderTables(OS, S);
+    for (const Program &P : S.Programs) {
+      {
+        DirectivePrinter Line(OS, "\n.program");
+        mapProgram(Line, P);
+      }
+      PrintCode(P);
+    }
+  }
+}
+
+void printObject(raw_ostream &OS, const Object &Obj) {
+  printObject(OS, Obj, [&](const Program &P) {
+    printLocatedRuns(OS, P, [&](unsigned Begin, unsigned End) {
+      for (unsigned Index = Begin; Index < End; ++Index)
+        printCodeLine(OS, P.Code[Index]);
+    });
   });
 }
 
 void printTables(raw_ostream &OS, const Object &Obj) {
-  printWith(OS, Obj, [&](const Program &, unsigned Begin, unsigned End) {
-    OS << ".code " << End - Begin << '\n';
+  printObject(OS, Obj, [&](const Program &P) {
+    printLocatedRuns(OS, P, [&](unsigned Begin, unsigned End) {
+      OS << ".code " << End - Begin << '\n';
+    });
   });
 }
 

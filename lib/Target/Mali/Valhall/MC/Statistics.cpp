@@ -2,12 +2,11 @@
 
 #include "nir/Target/Mali/Valhall/Statistics.h"
 
+#include "nir/Target/Mali/Valhall/Listing.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
-#include <utility>
 
 namespace nir::valhall {
 
@@ -50,13 +49,25 @@ Cycles Cycles::of(const UnitWork &Work, const Core &On) {
   C.Fma = double(Work.Fma) / On.FmaRate;
   C.Cvt = double(Work.Cvt) / On.CvtRate;
   C.Sfu = double(Work.Sfu) / On.SfuRate;
-  // From v10 on, the three units share one issue port.
-  C.Alu = On.Architecture >= 10 ? std::max(C.Fma + C.Cvt + C.Sfu / 4, C.Sfu)
-                                : std::max({C.Fma, C.Cvt, C.Sfu});
+  C.Alu = std::max({C.sharedIssue(On), C.Fma, C.Cvt, C.Sfu});
   C.V = double(Work.V) / On.VaryingRate;
   C.T = double(Work.T) / On.TextureRate;
   C.Ls = double(Work.Ls);
   return C;
+}
+
+Cycles Cycles::ofPart(const UnitWork &Part, const Cycles &Whole,
+                      const Core &On) {
+  Cycles C = of(Part, On);
+  C.Alu = Whole.Alu == Whole.sharedIssue(On) ? C.sharedIssue(On)
+          : Whole.Alu == Whole.Fma           ? C.Fma
+          : Whole.Alu == Whole.Cvt           ? C.Cvt
+                                             : C.Sfu;
+  return C;
+}
+
+double Cycles::sharedIssue(const Core &On) const {
+  return On.Architecture >= 10 ? Fma + Cvt + Sfu / 4 : 0;
 }
 
 double Cycles::bound() const { return std::max({Alu, V, T, Ls}); }
@@ -65,53 +76,14 @@ unsigned paddedCodeSize(size_t NumInstructions) {
   return NumInstructions ? llvm::alignTo(8 * NumInstructions + 16, 128) : 0;
 }
 
-/// For `a ^= b`: the registers a and b.
-static std::optional<std::pair<uint8_t, uint8_t>>
-matchXorInPlace(Instruction I) {
-  if (I.Op != Opcode::LSHIFT_XOR_I32 || I.Sources[1].isRegister() ||
-      I.Sources[1].Index != 0 || !I.Sources[0].isRegister() ||
-      !I.Sources[2].isRegister())
-    return std::nullopt;
-  if (I.Sources[0].Index != I.Dest.First)
-    std::swap(I.Sources[0], I.Sources[2]);
-  if (I.Sources[0].Index != I.Dest.First)
-    return std::nullopt;
-  return std::pair(I.Dest.First, I.Sources[2].Index);
-}
-
-namespace {
-
-/// Counts copies, including swaps that are spelled `a ^= b; b ^= a; a ^= b`.
-class CopyCounter {
-public:
-  void add(const Instruction &I) {
-    auto Xor = matchXorInPlace(I);
-    bool Mirrors = Xor && Run && *Xor == std::pair(Last.second, Last.first);
-    Run = Mirrors ? Run + 1 : Xor.has_value();
-    if (Xor)
-      Last = *Xor;
-    Count += Run == 3 ? std::exchange(Run, 0) : isCopy(I);
-  }
-  unsigned count() const { return Count; }
-
-private:
-  std::pair<uint8_t, uint8_t> Last;
-  unsigned Run = 0;
-  unsigned Count = 0;
-};
-
-} // namespace
-
 Statistics computeStatistics(const Program &P, const Core &On) {
   Statistics Stats;
   UnitWork Work;
-  CopyCounter Copies;
   RegisterMask Used = 0;
   unsigned Arithmetic = 0, Narrow = 0;
-  for (uint64_t Word : P.Code) {
-    Instruction I = decode(Word).value_or(Instruction());
+  std::vector<Instruction> Code = decodeLeniently(P.Code);
+  for (const Instruction &I : Code) {
     Work.add(I);
-    Copies.add(I);
     Used |= I.readRegisters() | I.Dest.mask();
     for (Source S : I.sources())
       if (S.Kind == SourceKind::Uniform)
@@ -129,7 +101,7 @@ Statistics computeStatistics(const Program &P, const Core &On) {
   Stats.Spills = P.Spills;
   Stats.Fills = P.Fills;
   Stats.Registers = std::popcount(Used);
-  Stats.Copies = Copies.count();
+  Stats.Copies = countCopies(Code);
   Stats.NarrowShare = Arithmetic ? double(Narrow) / Arithmetic : 0;
   return Stats;
 }
@@ -141,46 +113,6 @@ StringRef executableName(ShaderStage Stage, ProgramKind Kind) {
                                            "pilot compute"};
   return Kind == ProgramKind::Pilot ? Pilots[unsigned(Stage)]
                                     : Mains[unsigned(Kind)];
-}
-
-void writeJson(raw_ostream &OS, StringRef Name, const Statistics &Stats) {
-  OS << R"({"name": ")" << Name << '"';
-  auto Member = [&](StringRef Key, double Value) {
-    char Text[64];
-    char *End =
-        std::to_chars(Text, std::end(Text), Value, std::chars_format::fixed)
-            .ptr;
-    OS << ", \"" << Key << "\": " << StringRef(Text, End - Text);
-  };
-  Member("instrs", Stats.Instructions);
-  Member("cycles", Stats.Total.bound());
-  Member("alu", Stats.Total.Alu);
-  Member("fma", Stats.Total.Fma);
-  Member("cvt", Stats.Total.Cvt);
-  Member("sfu", Stats.Total.Sfu);
-  Member("v", Stats.Total.V);
-  Member("t", Stats.Total.T);
-  Member("ls", Stats.Total.Ls);
-  Member("code_size", Stats.CodeSize);
-  Member("threads", Stats.Threads);
-  Member("loops", Stats.Loops);
-  Member("spills", Stats.Spills);
-  Member("fills", Stats.Fills);
-  Member("registers", Stats.Registers);
-  Member("uniforms", Stats.Uniforms);
-  Member("copies", Stats.Copies);
-  OS << '}';
-}
-
-void writeExecutablesJson(raw_ostream &OS, const Object &Obj, const Core &On) {
-  OS << '[';
-  StringRef Separator;
-  for (const Shader &S : Obj.Shaders)
-    for (const Program &P : S.Programs) {
-      OS << std::exchange(Separator, ", ");
-      writeJson(OS, executableName(S.Stage, P.Kind), computeStatistics(P, On));
-    }
-  OS << ']';
 }
 
 } // namespace nir::valhall

@@ -1,0 +1,28 @@
+#include "nir/Driver/PipelineBatch.h"
+
+using namespace nir;
+
+bool nir::runOnPipelines(ArrayRef<InputPaths> Batch,
+                         const InputOptions &Reading,
+                         const InstrumentFlags &Watching,
+                         const InstrumentOptions &Watched, BatchOptions Options,
+                         function_ref<Error(const PipelineJob &)> Job) {
+  if (Watching.areInUse())
+    Options.Threads = 1;
+  PassInstruments Shared(Watched, llvm::errs());
+  bool Succeeded =
+      runBatch(Batch.size(), Options, [&](size_t Index, raw_ostream &Out) {
+        Expected<Input> In = readInput(Batch[Index], Reading);
+        if (!In)
+          return In.takeError();
+        PassInstruments Own(Watched, llvm::errs());
+        bool NeedsOwn = Watched.Verify || !Watched.StopAfter.empty();
+        return Job({Index, *In,
+                    Watching.areInUse() ? &Shared
+                    : NeedsOwn          ? &Own
+                                        : nullptr,
+                    Out});
+      });
+  Watching.report(Shared);
+  return Succeeded;
+}
