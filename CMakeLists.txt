@@ -7,16 +7,16 @@ option(NIR_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(NIR_BUILD_FUZZERS "Build the libFuzzer programs; needs clang" OFF)
 set(NIR_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
 # Compiling each library as one unit is several times faster, and lets the
 # compiler inline across its files. Turn it off for quick rebuilds.
-if(CMAKE_BUILD_TYPE STREQUAL Release)
-  option(CMAKE_UNITY_BUILD "Compile each library as one unit" ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
 endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(NIRDependencies)
@@ -24,6 +24,12 @@ include(NIRTargets)
 
 nir_add_subdirectories(lib)
 nir_add_subdirectories(tools)
+
+# A project that fetches this one gets the libraries and tools, and nothing else.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
 include(NIRInstall)
 
 enable_testing()

@@ -42,6 +42,7 @@ endfunction()
 function(nir_add_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(NIR${name} STATIC ${sources})
+  add_library(NIRKit::${name} ALIAS NIR${name})
   target_compile_features(NIR${name} PUBLIC cxx_std_20)
   target_include_directories(NIR${name} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

@@ -57,3 +57,5 @@ if manifest := os.environ.get("NIR_LAVAPIPE"):
     config.environment["LP_NATIVE_VECTOR_WIDTH"] = "512"
     # Its cache mixes up code built for different vector widths.
     config.environment["MESA_SHADER_CACHE_DISABLE"] = "true"
+
+config.substitutions.append(("%features", " ".join(sorted(config.available_features))))

@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
 """Runs the commands of the README and the manual, and checks their links and listings.
 
-Each `sh` block runs in a scratch directory that holds a copy of docs/. A block that
-follows a line `<!-- FILE -->` must be that file, as it is.
+Each `sh` block runs in a scratch directory that holds a copy of docs/, unless it follows a
+line `<!-- requires: FEATURE... -->` and a feature is missing. A block that follows a line
+`<!-- FILE -->` must be that file, as it is. The commands of a `console` block start builds,
+so CI must call them.
 """
 
 import argparse
@@ -15,39 +17,52 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BLOCK = re.compile(r"(?:^<!-- (\S+) -->\n)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"(?:^<!-- ([^\n]+) -->\n)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
-def problems_in(page: Path, scratch: Path) -> Iterator[str]:
-    text = page.read_text()
-    for target in re.findall(r"\]\(([^)#:]+)[^):]*\)", BLOCK.sub("", text)):
-        if not (page.parent / target).exists():
-            yield f"the link to {target} is broken"
-    for listed, language, body in BLOCK.findall(text):
-        if listed and body != (page.parent / listed).read_text():
-            yield f"the listing differs from {listed}"
-        if language != "sh":
-            continue
-        print(f"{page.name}: running {len(body.splitlines())} lines")
+def problems_in_block(language: str, body: str, scratch: Path) -> Iterator[str]:
+    if language == "console":
+        called = (ROOT / ".ci/run").read_text().split()
+        commands = (line.split()[0] for line in body.splitlines())
+        yield from (f"CI does not call {name}" for name in commands if name not in called)
+    elif language == "sh":
         command = ["bash", "-eu", "-o", "pipefail", "-c", body]
         result = subprocess.run(command, cwd=scratch, capture_output=True, check=False)
         if result.returncode:
             yield f"these commands failed:\n{body}{result.stderr.decode(errors='replace')}"
 
 
+def problems_in(page: Path, scratch: Path, features: set[str]) -> Iterator[str]:
+    text = page.read_text()
+    for target in re.findall(r"\]\(([^)#:]+)[^):]*\)", BLOCK.sub("", text)):
+        if not (page.parent / target).exists():
+            yield f"the link to {target} is broken"
+    for comment, language, body in BLOCK.findall(text):
+        if comment.startswith("requires:"):
+            if missing := set(comment.split()[1:]) - features:
+                print(f"{page.name}: a block needs {', '.join(sorted(missing))}")
+                continue
+        elif comment and body != (page.parent / comment).read_text():
+            yield f"the listing differs from {comment}"
+        yield from problems_in_block(language, body, scratch)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build directory")
-    build = parser.parse_args().build.resolve()
+    parser.add_argument("features", nargs="*", help="those that lit has found")
+    args = parser.parse_args()
     problems = []
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
         with tempfile.TemporaryDirectory() as directory:
-            scratch = Path(directory)
+            Path(directory, "shared").symlink_to(ROOT.parent / "shared")
+            scratch = Path(directory, "project")
             shutil.copytree(ROOT / "docs", scratch / "docs")
-            (scratch / "build").symlink_to(build)
-            for name in ("utils", "test"):
+            (scratch / "build").symlink_to(args.build.resolve())
+            for name in ("include", "test", "utils"):
                 (scratch / name).symlink_to(ROOT / name)
-            problems += [f"{page.name}: {problem}" for problem in problems_in(page, scratch)]
+            found = problems_in(page, scratch, set(args.features))
+            problems += [f"{page.name}: {problem}" for problem in found]
     if problems:
         sys.exit("\n".join(problems))
 
