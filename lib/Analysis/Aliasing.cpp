@@ -89,7 +89,7 @@ DomainSet nir::domainsReadBy(const Inst &I) {
   return I.has(op::Reads) ? domainsTouchedBy(I) : 0;
 }
 
-bool AccessClassifier::isSum(const Inst &I) const {
+static bool actsAsSum(const Inst &I, const Ranges *Known) {
   if (I.is(Op::IAdd))
     return true;
   return Known && I.is(Op::IOr) &&
@@ -108,13 +108,12 @@ static void addOffsetTerm(SmallVectorImpl<OffsetTerm> &Terms, OffsetTerm New) {
     Terms.insert(Place, New);
 }
 
-/// Returns the constant part. All of this is exact modulo 2^size.
-uint64_t AccessClassifier::decompose(Value Offset,
-                                     SmallVectorImpl<OffsetTerm> &Terms) const {
+uint64_t nir::addTermsOf(Value Offset, uint64_t Scale, const Ranges *Known,
+                         SmallVectorImpl<OffsetTerm> &Terms) {
   constexpr unsigned MaxSteps = 32;
   const unsigned BitSize = Offset.bitSize();
   uint64_t Constant = 0;
-  SmallVector<OffsetTerm, 8> Work{{Offset, 0, 1}};
+  SmallVector<OffsetTerm, 8> Work{{Offset, 0, Scale}};
   for (unsigned Step = 0; !Work.empty(); ++Step) {
     auto [V, Shift, Factor] = Work.pop_back_val();
     const Inst &I = V.def();
@@ -133,11 +132,11 @@ uint64_t AccessClassifier::decompose(Value Offset,
       // (x + k) >> n is (x >> n) + (k >> n) if k's low bits are clear, but for
       // a carry out of the top, which a factor of 2^n makes up for.
       uint64_t LowBits = (uint64_t(1) << Shift) - 1;
-      if (K && isSum(I) && ((*K | Factor) & LowBits) == 0)
+      if (K && actsAsSum(I, Known) && ((*K | Factor) & LowBits) == 0)
         Work.append({{Right, Shift, Factor}, {I.operand(0), Shift, Factor}});
       else
         addOffsetTerm(Terms, {V, Shift, Factor});
-    } else if (Right && (isSum(I) || I.is(Op::ISub))) {
+    } else if (Right && (actsAsSum(I, Known) || I.is(Op::ISub))) {
       Work.append({{I.operand(0), 0, Factor},
                    {Right, 0, I.is(Op::ISub) ? -Factor : Factor}});
     } else if (K && I.is(Op::IMul)) {
@@ -162,8 +161,9 @@ AccessLocation AccessClassifier::locate(const Inst &Access) {
                       OffsetIndex ? Access.operand(0) : Value(),
                       loadOpFor(Access.op()), Access.get(attr::Access),
                       domainOf(Access)};
-  uint64_t Constant =
-      Offset.isConstant() ? Offset.asUInt() : decompose(Offset, Wanted.Terms);
+  uint64_t Constant = Offset.isConstant()
+                          ? Offset.asUInt()
+                          : addTermsOf(Offset, 1, Known, Wanted.Terms);
   int64_t Total =
       signExtend(Constant + Access.get(attr::Base), Offset.bitSize());
 

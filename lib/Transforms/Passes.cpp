@@ -33,6 +33,7 @@ ArrayRef<const FunctionPass *> nir::functionPasses() {
       &MemoryForwarding,
       &MemoryVectorization,
       &RangeFolding,
+      &ConditionFolding,
       &Reassociation,
 
       // Lowering.
@@ -51,6 +52,7 @@ ArrayRef<const ShaderPass *> nir::shaderPasses() {
       &AggregateSplitting,
       &VariablePromotion,
       &SharedInitialization,
+      &SharedUnpadding,
       &ExplicitIOLowering,
       &PilotExtraction,
 

@@ -5,6 +5,7 @@
 #include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Memory.h"
 #include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/Uniforms.h"
 
 using namespace nir;
 
@@ -41,6 +42,8 @@ void nir::optimizeBeforeLinking(ShaderEditor Editor, PassRunner &Runner,
     Runner.run(Simplification, Editor);
   else if (Editor.shader().entryPoint().hasAny(Op::If, Op::Loop))
     Runner.run(DeadCodeElimination, Editor); // Or it counts towards their cost.
+  if (Runner.run(ConditionFolding, Editor))
+    Runner.run(Simplification, Editor);
   flattenControlFlow(Editor, Runner);
   // The bounds of a loop may have been in an array that unrolling freed.
   if (unrollAndFlatten(Editor, Runner))

@@ -71,6 +71,13 @@ struct OffsetTerm {
   bool operator==(const OffsetTerm &) const = default;
 };
 
+class Ranges;
+
+/// Adds the terms of `Scale * Offset` to a sum, and returns its constant part.
+/// It is exact modulo 2^size. `Known` may be null.
+uint64_t addTermsOf(Value Offset, uint64_t Scale, const Ranges *Known,
+                    SmallVectorImpl<OffsetTerm> &Terms);
+
 struct AccessFamily {
   const Variable *Var = nullptr;
   Value Descriptor = {};
@@ -89,8 +96,6 @@ struct AccessLocation {
   int64_t Offset;
 };
 
-class Ranges;
-
 /// Sorts the loads and stores of a function into families.
 class AccessClassifier {
 public:
@@ -99,12 +104,8 @@ public:
 
   AccessLocation locate(const Inst &Access);
   const AccessFamily &family(uint32_t Index) const { return Families[Index]; }
-  uint32_t numFamilies() const { return Families.size(); }
 
 private:
-  uint64_t decompose(Value Offset, SmallVectorImpl<OffsetTerm> &Terms) const;
-  bool isSum(const Inst &I) const;
-
   const Ranges *Known;
   SmallVector<AccessFamily, 8> Families;
   llvm::SmallDenseMap<uint64_t, uint32_t, 16> ByHash;

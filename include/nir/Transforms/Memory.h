@@ -8,7 +8,8 @@
 namespace nir {
 
 /// `split-aggregates`: turns copies into loads and stores, and gives each
-/// member of a local or private structure a variable of its own.
+/// member of a local or private structure a variable of its own. With
+/// `shared=1`, also of a shared one whose size misaligns the arrays in it.
 extern const ShaderPass AggregateSplitting;
 
 /// `vars-to-ssa`: turns locals, and privates that only the entry point uses,
@@ -20,8 +21,13 @@ extern const ShaderPass VariablePromotion;
 extern const ShaderPass SharedInitialization;
 
 /// `cache-shared`: if each invocation writes only its own elements of a shared
-/// array, it reads those from a local. Run `vars-to-ssa` afterwards.
+/// array, it reads those from a local. With `lanes=N`, each N invocations in a
+/// row are a subgroup, and read one another's. Run `vars-to-ssa` afterwards.
 extern const FunctionPass SharedCaching;
+
+/// `unpad-shared`: drops unused elements from the end of each row of a shared
+/// array, if rows then start at multiples of 16 bytes.
+extern const ShaderPass SharedUnpadding;
 
 /// `lower-explicit-io`: turns derefs of memory into byte offsets. Calls must
 /// have been inlined and copies split.
@@ -35,7 +41,7 @@ extern const ShaderPass ExplicitIOLowering;
 extern const FunctionPass AccessInference;
 
 /// `forward-memory`: removes loads of known values and overwritten stores,
-/// among accesses by offset.
+/// among accesses by offset, and barriers that repeat the one before.
 extern const FunctionPass MemoryForwarding;
 
 /// `vectorize-memory`: merges accesses by offset into the widest aligned ones,

@@ -10,6 +10,9 @@ namespace nir {
 /// `fold-ranges`: simplifies integer arithmetic by ranges and known bits.
 extern const FunctionPass RangeFolding;
 
+/// `fold-conditions`: decides integer comparisons by the ifs that lead to them.
+extern const FunctionPass ConditionFolding;
+
 /// `reassociate`: regroups arithmetic so that less is left for each invocation
 /// and each trip of a loop. With `pilot=0`, uniform work is not taken as free.
 extern const FunctionPass Reassociation;

@@ -221,7 +221,12 @@ private:
   Error locate(unsigned Lane, uint8_t *&Place) {
     uint64_t Address = Footprint.Addresses[Lane];
     MemorySpan Span = findSpan(S, Lane, Address);
-    bool Inside = Span.Offset + Footprint.Size <= Span.Contents.size();
+    // An aligned load that starts in a buffer ends in the same page.
+    bool MayOverhang = Span.Indexed && !Footprint.Writes && !Texel;
+    bool Inside = Span.Offset + (MayOverhang ? 1 : Footprint.Size) <=
+                  Span.Contents.size();
+    Available =
+        std::min<size_t>(Footprint.Size, Span.Contents.size() - Span.Offset);
     if (isReal(Lane)) {
       if (!Inside && !Span.Indexed)
         return makeAddressError(Address, "is outside the program's memory");
@@ -255,7 +260,7 @@ private:
     } else if (!Footprint.Writes) {
       Chunk Data = {};
       if (Place)
-        std::memcpy(Data.data(), Place, Footprint.Size);
+        std::memcpy(Data.data(), Place, Available);
       deliver(Lane, Data);
     } else if (Place && Texel) {
       Texel->encode(S.readFormatted(Lane, I.Staging.First), Place);
@@ -311,6 +316,7 @@ private:
   const Instruction &I;
   MemoryFootprint Footprint;
   const exec::Format *Texel = nullptr; ///< Of the lane that is converting.
+  size_t Available = 0; ///< The bytes of the located access that exist.
 };
 
 } // namespace

@@ -2,14 +2,20 @@
 //
 // If every store to an array is at the invocation's own index, nobody else can
 // change those elements, whatever barriers come between. Stores then also go to
-// a local, and loads of own elements come from there. In the usual reduction,
+// a local, and loads of own elements come from there. Other invocations of the
+// subgroup read that local too, as it was at the last barrier: in a program
+// without races it cannot have changed since. In the usual reduction,
 //
 //   if (id < half) sums[id] += sums[id + half];
+//   barrier();
 //
-// that saves one access in three.
+// the last steps then load nothing, and their stores become one.
 
 #include "Building.h"
+#include "InvocationIndices.h"
 
+#include "nir/Analysis/Divergence.h"
+#include "nir/Analysis/Dominance.h"
 #include "nir/IR/Deref.h"
 #include "nir/IR/Walk.h"
 #include "nir/Transforms/Memory.h"
@@ -22,51 +28,37 @@ namespace {
 constexpr uint32_t MaxCachedScalars = 8;
 constexpr unsigned NoDimension = ~0U;
 
+/// Stores that no load from memory follows before a later barrier. One store of
+/// the local, just before that barrier, can stand for them all.
+struct StoreRun {
+  SmallVector<const Inst *, 4> Stores;
+  const Inst *End = nullptr;
+};
+
 struct SharedArray {
   bool IsRuledOut = false;
+  /// Whether a load from it stays.
+  bool IsLoaded = false;
   /// Which of its nested arrays the invocation indexes, from the outside.
   unsigned OwnDimension = NoDimension;
   const Variable *Cache = nullptr;
+  /// In the sweep over loads and stores.
+  uint32_t LastLoadTime = 0, LastStoreTime = 0;
+  /// The latest stores, of which the first `NumCovered` precede `End`.
+  StoreRun Open;
+  size_t NumCovered = 0;
+
+  bool isOwned() const { return !IsRuledOut && OwnDimension != NoDimension; }
 };
 
-/// Whether each invocation of a workgroup has another value, which never
-/// changes.
-bool isInvocationIndex(Value V, const Shader &S) {
-  if (V.op() != Op::LoadDeref)
-    return false;
-  Value Deref = V->operand(0);
-  const Variable *Var = variableOf(Deref);
-  BuiltIn Which = Var ? Var->Decor.Builtin : BuiltIn::None;
-  if (Which != BuiltIn::LocalInvocationId)
-    return Which == BuiltIn::LocalInvocationIndex;
-  bool IsX = Deref->is(Op::DerefVar) ? V.component() == 0
-                                     : Deref->operand(1).isConstant() &&
-                                           Deref->operand(1).asUInt() == 0;
-  auto IsOne = [](const Extent &E) {
-    return !E.isSymbolic() && E.value() == 1;
-  };
-  return IsX && IsOne(S.info().WorkgroupSize[1]) &&
-         IsOne(S.info().WorkgroupSize[2]);
-}
-
-/// The dimension that the invocation indexes, if all other indices are
-/// constant.
-unsigned ownDimensionOf(Value Deref, const Shader &S) {
-  SmallVector<const Inst *, 6> Path = pathOf(Deref);
-  unsigned Own = NoDimension;
-  bool InArrays = true;
-  for (unsigned Depth = 1; Depth != Path.size(); ++Depth) {
-    const Inst &Step = *Path[Depth];
-    InArrays &= Path[Depth - 1]->type().isArray();
-    if (Step.is(Op::DerefStruct) || Step.operand(1).isConstant())
-      continue;
-    if (Own != NoDimension || !InArrays ||
-        !isInvocationIndex(Step.operand(1), S))
-      return NoDimension;
-    Own = Depth - 1;
-  }
-  return Own;
-}
+/// A load that the local can serve.
+struct CachedLoad {
+  const Inst *Load;
+  /// If it is another lane's local: where to read that, and how.
+  const Inst *Barrier = nullptr;
+  Op Read = {};
+  uint32_t Lane = 0;
+};
 
 const Type &withoutDimension(const Type &Ty, unsigned Dimension, Context &Ctx) {
   return Dimension == 0
@@ -75,25 +67,50 @@ const Type &withoutDimension(const Type &Ty, unsigned Dimension, Context &Ctx) {
                              Ty.Length);
 }
 
+/// The index in that dimension, if all the others are constant.
+Value onlyIndexOf(Value Deref, unsigned Dimension) {
+  SmallVector<const Inst *, 6> Path = pathOf(Deref);
+  if (Dimension + 1 >= Path.size())
+    return {};
+  for (unsigned Depth = 1; Depth != Path.size(); ++Depth) {
+    const Inst &Step = *Path[Depth];
+    if (Depth - 1 <= Dimension && !Path[Depth - 1]->type().isArray())
+      return {};
+    if (Depth - 1 != Dimension && Step.is(Op::DerefArray) &&
+        !Step.operand(1).isConstant())
+      return {};
+  }
+  return Path[Dimension + 1]->operand(1);
+}
+
+/// The outermost dimension whose index is not a constant.
+unsigned dynamicDimensionOf(Value Deref) {
+  SmallVector<const Inst *, 6> Path = pathOf(Deref);
+  for (unsigned Depth = 1; Depth != Path.size(); ++Depth)
+    if (Path[Depth]->is(Op::DerefArray) &&
+        !Path[Depth]->operand(1).isConstant())
+      return Depth - 1;
+  return NoDimension;
+}
+
 class SharedCacher {
 public:
-  explicit SharedCacher(FunctionEditor &Editor)
-      : Editor(Editor), S(Editor.shader()), B(Editor),
-        Arrays(S.numVariableIds()) {}
+  SharedCacher(FunctionEditor &Editor, uint32_t Lanes)
+      : Editor(Editor), F(Editor.function()), B(Editor), Indices(F),
+        Lanes(Lanes), Arrays(F.shader().numVariableIds()) {}
 
   void run() {
-    for (const Inst &I : Editor.function().instructions())
+    for (const Inst &I : F.instructions())
       if (I.has(op::Writes))
         noteWrite(I);
-    for (const Inst *Load : ownLoads()) {
-      B.standIn(*Load);
-      Editor.replace(*Load, B.load(cachedPlace(Load->operand(0))).results());
-    }
-    for (const Inst *Store : Stores)
-      if (arrayOf(Store->operand(0))->Cache) {
-        B.standIn(*Store);
-        B.store(cachedPlace(Store->operand(0)), Store->operands().drop_front());
-      }
+    if (llvm::none_of(Arrays, [](const SharedArray &A) { return A.isOwned(); }))
+      return;
+    Tree = F.snapshot<Dominance>();
+    for (const Inst &I : F.instructions())
+      if (I.has(op::Reads | op::Writes | op::Terminator))
+        visit(I);
+    endAllRuns();
+    rewrite();
   }
 
 private:
@@ -108,34 +125,132 @@ private:
       SharedArray *Array = arrayOf(Operand);
       if (!Array || Array->IsRuledOut)
         continue;
-      unsigned Own =
-          I.is(Op::StoreDeref) ? ownDimensionOf(Operand, S) : NoDimension;
-      unsigned Earlier = std::exchange(Array->OwnDimension, Own);
-      Array->IsRuledOut = Own == NoDimension ||
-                          (Earlier != NoDimension && Earlier != Own) ||
-                          !canCache(*variableOf(Operand), Own);
-      if (!Array->IsRuledOut)
-        Stores.push_back(&I);
+      if (Array->OwnDimension == NoDimension)
+        Array->OwnDimension = dynamicDimensionOf(Operand);
+      Value Index = I.is(Op::StoreDeref) && Array->OwnDimension != NoDimension
+                        ? onlyIndexOf(Operand, Array->OwnDimension)
+                        : Value();
+      Array->IsRuledOut = !Index || !Indices.isOwn(Index, I.block()) ||
+                          !canCache(*variableOf(Operand), Array->OwnDimension);
     }
   }
 
   bool canCache(const Variable &Var, unsigned Dimension) const {
     return !Var.Decor.ZeroInitialized && !Var.Decor.Aliased &&
-           withoutDimension(*Var.Ty, Dimension, S.context()).NumScalars <=
-               MaxCachedScalars;
+           withoutDimension(*Var.Ty, Dimension, F.shader().context())
+                   .NumScalars <= MaxCachedScalars;
   }
 
-  SmallVector<const Inst *, 16> ownLoads() {
-    SmallVector<const Inst *, 16> Loads;
-    if (!Stores.empty())
-      forEachInst(Editor.function(), Op::LoadDeref, [&](const Inst &I) {
-        const SharedArray *Array = arrayOf(I.operand(0));
-        if (Array && !Array->IsRuledOut && Array->OwnDimension != NoDimension &&
-            !I.hasSideEffects() &&
-            ownDimensionOf(I.operand(0), S) == Array->OwnDimension)
-          Loads.push_back(&I);
-      });
-    return Loads;
+  void visit(const Inst &I) {
+    ++Time;
+    if (I.is(Op::Barrier))
+      return visitBarrier(I);
+    if (I.isTerminator()) {
+      const Block *Next = I.block().successor();
+      bool ReachesLoop = Next && Next->isLoopHeader();
+      if (ReachesLoop)
+        LastBarrier = nullptr;
+      if (ReachesLoop || !(I.is(Op::If) || I.is(Op::Fallthrough)))
+        endAllRuns();
+      return;
+    }
+    SharedArray *Array = I.numOperands() ? arrayOf(I.operand(0)) : nullptr;
+    if (!Array || !Array->isOwned())
+      return;
+    if (I.is(Op::StoreDeref))
+      return visitStore(I, *Array);
+    if (std::optional<CachedLoad> Cached = asCachedLoad(I, *Array))
+      return Loads.push_back(*Cached);
+    Array->IsLoaded = true;
+    Array->LastLoadTime = Time;
+    endRun(*Array);
+  }
+
+  void visitStore(const Inst &Store, SharedArray &Array) {
+    Stores.push_back(&Store);
+    Array.LastStoreTime = Time;
+    // Others may be waiting for such a store.
+    if (Store.get(attr::Access) & (access::Volatile | access::Atomic)) {
+      Array.IsLoaded = true;
+      return endRun(Array);
+    }
+    if (Array.Open.Stores.empty())
+      Storing.push_back(&Array);
+    Array.Open.Stores.push_back(&Store);
+  }
+
+  /// Whether every path from the store leads to the barrier, given that it
+  /// comes later and no jump lies between.
+  bool leadsTo(const Inst &Store, const Inst &Barrier) const {
+    const Construct *Around = Barrier.block().parent();
+    if (!Around)
+      return true;
+    bool InElse = Around->isIf() &&
+                  Tree->dominates(Around->firstOfElse(), Barrier.block());
+    return Tree->dominates(InElse ? Around->firstOfElse() : Around->first(),
+                           Store.block());
+  }
+
+  bool followsBarrier(const Inst &I) const {
+    return LastBarrier && Tree->dominates(LastBarrier->block(), I.block());
+  }
+
+  void visitBarrier(const Inst &Barrier) {
+    if (Barrier.get(attr::ExecutionScope) < SyncScope::Workgroup) {
+      LastBarrier = nullptr;
+      return endAllRuns();
+    }
+    // A run may rewrite an element as it is, so nobody must be reading it then.
+    for (SharedArray *Array : Storing)
+      if (!Array->Open.Stores.empty() && followsBarrier(Barrier) &&
+          Array->LastLoadTime < LastBarrierTime &&
+          Array->LastStoreTime > LastBarrierTime &&
+          leadsTo(*Array->Open.Stores.front(), Barrier)) {
+        Array->Open.End = &Barrier;
+        Array->NumCovered = Array->Open.Stores.size();
+      }
+    LastBarrier = &Barrier;
+    LastBarrierTime = Time;
+  }
+
+  void endRun(SharedArray &Array) {
+    StoreRun Run = std::exchange(Array.Open, {});
+    Run.Stores.resize(std::exchange(Array.NumCovered, 0));
+    if (Run.Stores.size() > 1)
+      Runs.push_back(std::move(Run));
+  }
+
+  void endAllRuns() {
+    for (SharedArray *Array : Storing)
+      endRun(*Array);
+    Storing.clear();
+  }
+
+  std::optional<CachedLoad> asCachedLoad(const Inst &Load,
+                                         const SharedArray &Array) {
+    Value Index = onlyIndexOf(Load.operand(0), Array.OwnDimension);
+    if (!Index || !Load.is(Op::LoadDeref) || Load.hasSideEffects())
+      return std::nullopt;
+    if (Indices.isOwn(Index, Load.block()))
+      return CachedLoad{&Load};
+    if (!followsBarrier(Load) || (Load.get(attr::Access) & access::Atomic))
+      return std::nullopt;
+
+    CachedLoad Cached{&Load, LastBarrier, Op::ShuffleXor, Lanes};
+    // A constant index may be the invocation's own, and written since.
+    if (Index.isConstant() && Indices.limitIn(Load.block()) <= Lanes &&
+        Array.LastStoreTime < LastBarrierTime)
+      Cached = {&Load, LastBarrier, Op::ReadInvocation,
+                uint32_t(Index.asUInt())};
+    else if (auto Mask = Indices.maskOf(Index, Load.block()); Mask && *Mask)
+      Cached.Lane = *Mask;
+    if (Cached.Lane >= Lanes)
+      return std::nullopt;
+    if (!Divergent)
+      Divergent = F.snapshot<SubgroupDivergence>();
+    if (Divergent->isDivergent(LastBarrier->block()))
+      return std::nullopt;
+    return Cached;
   }
 
   Value cachedPlace(Value Deref) {
@@ -144,7 +259,8 @@ private:
     if (!Array.Cache) {
       const Variable &Var = Path[0]->variable();
       Array.Cache = &Editor.addLocal(
-          Var.Name, withoutDimension(*Var.Ty, Array.OwnDimension, S.context()));
+          Var.Name,
+          withoutDimension(*Var.Ty, Array.OwnDimension, F.shader().context()));
     }
     Value Place = B.derefVar(*Array.Cache);
     for (unsigned Depth = 1; Depth != Path.size(); ++Depth)
@@ -153,24 +269,106 @@ private:
     return Place;
   }
 
+  void replaceLoad(const CachedLoad &Cached) {
+    B.standIn(*Cached.Load);
+    if (Cached.Barrier)
+      B.moveAfter(*Cached.Barrier);
+    ValueVector Results =
+        B.load(cachedPlace(Cached.Load->operand(0))).results();
+    for (Value &V : Results)
+      if (Cached.Barrier && Cached.Load->numUses(V.component()))
+        V = B.create(InstDesc(Cached.Read, V.bitSize()),
+                     {V, B.int32(Cached.Lane)});
+    Editor.replace(*Cached.Load, Results);
+  }
+
+  /// Only for an array of scalars or vectors, which one store covers.
+  void mergeStores(const StoreRun &Run) {
+    const Inst &First = *Run.Stores.front();
+    const Variable &Var = *variableOf(First.operand(0));
+    const SharedArray &Array = Arrays[Var.Id];
+    Value Index = onlyIndexOf(First.operand(0), 0);
+    if (!Array.IsLoaded || !Array.Cache ||
+        !Var.Ty->Element->isScalarOrVector() || Var.Ty->Length.isSymbolic() ||
+        !Index || !Indices.isIndex(Index) ||
+        !Tree->dominates(Index->block(), Run.End->block()))
+      return;
+    uint32_t Limit = 0;
+    for (const Inst *Store : Run.Stores) {
+      Limit = std::max(Limit, Indices.limitIn(Store->block()));
+      Merged.push_back(Store);
+    }
+    WriteBacks.push_back(
+        {Run.End, &Var, Index, std::min(Limit, Var.Ty->numChildren())});
+  }
+
+  void rewrite() {
+    for (const CachedLoad &Cached : Loads)
+      replaceLoad(Cached);
+    for (const StoreRun &Run : Runs)
+      mergeStores(Run);
+    for (const Inst *Store : Stores) {
+      const SharedArray &Array = *arrayOf(Store->operand(0));
+      B.standIn(*Store);
+      if (Array.Cache)
+        B.store(cachedPlace(Store->operand(0)), Store->operands().drop_front());
+      if (!Array.IsLoaded)
+        Editor.erase(*Store);
+    }
+    for (const Inst *Store : Merged)
+      Editor.erase(*Store);
+    for (const WriteBack &W : llvm::reverse(WriteBacks)) {
+      B.standIn(*W.Before);
+      const Construct &If =
+          B.beginIf(B.alu(Op::ULt, W.Index, B.int32(W.Limit)));
+      Value Place = B.derefArray(B.derefVar(*W.Var), W.Index);
+      B.store(Place, B.load(cachedPlace(Place)).results());
+      B.beginElse(If);
+      B.end(If);
+    }
+  }
+
+  /// Invocations below the limit store their local.
+  struct WriteBack {
+    const Inst *Before;
+    const Variable *Var;
+    Value Index;
+    uint32_t Limit;
+  };
+
   FunctionEditor &Editor;
-  const Shader &S;
+  const Function &F;
   Builder B;
-  SmallVector<SharedArray, 32> Arrays;
-  SmallVector<const Inst *, 16> Stores;
+  InvocationIndices Indices;
+  uint32_t Lanes;
+  std::shared_ptr<const Dominance> Tree;
+  std::shared_ptr<const SubgroupDivergence> Divergent;
+  SmallVector<SharedArray, 0> Arrays;
+
+  uint32_t Time = 0, LastBarrierTime = 0;
+  /// Null if another barrier, or none, may have been the last.
+  const Inst *LastBarrier = nullptr;
+  /// The arrays that may have an open run.
+  SmallVector<SharedArray *, 4> Storing;
+
+  SmallVector<CachedLoad, 16> Loads;
+  SmallVector<const Inst *, 16> Stores, Merged;
+  SmallVector<StoreRun, 2> Runs;
+  SmallVector<WriteBack, 2> WriteBacks;
 };
 
-void cacheShared(FunctionEditor &Editor) {
+void cacheShared(FunctionEditor &Editor, PassContext &Context) {
   const Shader &S = Editor.shader();
   if (S.functions().size() == 1 &&
       llvm::any_of(S.variables(), [](const Variable *Var) {
         return Var->VarMode == Mode::Shared && Var->Ty->isArray();
       }))
-    SharedCacher(Editor).run();
+    SharedCacher(Editor, Context.parameter("lanes", 0)).run();
 }
 
 } // namespace
 
 constinit const FunctionPass nir::SharedCaching{
-    {"cache-shared", "Keep an invocation's own shared elements in locals"},
+    {"cache-shared", "Keep an invocation's own shared elements in locals",
+     "lanes"},
     cacheShared};

@@ -1,4 +1,5 @@
-// Removes loads whose value is known and stores that are overwritten unseen.
+// Removes loads whose value is known, stores that are overwritten unseen, and
+// barriers with no access since the last one.
 //
 // One sweep remembers the last access to each scalar. What it learnt holds
 // while its block dominates and nothing that may alias has been written since,
@@ -26,7 +27,9 @@ public:
       if (!I.has(op::Reads | op::Writes | op::Terminator))
         continue;
       ++Time;
-      if (I.is(Op::Loop))
+      if (repeatsBarrier(I))
+        Editor.erase(I);
+      else if (I.is(Op::Loop))
         Writes.note(WrittenIn.lookup(I.construct()), Time);
       else if (isTracked(I) && isLoadByOffset(I.op()))
         visitLoad(I);
@@ -61,6 +64,19 @@ private:
         access::Volatile | access::Atomic | access::Coherent;
     return (isLoadByOffset(I.op()) || isStoreByOffset(I.op())) && !I.isPure() &&
            !(I.get(attr::Access) & SeenByOthers);
+  }
+
+  bool repeatsBarrier(const Inst &I) {
+    if (!I.is(Op::Barrier)) {
+      if (I.is(Op::Loop) || !(I.isTerminator() || I.isPure()))
+        IdleSince = nullptr;
+      return false;
+    }
+    if (IdleSince && IdleSince->desc() == I.desc() &&
+        Tree->dominates(IdleSince->block(), I.block()))
+      return true;
+    IdleSince = &I;
+    return false;
   }
 
   void findWritesOfLoops() {
@@ -144,6 +160,8 @@ private:
   IdMap<DomainSet> WrittenIn;
   IdMap<uint8_t> DroppedOperands;
   llvm::DenseMap<std::pair<uint32_t, uint64_t>, Contents> Memory;
+  /// The last barrier, if nothing has touched memory since.
+  const Inst *IdleSince = nullptr;
   uint32_t Time = 0;
 };
 
@@ -152,7 +170,7 @@ void forwardMemory(FunctionEditor &Editor) {
   if (F.count(Op::LoadSsbo) + F.count(Op::StoreSsbo) + F.count(Op::LoadShared) +
           F.count(Op::StoreShared) + F.count(Op::LoadScratch) +
           F.count(Op::StoreScratch) + F.count(Op::LoadGlobal) +
-          F.count(Op::StoreGlobal) >
+          F.count(Op::StoreGlobal) + F.count(Op::Barrier) >
       1)
     MemoryForwarder(Editor).run();
 }

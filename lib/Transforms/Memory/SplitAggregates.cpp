@@ -4,11 +4,15 @@
 //  2. Other copies become loads and stores, in a loop if they are large.
 //  3. Each member of a structure, or of an array of them, becomes a variable,
 //     so that one dynamically indexed member does not keep the rest in memory.
+//     In workgroup memory, that aligns the members that are arrays.
 
 #include "Building.h"
 
 #include "nir/IR/Deref.h"
 #include "nir/IR/Walk.h"
+#include "nir/Transforms/Access.h"
+#include "nir/Transforms/Interface.h"
+#include "nir/Transforms/Layout.h"
 #include "nir/Transforms/Memory.h"
 
 using namespace nir;
@@ -132,15 +136,33 @@ void splitCopies(FunctionEditor &Editor) {
   });
 }
 
-bool holdsStructures(const Variable &Var) {
-  return (Var.VarMode == Mode::Local || Var.VarMode == Mode::Private) &&
-         Var.Ty->withoutArrays().isStruct();
+/// Whether it is an array of structures whose size keeps an array in them from
+/// wide accesses.
+bool misalignsMembers(const Type &Ty) {
+  if (!Ty.isArray() || hasOpenLength(Ty))
+    return false;
+  MemoryLayout Layout(MemoryLayout::Rules::Aligned);
+  const Type &Struct = Ty.withoutArrays();
+  return llvm::alignTo(Layout.sizeOf(Struct), Layout.alignmentOf(Struct)) %
+             MaxAccessBytes &&
+         llvm::any_of(Struct.Members, [&](const Member &M) {
+           return Layout.sizeOf(*M.Ty) >= MaxAccessBytes;
+         });
+}
+
+bool isWorthSplitting(const Variable &Var, bool SplitsShared) {
+  if (!Var.Ty->withoutArrays().isStruct())
+    return false;
+  if (Var.VarMode == Mode::Shared)
+    return SplitsShared && !Var.Decor.Aliased && !Var.Decor.ZeroInitialized &&
+           misalignsMembers(*Var.Ty);
+  return Var.VarMode == Mode::Local || Var.VarMode == Mode::Private;
 }
 
 class StructureSplitter {
 public:
-  explicit StructureSplitter(ShaderEditor &Editor)
-      : Editor(Editor), UsedWhole(Editor.shader().numVariableIds()) {}
+  StructureSplitter(ShaderEditor &Editor, bool SplitsShared)
+      : Editor(Editor), SplitsShared(SplitsShared) {}
 
   void run() {
     for (const Function *F : Editor.shader().functions())
@@ -150,9 +172,13 @@ public:
   }
 
 private:
-  bool isSplit(const Variable &Var) const {
-    return holdsStructures(Var) &&
-           (Var.Id >= UsedWhole.size() || !UsedWhole[Var.Id]);
+  bool isSplit(const Variable &Var) {
+    if (!Var.Ty->withoutArrays().isStruct())
+      return false;
+    auto [Decision, IsNew] = Decisions.try_emplace(Var.Id);
+    if (IsNew)
+      Decision->second = isWorthSplitting(Var, SplitsShared);
+    return Decision->second;
   }
 
   /// A call or a remaining copy needs what it is given in one piece.
@@ -164,7 +190,7 @@ private:
         for (Value Operand : I.operands())
           if (Operand->isDeref() && Operand->type().withoutArrays().isStruct())
             if (const Variable *Var = variableOf(Operand))
-              UsedWhole[Var->Id] = true;
+              Decisions[Var->Id] = false;
   }
 
   /// The type of one member of each structure, in the same arrays.
@@ -187,7 +213,7 @@ private:
     Decor.Relaxed = Var.Decor.Relaxed || Field.Decor.Relaxed;
     Part = Var.VarMode == Mode::Local
                ? &User.addLocal(Name, Ty, Decor)
-               : &Editor.addVariable({Name, &Ty, Mode::Private, Decor});
+               : &Editor.addVariable({Name, &Ty, Var.VarMode, Decor});
     return *Part;
   }
 
@@ -218,14 +244,18 @@ private:
   }
 
   ShaderEditor &Editor;
-  SmallVector<bool, 64> UsedWhole;
+  bool SplitsShared;
+  /// Whether each variable that holds structures is split.
+  llvm::SmallDenseMap<uint32_t, bool, 16> Decisions;
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, const Variable *> Parts;
 };
 
-void splitAggregates(ShaderEditor &Editor) {
-  auto AnyHoldsStructures = [](ArrayRef<const Variable *> Variables) {
-    return llvm::any_of(
-        Variables, [](const Variable *Var) { return holdsStructures(*Var); });
+void splitAggregates(ShaderEditor &Editor, PassContext &Context) {
+  bool SplitsShared = Context.parameter("shared", 0);
+  auto AnyHoldsStructures = [&](ArrayRef<const Variable *> Variables) {
+    return llvm::any_of(Variables, [&](const Variable *Var) {
+      return isWorthSplitting(*Var, SplitsShared);
+    });
   };
   bool HasStructures = AnyHoldsStructures(Editor.shader().variables());
   Editor.forEachChild([&](FunctionEditor &Child) {
@@ -239,11 +269,12 @@ void splitAggregates(ShaderEditor &Editor) {
     HasStructures |= AnyHoldsStructures(F.locals());
   });
   if (HasStructures)
-    StructureSplitter(Editor).run();
+    StructureSplitter(Editor, SplitsShared).run();
 }
 
 } // namespace
 
 constinit const ShaderPass nir::AggregateSplitting{
-    {"split-aggregates", "Split copies, and variables that are structures"},
+    {"split-aggregates", "Split copies, and variables that are structures",
+     "shared"},
     splitAggregates};

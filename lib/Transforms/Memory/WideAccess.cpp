@@ -40,17 +40,8 @@ bool fitsOneVector(ArrayRef<WindowPiece> Pieces, unsigned Length) {
 Value extractFromWords(Builder &B, const Inst &Words, unsigned Start,
                        unsigned Size) {
   Value Word = Words.result(Start / 4);
-  switch (Size) {
-  case 1:
-    return B.convert(Op::U2U, 8,
-                     B.alu(Op::ExtractU8, Word, B.int32(Start % 4)));
-  case 2:
-    return B.alu(Start % 4 ? Op::Unpack32_2x16Y : Op::Unpack32_2x16X, Word);
-  case 4:
-    return Word;
-  default:
-    return B.alu(Op::Pack64_2x32, Word, Words.result(Start / 4 + 1));
-  }
+  return Size == 8 ? B.alu(Op::Pack64_2x32, Word, Words.result(Start / 4 + 1))
+                   : partOfWord(B, Word, Start % 4, Size);
 }
 
 Value storedValueOf(const WindowPiece &Piece) {
@@ -105,6 +96,14 @@ ArrayRef<WindowPiece> longestStore(ArrayRef<WindowPiece> Sorted) {
 }
 
 } // namespace
+
+Value nir::partOfWord(Builder &B, Value Word, unsigned Byte, unsigned Size) {
+  if (Size == 1)
+    return B.convert(Op::U2U, 8, B.alu(Op::ExtractU8, Word, B.int32(Byte)));
+  if (Size == 2)
+    return B.alu(Byte ? Op::Unpack32_2x16Y : Op::Unpack32_2x16X, Word);
+  return Word;
+}
 
 void nir::buildWideLoad(Builder &B, ArrayRef<WindowPiece> Pieces,
                         unsigned WindowSize, SmallVectorImpl<Value> &Values) {

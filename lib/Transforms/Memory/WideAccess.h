@@ -3,12 +3,9 @@
 #ifndef NIR_LIB_TRANSFORMS_MEMORY_WIDEACCESS_H
 #define NIR_LIB_TRANSFORMS_MEMORY_WIDEACCESS_H
 
-#include "nir/IR/Builder.h"
+#include "nir/Transforms/Access.h"
 
 namespace nir {
-
-/// The most that one access moves.
-constexpr unsigned MaxAccessBytes = 16;
 
 /// One scalar of an access, placed in a *window*: an aligned span of memory
 /// whose size is a power of two.

@@ -34,14 +34,23 @@ unsigned pilotWordBudget(const nir::Shader &S) {
   return MaxUniformWords - std::min(Reserved, MaxUniformWords);
 }
 
+void lowerSharedVariables(ShaderEditor Editor, PassRunner &Runner) {
+  Runner.run(SharedInitialization, Editor);
+  Runner.run(AggregateSplitting, Editor, PassParameter{"shared", 1});
+  if (Runner.run(SharedCaching, Editor, PassParameter{"lanes", WarpSize})) {
+    Runner.run(VariablePromotion, Editor);
+    Runner.run(DeadCodeElimination, Editor);
+    Runner.run(IfConversion, Editor);
+  }
+  Runner.run(SharedUnpadding, Editor);
+}
+
 /// Leaves simplified code.
 void lowerEarly(ShaderEditor Editor, PassRunner &Runner) {
   const nir::Shader &S = Editor.shader();
   Runner.run(SubgroupLowering, Editor);
   if (S.stage() == Stage::Compute) {
-    Runner.run(SharedInitialization, Editor);
-    if (Runner.run(SharedCaching, Editor))
-      Runner.run(VariablePromotion, Editor);
+    lowerSharedVariables(Editor, Runner);
     Runner.run(IndirectInputLowering, Editor);
   }
   bool TracksDemotion = S.entryPoint().count(Op::IsHelper);
@@ -63,6 +72,7 @@ void lowerLate(ShaderEditor Editor, PassRunner &Runner, PassParameter Pilot) {
   bool Changed = Runner.run(MemoryForwarding, Editor);
   Changed |= Runner.run(RangeFolding, Editor);
   Runner.run(MemoryVectorization, Editor);
+  Changed |= Runner.run(LoadRealignment, Editor, Pilot);
   if (Runner.run(Int64Lowering, Editor) ||
       hasDivisions(Editor.shader().entryPoint()))
     Changed |= Runner.run(ALULowering, Editor, Pilot);
@@ -107,7 +117,7 @@ ArrayRef<const FunctionPass *> functionPasses() {
   static constexpr const FunctionPass *Passes[] = {
       &GradientLowering,   &Int64Lowering,       &ALULowering,
       &DescriptorLowering, &BufferStoreLowering, &DivergenceLowering,
-      &AngleSharing,       &RelaxedPairing};
+      &AngleSharing,       &RelaxedPairing,      &LoadRealignment};
   return Passes;
 }
 

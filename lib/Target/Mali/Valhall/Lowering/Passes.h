@@ -53,6 +53,10 @@ extern const FunctionPass DescriptorLowering;
 /// `pilot=0`, only where that saves an address.
 extern const FunctionPass BufferStoreLowering;
 
+/// `realign-loads`: reads runs of values whose alignment is too poor for
+/// `vectorize-memory` with wide loads. Storage buffers need `pilot=1`.
+extern const FunctionPass LoadRealignment;
+
 /// `pair-relaxed`: computes RelaxedPrecision values in 16 bits where two then
 /// take one instruction. With `pilot=1`, uniforms are converted for free.
 extern const FunctionPass RelaxedPairing;

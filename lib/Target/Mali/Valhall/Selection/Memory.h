@@ -5,6 +5,8 @@
 
 #include "Selector.h"
 
+#include "nir/Transforms/Access.h"
+
 namespace nir::valhall {
 
 struct MemoryAddress {
@@ -13,8 +15,6 @@ struct MemoryAddress {
   MemorySpace Space = MemorySpace::Global;
   MemoryAccess Hint = MemoryAccess::None;
 };
-
-constexpr unsigned MaxAccessBytes = 16;
 
 /// The size of the widest access of at most `Bytes` bytes at an address with
 /// that alignment.
