@@ -157,8 +157,9 @@ private:
   }
 
   void open(const Construct &C) {
+    // A loop's first trip is as certain as its entry.
     Reach Inside = Now;
-    if (C.isLoop() || (C.isIf() && !Result.isUniform(C.condition())))
+    if (C.isIf() && !Result.isUniform(C.condition()))
       Inside = Reach::Unknown;
     else if (C.isIf())
       Inside = std::max(Now, Reach::UniformConditions);

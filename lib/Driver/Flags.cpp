@@ -123,6 +123,8 @@ InstrumentFlags::InstrumentFlags()
       PrintAfter("print-after", cl::desc("Print the IR after these passes"),
                  cl::value_desc("passes"), cl::CommaSeparated,
                  cl::cat(Category)),
+      Skip("skip-passes", cl::desc("Leave out these optional passes"),
+           cl::value_desc("passes"), cl::CommaSeparated, cl::cat(Category)),
       PrintPasses("print-passes", cl::desc("List the passes and analyses"),
                   cl::cat(Category)),
       PrintAfterAll("print-after-all", cl::desc("Print the IR after each pass"),
@@ -149,6 +151,7 @@ InstrumentOptions InstrumentFlags::options() const {
   InstrumentOptions Options;
   llvm::append_range(Options.PrintBefore, PrintBefore);
   llvm::append_range(Options.PrintAfter, PrintAfter);
+  llvm::append_range(Options.Skip, Skip);
   Options.PrintAfterAll = PrintAfterAll;
   Options.PrintChanged = PrintChanged;
   Options.Remarks = Remarks;
@@ -157,13 +160,15 @@ InstrumentOptions InstrumentFlags::options() const {
 }
 
 bool InstrumentFlags::areInUse() const {
-  return !PrintBefore.empty() || !PrintAfter.empty() || PrintAfterAll ||
-         PrintChanged || TimePasses || PassStats || Remarks || BisectLimit >= 0;
+  return !PrintBefore.empty() || !PrintAfter.empty() || !Skip.empty() ||
+         PrintAfterAll || PrintChanged || TimePasses || PassStats || Remarks ||
+         BisectLimit >= 0;
 }
 
 void InstrumentFlags::report(const PassInstruments &Instruments) const {
   for (const std::vector<std::string> *Names :
-       {&Instruments.options().PrintBefore, &Instruments.options().PrintAfter})
+       {&Instruments.options().PrintBefore, &Instruments.options().PrintAfter,
+        &Instruments.options().Skip})
     for (const std::string &Name : *Names)
       if (Error Idle = Instruments.checkThatPassRan(Name))
         Instruments.log() << "warning: " << llvm::toString(std::move(Idle))

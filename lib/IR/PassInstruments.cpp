@@ -139,6 +139,11 @@ void PassInstruments::dump(StringRef When, const PassInfo &Info,
 
 Error PassInstruments::observe(const PassInfo &Info, const IRUnit &Unit,
                                function_ref<bool()> Body) {
+  if (llvm::is_contained(Options.Skip, Info.Name)) {
+    Passes.try_emplace(Info.Name);
+    return Info.Required ? makeError(Twine(Info.Name) + " cannot be skipped")
+                         : Error::success();
+  }
   if (isBisectedAway(Info, Unit))
     return Error::success();
   double Entered = secondsNow();

@@ -83,7 +83,7 @@ public:
 
 private:
   cl::OptionCategory Category;
-  cl::list<std::string> PrintBefore, PrintAfter;
+  cl::list<std::string> PrintBefore, PrintAfter, Skip;
   cl::opt<bool> PrintPasses, PrintAfterAll, PrintChanged, TimePasses, PassStats,
       Remarks;
   cl::opt<int> BisectLimit;

@@ -26,6 +26,7 @@ struct InstrumentOptions {
   bool Remarks = false;
   /// Optional passes after this many are skipped. Negative means no limit.
   int BisectLimit = -1;
+  std::vector<std::string> Skip;
   std::string StopAfter;
 };
 

@@ -206,14 +206,16 @@ private:
     G.Pieces.push_back(Piece);
   }
 
-  bool canMoveUp(const Inst &Load, const Group &G, uint32_t Stream,
+  bool canMoveUp(const WindowPiece &Piece, const Group &G, uint32_t Stream,
                  Domain Where) {
+    const Inst &Load = *Piece.Access;
     bool IsWritable = Where != Domain::Unwritten;
     if (IsWritable &&
         (Writes.othersSince(Where, Stream, G.Time) || LastLoopTime > G.Time))
       return false;
     const Block &First = G.Pieces[0].Access->block();
-    if (isPaddedToWindows(Load.op()))
+    // What lies before a valid byte in its window is valid too.
+    if (isPaddedToWindows(Load.op()) || Piece.end() <= G.Pieces[0].end())
       return dominates(First, Load.block());
     return &First == &Load.block() && LastExitTime < G.Time;
   }
@@ -225,7 +227,7 @@ private:
       W.Pending = 0;
     }
     if (W.Loads == NoGroup || (W.Dirty & bytesOf(Piece)) ||
-        !canMoveUp(*Piece.Access, Groups[W.Loads], Stream, Where)) {
+        !canMoveUp(Piece, Groups[W.Loads], Stream, Where)) {
       W.Loads = newGroup(WindowSize);
       W.Dirty = W.Pending;
     }

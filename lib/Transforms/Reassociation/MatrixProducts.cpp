@@ -1,7 +1,7 @@
 // Turns (A * B) * v into A * (B * v), a row at a time. In scalars,
 //
-//   sum(j) (sum(k) a[k] * b[k][j]) * v[j]  =  sum(k) a[k] * (sum(j) b[k][j] *
-//   v[j])
+//     sum(j) (sum(k) a[k] * b[k][j]) * v[j]
+//   = sum(k) a[k] * (sum(j) b[k][j] * v[j])
 //
 // Both sides cost the same for one row, but all rows share the inner sums on
 // the right. Entries that were folded to 0 or 1 leave gaps in the pattern, so
@@ -28,10 +28,10 @@ public:
   MatrixRow(Regrouper &R, const Inst &Root) : R(R), Root(Root) {}
 
   /// Rewrites the row if it matches, and then again while it still does.
-  void rewrite() {
+  bool rewrite() {
     SmallVector<SumTerm, 8> Terms;
     if (!flatten(Root, Terms))
-      return;
+      return false;
     bool Changed = false;
     R.buildBefore(Root);
     for (unsigned UsesOfEntry = 1; expand(Terms, UsesOfEntry) && findOuter();
@@ -40,11 +40,12 @@ public:
       Terms = factor();
     }
     if (!Changed)
-      return;
+      return false;
     Value Sum;
     for (const SumTerm &Term : Terms)
       Sum = R.add(Sum, Term);
     R.replace(Root, Sum);
+    return true;
   }
 
 private:
@@ -137,7 +138,7 @@ private:
 
 } // namespace
 
-void nir::splitMatrixProducts(Regrouper &R) {
+bool nir::splitMatrixProducts(Regrouper &R) {
   // For each sum, how many of its terms have a sum as a factor. Those with two
   // or more are rows, unless they are part of a longer sum.
   IdMap<uint8_t> NumNested(R.numIds());
@@ -161,7 +162,9 @@ void nir::splitMatrixProducts(Regrouper &R) {
     if (Count >= 2)
       Rows.push_back(I);
   }
+  bool Changed = false;
   for (const Inst *Row : Rows)
     if (NumNested.lookup(*Row) && !Row->isErased())
-      MatrixRow(R, *Row).rewrite();
+      Changed |= MatrixRow(R, *Row).rewrite();
+  return Changed;
 }

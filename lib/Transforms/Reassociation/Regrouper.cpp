@@ -88,7 +88,8 @@ Value Regrouper::build(Op O, ArrayRef<Value> Operands) {
 
 Value Regrouper::add(Value Sum, const SumTerm &Term) {
   if (Sum && !Term.B)
-    return build(Term.Negated ? Op::FSub : Op::FAdd, {Sum, Term.A});
+    return Term.Negated ? build(Op::FSub, {Sum, Term.A})
+                        : buildShared(Op::FAdd, {Sum, Term.A});
   Value A = Term.Negated ? build(Op::FNeg, Term.A) : Term.A;
   if (!Term.B)
     return A;
@@ -135,12 +136,16 @@ static void reassociate(FunctionEditor &Editor, PassContext &Context) {
           2)
     return;
   bool HasPilot = Context.parameter("pilot", 1);
-  Regrouper R(Editor, HasPilot);
-  splitMatrixProducts(R);
+  // In (A * (B * C)) * v, the first split leaves (B * C) * v for a second.
+  constexpr unsigned MaxSplits = 3;
+  std::optional<Regrouper> R(std::in_place, Editor, HasPilot);
+  for (unsigned Split = 0; Split != MaxSplits && splitMatrixProducts(*R);
+       ++Split)
+    R.emplace(Editor, HasPilot);
   if (HasPilot)
-    composeLinearMaps(R);
-  factorSums(R);
-  regroupTrees(R);
+    composeLinearMaps(*R);
+  factorSums(*R);
+  regroupTrees(*R);
 }
 
 constinit const FunctionPass nir::Reassociation{

@@ -88,8 +88,9 @@ private:
   llvm::DenseMap<SharedKey, Value> Shared;
 };
 
-/// `(A * B) * v` becomes `A * (B * v)`, unless `A * B` is free.
-void splitMatrixProducts(Regrouper &R);
+/// `(A * B) * v` becomes `A * (B * v)`, unless `A * B` is free. Returns whether
+/// it found any; the new sums are not candidates.
+bool splitMatrixProducts(Regrouper &R);
 /// `A * (B * v)` becomes `(A * B) * v` if `A` and `B` are free.
 void composeLinearMaps(Regrouper &R);
 /// `a * x * y + a * z * w` becomes `a * (x * y + z * w)`.

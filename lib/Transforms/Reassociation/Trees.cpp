@@ -16,6 +16,8 @@ using namespace nir;
 namespace {
 
 constexpr unsigned MaxLeaves = 8;
+/// A factor of this many products is taken to scale a whole vector.
+constexpr unsigned MaxShares = 3;
 
 class TreeRegrouper {
 public:
@@ -52,6 +54,8 @@ private:
     uint8_t NumProducts = 0;
     uint8_t NumUnfused = 0;
     bool IsInner = false;
+    /// Of any value: the trees of products that have it as a factor.
+    uint8_t NumProductsOf = 0;
   };
 
   bool isInner(const Inst &I) const { return Shapes.lookup(I).IsInner; }
@@ -83,6 +87,10 @@ private:
                      R.isPartOf(Operand, I);
     Tree.NumSteady += IsSteady;
     Tree.NumShared += Operand.numUses() > 1 || Operand.isConstant();
+    if (I.is(Op::FMul) && I.operand(0) != I.operand(1)) {
+      uint8_t &Count = Shapes[Operand].NumProductsOf;
+      Count = std::min(Count + 1U, MaxShares);
+    }
     Tree.NumProducts += IsProduct;
     return IsProduct;
   }
@@ -155,11 +163,8 @@ private:
     R.flattenSum(
         Root, [&](const Inst &Part) { return isInner(Part); }, Terms, Nodes);
     sortTerms();
-    buildChain(Root, [&](Value Sum, const SumTerm &Term) {
-      return Sum && !Term.B && !Term.Negated
-                 ? R.buildShared(Op::FAdd, {Sum, Term.A})
-                 : R.add(Sum, Term);
-    });
+    buildChain(
+        Root, [&](Value Sum, const SumTerm &Term) { return R.add(Sum, Term); });
   }
 
   /// An addition negates its operands for free, but a store or select does not.
@@ -179,29 +184,29 @@ private:
     R.replace(Negation, Result);
   }
 
-  /// Brings two factors to the front if their product is, or is likely to be,
-  /// wanted again.
-  bool frontSharedFactors(const Inst &Root) {
-    R.buildBefore(Root);
+  /// Brings a pair of factors whose product is at hand to the front.
+  bool frontKnownProduct() {
     for (unsigned Second = 1; Second != Terms.size(); ++Second)
       for (unsigned First = 0; First != Second; ++First)
         if (R.recall(Op::FMul, {Terms[First].A, Terms[Second].A})) {
-          std::swap(Terms[0], Terms[First]);
-          std::swap(Terms[1], Terms[Second]);
+          std::rotate(&Terms[0], &Terms[First], &Terms[First] + 1);
+          std::rotate(&Terms[1], &Terms[Second], &Terms[Second] + 1);
           return true;
         }
-    auto UsesOf = [](const SumTerm &Term) {
-      return Term.A.isConstant() ? 3 : std::min(Term.A.numUses(), 3U);
+    return false;
+  }
+
+  /// Puts the factors that most products have first. Returns whether the
+  /// product of the first two is, or is likely to be, wanted again.
+  bool frontSharedFactors(const Inst &Root) {
+    auto SharesOf = [&](const SumTerm &Term) -> unsigned {
+      return Term.A.isConstant() ? MaxShares : Shapes[Term.A].NumProductsOf;
     };
-    auto IsUsedLess = [&](const SumTerm &Left, const SumTerm &Right) {
-      return UsesOf(Left) < UsesOf(Right);
-    };
-    for (SumTerm *Front : {&Terms[0], &Terms[1]}) {
-      SumTerm *Most = std::max_element(Front, Terms.end(), IsUsedLess);
-      std::rotate(Front, Most, Most + 1);
-    }
-    return IsUsedLess(*std::min_element(Terms.begin(), Terms.end(), IsUsedLess),
-                      Terms[1]);
+    llvm::stable_sort(Terms, [&](const SumTerm &Left, const SumTerm &Right) {
+      return SharesOf(Left) > SharesOf(Right);
+    });
+    R.buildBefore(Root);
+    return frontKnownProduct() || SharesOf(Terms.back()) < SharesOf(Terms[1]);
   }
 
   void regroupOther(const Inst &Root) {

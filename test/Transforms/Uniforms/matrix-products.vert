@@ -16,6 +16,11 @@
 // RUN: grep -E 'ffma|fmul' %t.nir | count 44
 // RUN: nrun -against=%t.nir %t.left.spv
 //
+// RUN: glslangValidator -V %s -o %t.nested.spv -DPRODUCT='P*(V*M)*v'
+// RUN: nopt -passes='default,reassociate<pilot=0>,dce' %t.nested.spv -o %t.nir
+// RUN: grep -E 'ffma|fmul' %t.nir | count 44
+// RUN: nrun -against=%t.nir %t.nested.spv
+//
 // An invariant position is computed as it was written.
 // RUN: nopt -passes=default %t.exact.spv -o %t.nir
 // RUN: nopt -passes='default,reassociate<pilot=0>' %t.exact.spv | diff - %t.nir

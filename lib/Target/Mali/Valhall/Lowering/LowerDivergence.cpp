@@ -54,10 +54,18 @@ void serializeAccess(FunctionEditor &Editor, const Inst &I) {
 }
 
 /// DISCARD lets the lane run on as a helper. That is harmless unless it could
-/// then loop for ever, follow a bad address, or be seen by other lanes.
+/// then loop for ever, be seen by other lanes, or use a bad address or handle.
+/// The hardware checks offsets into buffers and coordinates of images itself.
 bool needsRealLanes(const Inst &I) {
+  if (I.isALU())
+    return false;
+  if (I.is(Op::LoadConstant) || I.is(Op::LoadPushConstant))
+    return !I.operand(0)->isFloating();
   return I.is(Op::Loop) || I.has(op::CrossLane) || I.is(Op::LoadGlobal) ||
-         I.is(Op::LoadScratch) || I.is(Op::StoreScratch);
+         I.is(Op::LoadScratch) || I.is(Op::StoreScratch) ||
+         I.hasFlag(flag::NonUniform) ||
+         (I.has(op::Image) &&
+          I.operand(0)->type().Image.Dim == ImageDim::Buffer);
 }
 
 void branchToTerminate(FunctionEditor &Editor, const Inst &I) {

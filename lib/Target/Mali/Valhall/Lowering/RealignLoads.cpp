@@ -149,7 +149,9 @@ private:
 class LoadRealigner {
 public:
   LoadRealigner(FunctionEditor &Editor, bool HasPilot)
-      : Editor(Editor), B(Editor), HasPilot(HasPilot) {}
+      : Editor(Editor), B(Editor), HasPilot(HasPilot),
+        ReadsByAddress(HasPilot && Editor.shader().stage() != Stage::Fragment) {
+  }
 
   void run() {
     forEachInst(Editor.function(), [&](const Inst &I) {
@@ -166,10 +168,9 @@ public:
 
 private:
   bool isCandidate(const Inst &I) const {
-    // Without a pilot, a buffer's address and size take two messages.
     bool IsPadded =
         I.is(Op::LoadUbo) || I.is(Op::LoadShared) || I.is(Op::LoadScratch);
-    if (!IsPadded && !(I.is(Op::LoadSsbo) && HasPilot && I.isPure() &&
+    if (!IsPadded && !(I.is(Op::LoadSsbo) && ReadsByAddress && I.isPure() &&
                        !I.variable().Ty->isArray()))
       return false;
     unsigned Alignment = 1U << I.get(attr::AlignLog2), Size = I.bitSize() / 8;
@@ -255,6 +256,9 @@ private:
   FunctionEditor &Editor;
   Builder B;
   bool HasPilot;
+  /// Without a pilot, a buffer's address and size take two messages. And helper
+  /// lanes may get nothing from an address.
+  bool ReadsByAddress;
   std::shared_ptr<const Uniformity> Uniform;
   /// Of the current block, with no store since that may change what they read.
   SmallVector<const Inst *, 16> Pending;

@@ -120,11 +120,24 @@ void InputSelector::loadAttribute(Group &G) {
   G.IsLoaded = true;
 }
 
+/// Each element costs the same whether it is used or not, so a load takes in no
+/// gap. It must be aligned to its size, or start with its descriptor.
 void InputSelector::loadVaryings(Group &G, SamplePoint At) {
-  unsigned First = G.Described ? 0 : std::countr_zero(G.Mask);
-  unsigned End = std::bit_width(G.Mask);
-  while (First % std::bit_ceil(End - First))
-    --First;
+  G.IsLoaded = true;
+  if (G.Described)
+    return loadElements(G, At, 0, std::bit_width(G.Mask));
+  for (unsigned Left = G.Mask; Left;) {
+    unsigned First = std::countr_zero(Left);
+    unsigned Room = First % 2 ? 1 : 4 - First;
+    unsigned End =
+        First + std::min<unsigned>(std::countr_one(Left >> First), Room);
+    loadElements(G, At, First, End);
+    Left &= ~0U << End;
+  }
+}
+
+void InputSelector::loadElements(Group &G, SamplePoint At, unsigned First,
+                                 unsigned End) {
   unsigned Count = End - First;
   bool Flat = G.Interp == Interpolation::Flat, IsHalf = G.Bits == 16;
 
@@ -153,7 +166,6 @@ void InputSelector::loadVaryings(Group &G, SamplePoint At) {
   spreadElements(S.access(Op, (Count * G.Bits + 31) / 32, Sources, Mods,
                           MemorySpace::ReadOnly),
                  G.Bits, Loaded);
-  G.IsLoaded = true;
   if (G.Interp != Interpolation::NoPerspective)
     return;
 

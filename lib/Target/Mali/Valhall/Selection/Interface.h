@@ -62,6 +62,7 @@ private:
   Element find(const Inst &I, const InterfacePart &Part, InterfaceCell Cell);
   void loadAttribute(Group &G);
   void loadVaryings(Group &G, SamplePoint At);
+  void loadElements(Group &G, SamplePoint At, unsigned First, unsigned End);
   SamplePoint samplePointOf(const Inst &I, Sampling Declared);
 
   InstSelector &S;

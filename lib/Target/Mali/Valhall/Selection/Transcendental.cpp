@@ -12,8 +12,10 @@ namespace {
 Operand scaleExponent(InstSelector &S, Value X) {
   constexpr double Scale = 0x1p24;
   Input A = X, B = floatImmediate(Scale);
-  if (const Inst *Product = S.deferred(X, Op::FMul)) {
-    A = Product->operand(0);
+  const Inst *Negation = S.deferred(X, Op::FNeg);
+  if (const Inst *Product =
+          S.deferred(Negation ? Negation->operand(0) : X, Op::FMul)) {
+    A = {Product->operand(0), Negation != nullptr};
     Value Factor = Product->operand(1);
     // The exponent does for the addend as well, and so saves a constant: as a
     // float it is too small to change the result.

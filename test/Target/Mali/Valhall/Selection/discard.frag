@@ -2,6 +2,7 @@
 // helper could do harm.
 // RUN: nllc %s | FileCheck %s --implicit-check-not=BRANCHZ. --implicit-check-not=CMP
 // RUN: nllc -DLOOP %s | FileCheck %s --check-prefix=LOOP
+// RUN: nllc -DTABLE %s | FileCheck %s --check-prefix=LOOP
 // RUN: nrun -compare=interp,valhall -verify-each %s
 // RUN: nrun -compare=interp,valhall -verify-each -DLOOP %s
 // RUN: nrun -compare=interp,valhall -verify-each -DDEMOTE %s
@@ -23,6 +24,11 @@ void main() {
 #else
   if (abs(value.x) < value.y * 0.25)
     discard;
+#endif
+#ifdef TABLE
+  // A discarded lane might read far outside the table.
+  const float table[16] = float[](3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3);
+  color.z = table[int(value.y / value.x)];
 #endif
 #ifdef LOOP
   // It would never end for a discarded lane.
