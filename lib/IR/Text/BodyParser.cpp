@@ -26,6 +26,28 @@ struct WrittenOperand {
 
 using WrittenOperands = SmallVector<WrittenOperand, 8>;
 
+/// The values of a function by name. Most names are small numbers.
+class NamedValues {
+public:
+  /// Null until it is set.
+  Value &operator[](StringRef Name) {
+    constexpr size_t MostDigits = 9;
+    uint32_t Number = 0;
+    if (Name.size() > MostDigits || (Name.size() > 1 && Name[0] == '0'))
+      return ByName[Name];
+    for (char Digit : Name) {
+      if (!llvm::isDigit(Digit))
+        return ByName[Name];
+      Number = Number * 10 + (Digit - '0');
+    }
+    return ByNumber[Number];
+  }
+
+private:
+  llvm::DenseMap<uint32_t, Value> ByNumber;
+  llvm::StringMap<Value> ByName;
+};
+
 class BodyParser {
 public:
   BodyParser(Lexer &Lex, Declarations &Known, FunctionEditor Editor)
@@ -78,7 +100,7 @@ private:
   const char *StatementStart = nullptr;
   bool Done = false;
   SmallVector<OpenConstruct, 8> Open;
-  llvm::StringMap<Value> Values;
+  NamedValues Values;
   llvm::StringMap<const Block *> Blocks;
   llvm::StringMap<const Construct *> Labels;
   std::vector<PendingPhi> Phis;
@@ -110,12 +132,14 @@ WrittenOperands BodyParser::parseOperands() {
 /// A vector's name stands for all its components.
 void BodyParser::resolveName(const WrittenOperand &Operand,
                              SmallVectorImpl<Value> &Into) {
-  Value Named = Values.lookup(Operand.Text.Text);
+  Value Named = Values[Operand.Text.Text];
   if (!Named)
     return Lex.fail(Operand.Text.position(),
                     "'%" + Operand.Text.Text + "' is not defined before here");
   if (Operand.Swizzle.empty())
-    llvm::append_range(Into, Named->results());
+    for (unsigned Component = 0; Component != Named->numComponents();
+         ++Component)
+      Into.push_back(Named->result(Component));
   for (const char &Letter : Operand.Swizzle) {
     size_t Component = StringRef("xyzw").find(Letter);
     if (Component >= Named->numComponents())
@@ -377,7 +401,7 @@ void BodyParser::parseInstruction() {
   Positions[Result] = StatementStart;
   if (!BitSize)
     return;
-  if (!Values.try_emplace(Name.Text, Result).second)
+  if (std::exchange(Values[Name.Text], Result))
     Lex.fail(Name.position(), "'%" + Name.Text + "' is defined twice");
   if (isIdentifier(Name.Text) && !Result->isFloating())
     Editor.setName(Result.def(), Name.Text);
@@ -474,7 +498,8 @@ void BodyParser::parseStatement() {
   if (!B.isReachable() && !Lex.at("unreachable"))
     return Lex.fail(StatementStart, "nothing leads here");
 
-  std::optional<Op> O = findOp(Lex.peek().Text);
+  std::optional<Op> O =
+      Lex.peek().Kind == Token::Word ? findOp(Lex.peek().Text) : std::nullopt;
   if (!O || !has(*O, op::Terminator))
     return parseInstruction();
   Lex.take();

@@ -26,11 +26,13 @@ void Lexer::rewind(const char *Position) {
 /// Letters belong to it too: `32x4`, `0xff`, `2d`, `1e-05`.
 const char *Lexer::endOfNumber(const char *Start) const {
   const char *At = Start + 1;
+  auto IsPoint = [&] { return *At == '.' && !llvm::isAlpha(At[1]); };
+  auto IsExponentSign = [&] {
+    return (*At == '-' || *At == '+') && At[-1] == 'e' && llvm::isDigit(At[1]);
+  };
   while (At != Text.end() &&
          (isIdentifierCharacter(*At) ||
-          (At + 1 != Text.end() && !llvm::isAlpha(At[1]) &&
-           (*At == '.' || ((*At == '-' || *At == '+') && At[-1] == 'e' &&
-                           llvm::isDigit(At[1]))))))
+          (At + 1 != Text.end() && (IsPoint() || IsExponentSign()))))
     ++At;
   return At;
 }
@@ -38,8 +40,12 @@ const char *Lexer::endOfNumber(const char *Start) const {
 void Lexer::advance() {
   const char *At = Current.Text.end(), *End = Text.end();
   auto Next = [&] { return At + 1 != End ? At[1] : '\0'; };
-  while (At != End && (llvm::isSpace(*At) || (*At == '/' && Next() == '/')))
-    At = *At == '/' ? std::find_if(At, End, isLineEnd) : At + 1;
+  for (;; At = std::find_if(At, End, isLineEnd)) {
+    while (At != End && (*At == ' ' || (*At < ' ' && llvm::isSpace(*At))))
+      ++At;
+    if (At == End || *At != '/' || Next() != '/')
+      break;
+  }
 
   auto Found = [&](Token::Category Kind, const char *Stop) {
     Current = {Kind, StringRef(At, Stop - At)};
@@ -48,8 +54,12 @@ void Lexer::advance() {
     return Found(Token::End, At);
   if (llvm::isDigit(*At) || (*At == '-' && llvm::isDigit(Next())))
     return Found(Token::Number, endOfNumber(At));
-  if (isIdentifierCharacter(*At))
-    return Found(Token::Word, std::find_if_not(At, End, isIdentifierCharacter));
+  if (isIdentifierCharacter(*At)) {
+    const char *Stop = At + 1;
+    while (Stop != End && isIdentifierCharacter(*Stop))
+      ++Stop;
+    return Found(Token::Word, Stop);
+  }
   if (*At != '"')
     return Found(Token::Punctuation, At + 1 + (*At == '-' && Next() == '>'));
 
@@ -60,16 +70,16 @@ void Lexer::advance() {
   Found(Token::String, Close + 1);
 }
 
-Token Lexer::take() {
-  Token Taken = Current;
-  if (!atEnd())
-    advance();
-  return Taken;
-}
-
-void Lexer::expect(StringRef Wanted) {
-  if (!accept(Wanted))
-    expected("'" + Wanted + "'");
+void Lexer::skipToClosingBrace() {
+  // Only strings and comments can hide a brace, so the rest needs no lexing.
+  auto Matters = [](char C) {
+    return C == '{' || C == '}' || C == '"' || C == '/';
+  };
+  for (size_t Depth = 1; Depth && !atEnd(); advance()) {
+    rewind(std::find_if(position(), Text.end(), Matters));
+    Depth += at("{");
+    Depth -= at("}");
+  }
 }
 
 StringRef Lexer::takeWord(StringRef What) {
@@ -188,7 +198,7 @@ void Lexer::takeList(function_ref<void()> TakeItem) {
   expect(")");
 }
 
-void Lexer::fail(const char *Position, const Twine &Cause) {
+[[gnu::noinline]] void Lexer::fail(const char *Position, const Twine &Cause) {
   if (failed())
     return;
   Problem = Position;
@@ -196,7 +206,7 @@ void Lexer::fail(const char *Position, const Twine &Cause) {
   Current = {Token::End, StringRef(Text.end(), 0)};
 }
 
-void Lexer::expected(const Twine &What) {
+[[gnu::noinline]] void Lexer::expected(const Twine &What) {
   fail(position(), "expected " + What + (atEnd() ? " before the end" : ""));
 }
 

@@ -34,10 +34,19 @@ public:
   const char *position() const { return Current.position(); }
   bool atEnd() const { return Current.Kind == Token::End; }
   bool at(StringRef Text) const { return Current.Text == Text; }
-  Token take();
+  Token take() {
+    Token Taken = Current;
+    advance();
+    return Taken;
+  }
   /// Takes the token if it has that text.
   bool accept(StringRef Text) { return at(Text) && (take(), true); }
-  void expect(StringRef Text);
+  void expect(StringRef Text) {
+    if (!accept(Text))
+      expected("'" + Text + "'");
+  }
+  /// Moves past the `}` that matches a `{` which has been taken.
+  void skipToClosingBrace();
   /// Goes on from a position that `position` gave.
   void rewind(const char *Position);
 
@@ -72,9 +81,9 @@ public:
   /// Parses `(item, ...)`, if it is there.
   void takeList(function_ref<void()> TakeItem);
 
-  void fail(const char *Position, const Twine &Message);
+  [[gnu::cold]] void fail(const char *Position, const Twine &Message);
   /// "expected What" at the next token.
-  void expected(const Twine &What);
+  [[gnu::cold]] void expected(const Twine &What);
   bool failed() const { return Problem; }
   Error takeError() const;
 

@@ -21,7 +21,6 @@ private:
   void parseItem();
   void parseWorkgroupSize();
   void parseSignature(bool IsPilot);
-  void skipBody();
 
   Lexer &Lex;
   ShaderEditor Editor;
@@ -32,14 +31,6 @@ private:
 };
 
 } // namespace
-
-void ShaderParser::skipBody() {
-  for (size_t Depth = 1; Depth && !Lex.atEnd();) {
-    Depth += Lex.at("{");
-    Depth -= Lex.at("}");
-    Lex.take();
-  }
-}
 
 void ShaderParser::parseSignature(bool IsPilot) {
   SymbolName Symbol = Lex.takeSymbol();
@@ -58,7 +49,7 @@ void ShaderParser::parseSignature(bool IsPilot) {
     Editor.setPilot(&Added.function());
   Lex.expect("{");
   Bodies.emplace_back(Added, Lex.position());
-  skipBody();
+  Lex.skipToClosingBrace();
 }
 
 void ShaderParser::parseWorkgroupSize() {

@@ -52,7 +52,7 @@ void FieldFormat::print(raw_ostream &OS, int64_t Value) const {
     return;
   OS << '=';
   if (Kind == FieldKind::Number || Kind == FieldKind::PowerOfTwo)
-    OS << (Kind == FieldKind::Number ? Value : int64_t(1) << Value);
+    printNumber(OS, Kind == FieldKind::Number ? Value : int64_t(1) << Value);
   else if (Kind == FieldKind::BuiltInName)
     OS << nameOf(BuiltIn(Value));
   else if (Kind == FieldKind::OpName)
@@ -264,10 +264,6 @@ const Type *text::findBasicType(StringRef Name) {
   return ByName.lookup(Name);
 }
 
-bool text::isIdentifierCharacter(char C) {
-  return llvm::isAlnum(C) || C == '_';
-}
-
 bool text::isIdentifier(StringRef Name) {
   return !Name.empty() && !llvm::isDigit(Name.front()) &&
          llvm::all_of(Name, isIdentifierCharacter);
@@ -336,6 +332,14 @@ static bool readsBestAsFloat(Scalar Literal, LiteralContext Where) {
   return Literal.Size == 32 && Magnitude > 1e-9 && Magnitude < 1e9;
 }
 
+raw_ostream &text::printNumber(raw_ostream &OS, int64_t Number) {
+  char Buffer[20];
+  char *End = std::to_chars(Buffer, std::end(Buffer), Number).ptr;
+  for (const char *Digit = Buffer; Digit != End; ++Digit)
+    OS << *Digit;
+  return OS;
+}
+
 void text::printLiteral(raw_ostream &OS, Scalar Literal, LiteralContext Where) {
   if (Literal.Size == 1) {
     OS << (Literal.Bits ? "true" : "false");
@@ -352,7 +356,7 @@ void text::printLiteral(raw_ostream &OS, Scalar Literal, LiteralContext Where) {
        << (Shortest.find_first_of(".e") == StringRef::npos ? ".0" : "");
   } else if (Where.ReadAs != LiteralContext::Float && Signed > -0x10000 &&
              Signed < 0x10000) {
-    OS << Signed;
+    printNumber(OS, Signed);
   } else {
     OS << "0x";
     OS.write_hex(Literal.Bits);

@@ -59,7 +59,16 @@ std::optional<Mode> findMode(StringRef Name);
 std::string basicTypeName(const Type &ScalarOrVector);
 const Type *findBasicType(StringRef Name);
 
-bool isIdentifierCharacter(char C);
+inline constexpr auto IdentifierCharacters = [] {
+  std::array<bool, 256> Table{};
+  for (unsigned Letter = 0; Letter != 26; ++Letter)
+    Table['a' + Letter] = Table['A' + Letter] = Table['0' + Letter % 10] = true;
+  Table['_'] = true;
+  return Table;
+}();
+inline bool isIdentifierCharacter(char C) {
+  return IdentifierCharacters[uint8_t(C)];
+}
 bool isIdentifier(StringRef Name);
 
 /// What a literal means where it stands, unless it says otherwise.
@@ -75,6 +84,8 @@ struct LiteralContext {
                            ArrayRef<Value> Operands, size_t Index);
 };
 
+/// Several times quicker than the stream's own way.
+raw_ostream &printNumber(raw_ostream &OS, int64_t Number);
 void printLiteral(raw_ostream &OS, Scalar Literal, LiteralContext Where);
 
 } // namespace nir::text

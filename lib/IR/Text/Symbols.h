@@ -16,7 +16,10 @@ class FieldListPrinter {
 public:
   explicit FieldListPrinter(raw_ostream &OS) : OS(OS) {}
   FieldListPrinter(const FieldListPrinter &) = delete;
-  ~FieldListPrinter() { OS << (Empty ? "" : ")"); }
+  ~FieldListPrinter() {
+    if (!Empty)
+      OS << ')';
+  }
 
   /// Starts an entry.
   raw_ostream &add() {
