@@ -154,6 +154,7 @@ InstrumentOptions InstrumentFlags::options() const {
   llvm::append_range(Options.Skip, Skip);
   Options.PrintAfterAll = PrintAfterAll;
   Options.PrintChanged = PrintChanged;
+  Options.CountIdleEdits = PassStats;
   Options.Remarks = Remarks;
   Options.BisectLimit = BisectLimit;
   return Options;

@@ -8,14 +8,19 @@
 
 using namespace nir;
 
-const Inst &Builder::create(const InstDesc &Desc, ArrayRef<Value> Operands) {
+[[gnu::always_inline]] inline const Inst &
+Builder::findOrInsert(const InstDesc &Desc, ArrayRef<Value> Operands,
+                      bool IsPure) {
   assert(Reachable && "building unreachable code");
   auto Insert = [&]() -> const Inst & {
     return Editor.insert(*Cursor, Desc, Operands, Loc);
   };
-  if (Numbering && isPure(Desc, Operands))
-    return Numbering->findOrAdd(Desc, Operands, Insert);
-  return Insert();
+  return Numbering && IsPure ? Numbering->findOrAdd(Desc, Operands, Insert)
+                             : Insert();
+}
+
+const Inst &Builder::create(const InstDesc &Desc, ArrayRef<Value> Operands) {
+  return findOrInsert(Desc, Operands, Numbering && isPure(Desc, Operands));
 }
 
 Value Builder::alu(const InstDesc &Desc, ArrayRef<Value> Operands) {
@@ -30,7 +35,7 @@ Value Builder::alu(const InstDesc &Desc, ArrayRef<Value> Operands) {
   if (Folds != Folding::None)
     if (Value Folded = fold(*this, Desc, Operands))
       return Folded;
-  return create(Desc, Operands);
+  return findOrInsert(Desc, Operands, /*IsPure=*/true);
 }
 
 Value Builder::alu(Op O, ArrayRef<Value> Operands) {
@@ -50,8 +55,9 @@ Value Builder::convert(Op O, unsigned BitSize, Value From) {
   return alu(Desc, From);
 }
 
-Value Builder::deref(InstDesc Desc, Mode Where, ArrayRef<Value> Operands) {
-  return create(Desc.set(attr::DerefMode, Where), Operands);
+Value Builder::deref(InstDesc &Desc, Mode Where, ArrayRef<Value> Operands) {
+  return findOrInsert(Desc.set(attr::DerefMode, Where), Operands,
+                      /*IsPure=*/true);
 }
 
 Value Builder::derefVar(const Variable &Var) {

@@ -12,9 +12,7 @@ SmallVector<const Inst *, 6> nir::pathOf(Value Deref) {
   return Path;
 }
 
-bool nir::haveSameShape(const Type &A, const Type &B) {
-  if (&A == &B)
-    return true;
+bool nir::detail::compareShapes(const Type &A, const Type &B) {
   if (A.isScalar() || B.isScalar())
     return A.isScalar() && B.isScalar() && A.BitSize == B.BitSize;
   if (A.Kind != B.Kind || A.isOpaque() || A.numChildren() != B.numChildren())

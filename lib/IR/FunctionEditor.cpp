@@ -14,14 +14,17 @@ static Inst *&floatingSlot(std::vector<Inst *> &Table, Op O, unsigned BitSize,
   }
 }
 
+void FunctionEditor::growFloatingTable() {
+  std::vector<Inst *> Larger(std::max<size_t>(128, F->Floating.size() * 4));
+  for (Inst *I : F->Floating)
+    if (I)
+      floatingSlot(Larger, I->op(), I->bitSize(), I->Attrs) = I;
+  F->Floating = std::move(Larger);
+}
+
 Value FunctionEditor::floating(Op O, unsigned BitSize, uint64_t Bits) {
-  if (F->NumFloating * 2 >= F->Floating.size()) [[unlikely]] {
-    std::vector<Inst *> Larger(std::max<size_t>(128, F->Floating.size() * 4));
-    for (Inst *I : F->Floating)
-      if (I)
-        floatingSlot(Larger, I->op(), I->bitSize(), I->Attrs) = I;
-    F->Floating = std::move(Larger);
-  }
+  if (F->NumFloating * 2 >= F->Floating.size())
+    growFloatingTable();
   Inst *&Slot = floatingSlot(F->Floating, O, BitSize, Bits);
   if (!Slot) {
     InstDesc Desc(O, BitSize);
@@ -85,8 +88,10 @@ void FunctionEditor::reserveOperands(Inst &I, unsigned Count) {
   I.Operands = Larger;
 }
 
-const Inst &FunctionEditor::insert(const Inst &Before, const InstDesc &Desc,
-                                   ArrayRef<Value> Operands, SourceLoc Loc) {
+[[gnu::flatten]] const Inst &FunctionEditor::insert(const Inst &Before,
+                                                    const InstDesc &Desc,
+                                                    ArrayRef<Value> Operands,
+                                                    SourceLoc Loc) {
   assert(!has(Desc.Opcode, op::Terminator) && "use ControlFlowEditor");
   assert(Before.Life == Inst::State::Placed && "not in a block");
   Inst &I = allocate(Desc, Operands);
@@ -114,7 +119,7 @@ void FunctionEditor::move(const Inst &I, const Inst &Before) {
   F->note(Change::Insertion);
 }
 
-void FunctionEditor::erase(const Inst &I) {
+[[gnu::flatten]] void FunctionEditor::erase(const Inst &I) {
   for (Value Operand : I.operands())
     dropUse(Operand);
   Inst &Dead = writable(I);
@@ -136,8 +141,12 @@ void FunctionEditor::eraseIfDead(const Inst &I) {
     const Inst &Candidate = Worklist.pop_back_val().def();
     if (!IsDead(Candidate))
       continue;
-    llvm::append_range(Worklist, Candidate.operands());
+    // Erasing leaves them where they are, and current.
+    ArrayRef<Value> Operands(Candidate.Operands, Candidate.NumOperands);
     erase(Candidate);
+    for (Value Operand : Operands)
+      if (!Operand.numUses())
+        Worklist.push_back(Operand);
   }
 }
 

@@ -6,6 +6,16 @@ using namespace nir;
 
 IRUnit::~IRUnit() = default;
 
+std::string IRUnit::text() const {
+  return printedText([&](raw_ostream &OS) { print(OS); });
+}
+
+uint64_t IRUnit::totalChanges() const {
+  uint64_t Total = Changes.stamp();
+  forEachChild([&](const IRUnit &Child) { Total += Child.totalChanges(); });
+  return Total;
+}
+
 Error IRUnit::verify() const {
   Error Result = verifyOwnPart();
   forEachChild([&](const IRUnit &Child) {
@@ -31,6 +41,7 @@ std::shared_ptr<const void> IRUnit::lookUp(const AnalysisInfo &Info) const {
   CachedAnalysis &Entry = Cache[Index];
   Entry.Result = Result;
   Entry.Stamp = Changes.stamp(Info.Reads);
+  Entry.KnownRightAt = Changes.stamp();
   ++Entry.Computations;
   return Result;
 }

@@ -2,7 +2,7 @@
 
 using namespace nir;
 
-Value Value::followReplacements() const {
+[[gnu::noinline]] Value Value::followReplacements() const {
   Value Final = *this;
   while (Final->Life == Inst::State::Replaced)
     Final = Final->Operands[Final.component()];
@@ -12,9 +12,6 @@ Value Value::followReplacements() const {
   return Final;
 }
 
-ValueVector Inst::results() const {
-  ValueVector Results;
-  for (unsigned Component = 0; Component != NumComponents; ++Component)
-    Results.push_back(result(Component));
-  return Results;
+[[gnu::noinline]] Value Inst::refresh(Value &Slot) {
+  return Slot = Slot.current();
 }

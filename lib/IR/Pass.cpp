@@ -29,11 +29,11 @@ bool PassRunner::run(const PassInfo &Info, const IRUnit &Unit,
                      ArrayRef<PassParameter> Parameters) {
   if (halted())
     return false;
-  uint64_t Before = totalChanges(Unit);
+  uint64_t Before = Unit.totalChanges();
   PassContext Context(*this, Info, Parameters);
   if (!Instruments) {
     Body(Context);
-    return totalChanges(Unit) != Before;
+    return Unit.totalChanges() != Before;
   }
 
   ++Depth;
@@ -44,7 +44,7 @@ bool PassRunner::run(const PassInfo &Info, const IRUnit &Unit,
   // A pass that runs others relies on them, so only the outermost can stop.
   if (--Depth == 0 && Instruments->options().StopAfter == Info.Name)
     Stopped = true;
-  return totalChanges(Unit) != Before;
+  return Unit.totalChanges() != Before;
 }
 
 bool PassRunner::isVerifying() const {

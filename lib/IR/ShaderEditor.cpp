@@ -12,11 +12,6 @@ void ShaderEditor::noteInterfaceChange() {
     const_cast<Function *>(F)->note(Change::Interface);
 }
 
-FunctionEditor ShaderEditor::edit(const Function &F) {
-  assert(&F.shader() == S && "a function of another shader");
-  return FunctionEditor(const_cast<Function &>(F));
-}
-
 FunctionEditor ShaderEditor::addFunction(StringRef Name,
                                          ArrayRef<Parameter> Parameters,
                                          const Type *ResultType) {
@@ -37,8 +32,12 @@ FunctionEditor ShaderEditor::addFunction(StringRef Name,
 void ShaderEditor::eraseFunctionsIf(
     function_ref<bool(const Function &)> ShouldErase) {
   size_t Before = S->Functions.size();
-  llvm::erase_if(S->Functions,
-                 [&](const Function *F) { return ShouldErase(*F); });
+  llvm::erase_if(S->Functions, [&](const Function *F) {
+    if (!ShouldErase(*F))
+      return false;
+    S->noteErased(*F);
+    return true;
+  });
   if (S->Functions.size() == Before)
     return;
   if (!llvm::is_contained(S->Functions, S->Pilot))

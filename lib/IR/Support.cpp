@@ -33,6 +33,16 @@ Error nir::makeErrorAt(StringRef FileName, StringRef Text, const char *Position,
                    std::string(std::min(Left.size(), Reach), ' ') + "^");
 }
 
+std::string nir::printedText(function_ref<void(raw_ostream &)> Print) {
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  // Without a buffer, each piece would be a virtual call and an append.
+  OS.SetBufferSize(1024);
+  Print(OS);
+  OS.flush();
+  return Text;
+}
+
 std::string nir::suggestion(StringRef Name, ArrayRef<StringRef> Candidates) {
   unsigned BestDistance = Name.size() / 3 + 2;
   StringRef Best;

@@ -5,7 +5,9 @@
 using namespace nir;
 
 ValueTable::ValueTable(const Function &F, unsigned Expected)
-    : Entries(std::bit_ceil(std::max(Expected, 16U) * 2)),
+    : ByNewestOperand(F.numIds() + Expected),
+      Crowded(&F.lastBlock().terminator()),
+      Entries(std::bit_ceil(std::max(F.size() + Expected, 64U) * 3 / 4)),
       Blocks(F.numBlockIds()) {
   Blocks[F.entry()].Depth = 0;
   Open.push_back(&F.entry());
@@ -60,9 +62,14 @@ static bool isSameInst(const Inst &I, const InstDesc &Desc,
   if (I.desc() != Desc)
     return false;
   ArrayRef<Value> Own = I.operands();
-  return Own == Operands ||
-         (I.has(op::Commutative) && Own[0] == Operands[1] &&
-          Own[1] == Operands[0] && Own.drop_front(2) == Operands.drop_front(2));
+  if (Own.size() != Operands.size())
+    return false;
+  bool Swapped =
+      I.has(op::Commutative) && Own[0] == Operands[1] && Own[1] == Operands[0];
+  for (size_t Index = Swapped ? 2 : 0; Index != Own.size(); ++Index)
+    if (Own[Index] != Operands[Index])
+      return false;
+  return true;
 }
 
 void ValueTable::grow() {
@@ -78,9 +85,24 @@ void ValueTable::grow() {
   }
 }
 
-const Inst *&ValueTable::slotFor(const InstDesc &Desc,
-                                 ArrayRef<Value> Operands) {
-  if (NumEntries * 2 >= Entries.size()) [[unlikely]]
+const Inst *&ValueTable::slotBeside(const Inst *&Filed, const InstDesc &Desc,
+                                    ArrayRef<Value> Operands) {
+  if (Filed != Crowded) {
+    if (!isAvailable(*Filed))
+      return Filed = nullptr;
+    if (isSameInst(*Filed, Desc, Operands))
+      return Filed;
+    const Inst &Earlier = *std::exchange(Filed, Crowded);
+    if (const Inst *&Slot = hashedSlotFor(Earlier.desc(), Earlier.operands());
+        !Slot)
+      Slot = &Earlier;
+  }
+  return hashedSlotFor(Desc, Operands);
+}
+
+const Inst *&ValueTable::hashedSlotFor(const InstDesc &Desc,
+                                       ArrayRef<Value> Operands) {
+  if (NumEntries * 2 >= Entries.size())
     grow();
   uint32_t Hash = hashOfInst(Desc, Operands);
   for (size_t Index = Hash;; ++Index) {
@@ -92,7 +114,7 @@ const Inst *&ValueTable::slotFor(const InstDesc &Desc,
     }
     if (Slot.Hash != Hash)
       continue;
-    if (Slot.Def->isErased() || !isOpen(Slot.Def->block()))
+    if (!isAvailable(*Slot.Def))
       return Slot.Def = nullptr;
     if (isSameInst(*Slot.Def, Desc, Operands))
       return Slot.Def;

@@ -9,6 +9,8 @@
 #include "Side.h"
 #include "nir/Linking/Linker.h"
 
+#include "llvm/Support/Allocator.h"
+
 #include <array>
 
 namespace nir::linking {

@@ -6,18 +6,11 @@
 
 using namespace nir;
 
-static std::string textOf(const IRUnit &Unit) {
-  std::string Text;
-  llvm::raw_string_ostream OS(Text);
-  Unit.print(OS);
-  return Text;
-}
-
 static std::string dropStages(PipelineEditor Editor, PlaceFilter &Places) {
   std::string Text;
   for (const Shader *S : Editor.pipeline().shaders())
     if (!Places.takeNext())
-      Text += textOf(*S);
+      Text += S->text();
   return Text;
 }
 
@@ -36,7 +29,7 @@ static std::string editPlaces(PipelineEditor Editor, PlaceFilter &Places,
           Edit(Body, *I);
     });
   });
-  return textOf(Editor.pipeline());
+  return Editor.pipeline().text();
 }
 
 template <bool TakeThen>
@@ -81,7 +74,7 @@ static std::string runPass(PipelineEditor Editor, PlaceFilter &Places) {
   PassRunner Runner;
   if (Places.takeNext())
     Runner.run(Shrinker, Editor);
-  return llvm::errorToBool(Runner.takeError()) ? "" : textOf(Editor.pipeline());
+  return llvm::errorToBool(Runner.takeError()) ? "" : Editor.pipeline().text();
 }
 
 ArrayRef<Reduction> nir::allReductions() {

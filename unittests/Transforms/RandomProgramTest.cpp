@@ -25,13 +25,6 @@ unsigned firstSeed() {
              : 0;
 }
 
-std::string textOf(const IRUnit &Unit) {
-  std::string Text;
-  llvm::raw_string_ostream OS(Text);
-  Unit.print(OS);
-  return OS.str();
-}
-
 /// A random shader, and a runner that checks everything after each pass.
 struct Subject {
   explicit Subject(unsigned Seed)
@@ -69,7 +62,7 @@ TEST(RandomPrograms, PassesInAnyOrderKeepBehaviour) {
   for (unsigned Seed = firstSeed(); Seed != firstSeed() + 100; ++Seed) {
     Subject S(Seed);
     for (unsigned Step = 0; Step != 10; ++Step) {
-      std::string Before = textOf(S.P);
+      std::string Before = S.P.text();
       unsigned Choice = S.Random() % (std::size(Passes) + 1);
       if (Choice == std::size(Passes))
         S.Runner.run(Inlining, S.Editor);
@@ -79,7 +72,7 @@ TEST(RandomPrograms, PassesInAnyOrderKeepBehaviour) {
       ASSERT_TRUE(S.traces() == S.Traces)
           << "seed " << Seed << ", pass " << Choice << '\n'
           << Before << "became\n"
-          << textOf(S.P);
+          << S.P.text();
     }
   }
 }

@@ -8,21 +8,14 @@
 
 using namespace nir;
 
-static std::string printedPipeline(const Pipeline &P) {
-  std::string Text;
-  llvm::raw_string_ostream OS(Text);
-  P.print(OS);
-  return Text;
-}
-
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   Input In{"fuzz.nir", {}, std::string(Data, Data + Size)};
   std::unique_ptr<Pipeline> P;
   if (llvm::errorToBool(importPipeline(In, ImportForm::AsGiven).moveInto(P)))
     return 0;
 
-  std::string Text = printedPipeline(*P);
-  if (printedPipeline(*llvm::cantFail(parsePipeline(Text, "again"))) != Text)
+  std::string Text = P->text();
+  if (llvm::cantFail(parsePipeline(Text, "again"))->text() != Text)
     std::abort();
   llvm::consumeError(compile(In).takeError());
   return 0;

@@ -88,9 +88,9 @@ public:
     return {Predecessors, NumPredecessors};
   }
   /// For an if: then, else.
-  SmallVector<const Block *, 2> successors() const;
+  inline SmallVector<const Block *, 2> successors() const;
   /// The successor of a block that does not end in an if, or null.
-  const Block *successor() const;
+  inline const Block *successor() const;
   /// Where it stands among the predecessors of its successor.
   unsigned indexInSuccessor() const { return IndexInSuccessor; }
 
@@ -170,6 +170,32 @@ private:
 
 bool Block::isLoopHeader() const {
   return Parent && Parent->isLoop() && &Parent->first() == this;
+}
+
+const Block *Block::successor() const {
+  switch (Last->op()) {
+  case Op::Loop:
+  case Op::Scope:
+    return next();
+  case Op::Break:
+    return &Last->construct().after();
+  case Op::Continue:
+    return &Last->construct().first();
+  case Op::Fallthrough:
+    if (!Parent)
+      return nullptr;
+    return Parent->isLoop() ? &Parent->first() : &Parent->after();
+  default:
+    return nullptr;
+  }
+}
+
+SmallVector<const Block *, 2> Block::successors() const {
+  if (Last->is(Op::If))
+    return {next(), &Last->construct().firstOfElse()};
+  if (const Block *Only = successor())
+    return {Only};
+  return {};
 }
 
 Value Inst::incoming(const Block &Predecessor) const {

@@ -108,9 +108,11 @@ public:
   Value merge(const Construct &If, Value Then, Value Else);
 
 private:
+  const Inst &findOrInsert(const InstDesc &Desc, ArrayRef<Value> Operands,
+                           bool IsPure);
   const Construct &begin(Op Kind, Value Condition);
   void enter(const Block &B);
-  Value deref(InstDesc Desc, Mode Where, ArrayRef<Value> Operands);
+  Value deref(InstDesc &Desc, Mode Where, ArrayRef<Value> Operands);
 
   FunctionEditor Editor;
   const Inst *Cursor;

@@ -4,10 +4,10 @@
 #ifndef NIR_IR_CONTEXT_H
 #define NIR_IR_CONTEXT_H
 
+#include "nir/IR/Arena.h"
 #include "nir/IR/Type.h"
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/Support/Allocator.h"
 
 #include <memory>
 
@@ -45,15 +45,16 @@ public:
 
   /// Uninitialised memory that lives as long as the context.
   template <typename T> T *allocate(size_t Count = 1) {
-    static_assert(std::is_trivially_destructible_v<T>);
-    return Arena.Allocate<T>(Count);
+    return Memory.allocate<T>(Count);
   }
   template <typename T> ArrayRef<T> save(ArrayRef<T> Items) {
     T *Copy = allocate<T>(Items.size());
     std::uninitialized_copy(Items.begin(), Items.end(), Copy);
     return {Copy, Items.size()};
   }
-  StringRef save(StringRef Text) { return Text.copy(Arena); }
+  StringRef save(StringRef Text) {
+    return {save(ArrayRef<char>(Text.data(), Text.size())).data(), Text.size()};
+  }
 
   /// Bool has 1 bit, Float 16 or 32, Pointer 64, and integers 8 to 64.
   static const Type &scalarType(TypeKind Kind, unsigned BitSize);
@@ -88,7 +89,7 @@ private:
   /// Returns whether any constant became fixed.
   bool specialize(ArrayRef<SpecValue> Values, bool DefaultTheRest);
 
-  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 32768> Arena;
+  Arena Memory;
   /// Inner types come first.
   SmallVector<Type *, 32> Types;
   llvm::DenseMap<std::tuple<const Type *, const void *, uint64_t, uint64_t>,

@@ -31,9 +31,15 @@ inline bool hasConstantPath(Value Deref) {
 /// The chain from the root to the deref, both included.
 SmallVector<const Inst *, 6> pathOf(Value Deref);
 
+namespace detail {
+bool compareShapes(const Type &A, const Type &B);
+} // namespace detail
+
 /// Whether they differ in nothing but layout and the kind of their scalars, so
 /// that copy_deref can go from one to the other.
-bool haveSameShape(const Type &A, const Type &B);
+inline bool haveSameShape(const Type &A, const Type &B) {
+  return &A == &B || detail::compareShapes(A, B);
+}
 
 /// Whether the outermost array of an input or output is indexed by vertex.
 bool isPerVertex(const Variable &Var, Stage S);

@@ -69,6 +69,7 @@ private:
   static void dropUse(Value V) { --writable(V.def()).Uses[V.component()]; }
 
   Value floating(Op O, unsigned BitSize, uint64_t Bits);
+  [[gnu::cold]] void growFloatingTable();
   Inst &allocate(const InstDesc &Desc, ArrayRef<Value> Operands);
   Block &allocateBlock(Construct *Parent);
   /// Puts `I` in the chain before `Before`, or at the end, as part of `B`.
@@ -86,7 +87,10 @@ public:
   const Shader &shader() const { return *S; }
   const Shader &unit() const { return *S; }
 
-  FunctionEditor edit(const Function &F);
+  FunctionEditor edit(const Function &F) {
+    assert(&F.shader() == S && "a function of another shader");
+    return FunctionEditor(const_cast<Function &>(F));
+  }
   FunctionEditor entryPoint() { return edit(S->entryPoint()); }
   template <typename Fn> void forEachChild(Fn Visit) {
     for (const Function *F : S->functions()) {

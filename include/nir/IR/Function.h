@@ -58,6 +58,7 @@ public:
   std::string label() const override;
   void print(raw_ostream &OS) const override;
   Error verifyOwnPart() const override;
+  uint64_t fingerprintOwnPart() const override;
 
 private:
   friend class ControlFlowEditor;
@@ -94,9 +95,8 @@ public:
       : Items(Size, Default), Default(Default) {}
 
   template <typename Key> T &operator[](const Key &K) {
-    if (K.id() >= Items.size()) [[unlikely]]
-      Items.resize(K.id() + K.id() / 2 + 16, Default);
-    return Items[K.id()];
+    uint32_t Id = K.id();
+    return Id < Items.size() ? Items[Id] : growFor(Id);
   }
   template <typename Key> const T &operator[](const Key &K) const {
     return lookup(K);
@@ -106,6 +106,11 @@ public:
   }
 
 private:
+  [[gnu::cold, gnu::noinline]] T &growFor(uint32_t Id) {
+    Items.resize(std::max<size_t>(2 * Items.size(), Id + 64), Default);
+    return Items[Id];
+  }
+
   SmallVector<T, 0> Items;
   T Default = T();
 };

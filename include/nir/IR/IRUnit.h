@@ -11,6 +11,7 @@
 #include "nir/IR/Support.h"
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -40,6 +41,11 @@ public:
   void note(Change Kinds) {
     for (unsigned Kind = 0; Kind != Counters.size(); ++Kind)
       Counters[Kind] += uint8_t(Kinds) >> Kind & 1;
+  }
+
+  /// Takes over the changes of a part that is erased, as changes of that kind.
+  void inherit(const ChangeRecord &Part, Change Kind) {
+    Counters[std::countr_zero(uint8_t(Kind))] += Part.stamp();
   }
 
   /// A number that grows whenever a change of one of those kinds is noted.
@@ -84,8 +90,8 @@ inline constexpr AnalysisInfo InfoOf = {
     }};
 
 /// Ends the program: a pass read an analysis that its own edits had spoiled.
-[[noreturn]] void reportStaleAnalysis(const AnalysisInfo &Info,
-                                      const IRUnit &Unit);
+[[noreturn, gnu::cold]] void reportStaleAnalysis(const AnalysisInfo &Info,
+                                                 const IRUnit &Unit);
 
 template <typename Analysis> class AnalysisHandle;
 
@@ -101,16 +107,20 @@ public:
   virtual std::string label() const = 0;
   /// Prints text that parses back. It must not depend on ids or addresses.
   virtual void print(raw_ostream &OS) const = 0;
-  /// Prints what is not part of any child.
-  virtual void printOwnPart(raw_ostream &OS) const { print(OS); }
   /// Checks what is not part of any child.
   virtual Error verifyOwnPart() const = 0;
+  /// Hashes the same part, so that any change to it shows; see Fingerprint.h.
+  virtual uint64_t fingerprintOwnPart() const = 0;
   virtual void forEachChild(function_ref<void(const IRUnit &)>) const {}
 
+  /// What `print` writes.
+  std::string text() const;
   /// Checks this unit and everything in it.
   Error verify() const;
 
   const ChangeRecord &changes() const { return Changes; }
+  /// A number that grows whenever the unit or anything in it is edited.
+  uint64_t totalChanges() const;
 
   /// The current result of an analysis, computed if need be. The handle checks
   /// on each access that the IR has not changed under it.
@@ -130,16 +140,33 @@ public:
 protected:
   /// For editors alone.
   void note(Change Kinds) { Changes.note(Kinds); }
+  /// Keeps `totalChanges` from falling back to an earlier value.
+  void noteErased(const IRUnit &Child) {
+    Changes.inherit(Child.Changes, Change::Interface);
+  }
 
 private:
+  friend class PassCheck;
   friend class PassInstruments;
 
   struct CachedAnalysis {
     const AnalysisInfo *Info = nullptr;
     std::shared_ptr<const void> Result;
     uint64_t Stamp = 0;
+    /// The stamp of all kinds when it was last computed or checked.
+    uint64_t KnownRightAt = 0;
     unsigned Computations = 0;
     unsigned Reuses = 0;
+  };
+
+  /// What checking last saw, so that it need not repeat itself.
+  struct CheckRecord {
+    uint64_t Stamp = ~uint64_t(0);
+    uint64_t Fingerprint = 0;
+    /// Of the unit and its children, when its own part was found valid.
+    uint64_t VerifiedState = 0;
+    /// Of all the other units, when its analyses were checked.
+    uint64_t Surroundings = 0;
   };
 
   bool isValid(const CachedAnalysis &Entry) const {
@@ -148,9 +175,7 @@ private:
 
   ChangeRecord Changes;
   mutable SmallVector<CachedAnalysis, 6> Cache;
-  /// From the last check, so that the next pass need not hash the unit again.
-  mutable uint64_t CheckedStamp = ~uint64_t(0);
-  mutable uint64_t CheckedHash = 0;
+  mutable CheckRecord Checked;
 };
 
 /// Checked access to an analysis, in release builds too.

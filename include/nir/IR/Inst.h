@@ -57,7 +57,7 @@ public:
 
 private:
   static constexpr uintptr_t ComponentMask = MaxComponents - 1;
-  Value followReplacements() const;
+  [[gnu::cold]] Value followReplacements() const;
 
   uintptr_t Tagged = 0;
 };
@@ -117,7 +117,11 @@ public:
   unsigned bitSize() const { return BitSize; }
   unsigned numComponents() const { return NumComponents; }
   Value result(unsigned Component = 0) const { return {*this, Component}; }
-  ValueVector results() const;
+  ValueVector results() const {
+    ValueVector Results = {result(0), result(1), result(2), result(3)};
+    Results.truncate(NumComponents);
+    return Results;
+  }
   uint32_t numUses(unsigned Component) const { return Uses[Component]; }
   bool hasUses() const { return Uses[0] | Uses[1] | Uses[2] | Uses[3]; }
   /// A bit for each component that is used.
@@ -129,15 +133,15 @@ public:
   unsigned numOperands() const { return NumOperands; }
   Value operand(unsigned Index) const {
     assert(Index < NumOperands && "no such operand");
-    Value &Slot = Operands[Index];
-    if (Slot->Life == State::Replaced) [[unlikely]]
-      Slot = Slot.current();
-    return Slot;
+    Value Found = Operands[Index];
+    return Found->Life == State::Replaced ? refresh(Operands[Index]) : Found;
   }
   ArrayRef<Value> operands() const {
-    for (unsigned Index = 0; Index != NumOperands; ++Index)
-      operand(Index);
-    return {Operands, NumOperands};
+    ArrayRef<Value> All(Operands, NumOperands);
+    for (const Value &Slot : All)
+      if (Slot->Life == State::Replaced)
+        refresh(const_cast<Value &>(Slot));
+    return All;
   }
   /// Of a phi: its operand for that predecessor.
   inline Value incoming(const Block &Predecessor) const;
@@ -194,6 +198,8 @@ private:
 
   Inst(const InstDesc &Desc, uint32_t Id) : InstDesc(Desc), Id(Id) {}
 
+  /// Makes an operand current, and returns it.
+  [[gnu::cold]] static Value refresh(Value &Slot);
   template <typename T> const T &ref([[maybe_unused]] uint32_t Kind) const {
     assert((infoOf(Opcode).Attributes & Kind) && "no such attribute");
     return *static_cast<const T *>(Ref);

@@ -67,17 +67,26 @@ enum AttributeSet : uint32_t {
   HasSampling = HasShadowAndClamp | HasTexelOffset,
 };
 
+constexpr uint32_t countOperands(const char *Signature) {
+  uint32_t Count = 0;
+  while (Signature[2 + Count] && Signature[2 + Count] != '*')
+    ++Count;
+  return Count;
+}
+
 struct Info {
   const char *Name;
   /// See Ops.def.
   const char *Signature;
   uint32_t Properties;
   uint32_t Attributes;
+  /// Without those that `*` stands for.
+  uint32_t NumOperands = countOperands(Signature);
 
   constexpr char resultKind() const { return Signature[0]; }
   /// The letters of the operands, without any `*`.
-  StringRef operandKinds() const { return StringRef(Signature + 2).rtrim('*'); }
-  bool isVariadic() const { return StringRef(Signature).back() == '*'; }
+  StringRef operandKinds() const { return {Signature + 2, NumOperands}; }
+  constexpr bool isVariadic() const { return Signature[2 + NumOperands]; }
 };
 
 inline constexpr Info Table[] = {

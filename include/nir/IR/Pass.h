@@ -90,9 +90,7 @@ public:
   template <typename PassEditor, typename Editor>
   bool run(const Pass<PassEditor> &P, Editor &&Edit,
            ArrayRef<PassParameter> Parameters = {}) {
-    return run(
-        P.Info, Edit.unit(),
-        [&](PassContext &Context) { invoke(P, Edit, Context); }, Parameters);
+    return runOn(P, Edit, Parameters);
   }
 
   /// Runs a pass that has state of its own, given as a closure that edits
@@ -134,6 +132,29 @@ private:
   friend class PassContext;
 
   template <typename Setting> static constexpr char SettingKey = 0;
+
+  /// A small shader has hundreds of passes run on it, so without instruments
+  /// this makes no indirect call but that of the pass.
+  template <typename PassEditor, typename Editor>
+  [[gnu::noinline]] bool runOn(const Pass<PassEditor> &P, Editor &Edit,
+                               ArrayRef<PassParameter> Parameters) {
+    if (Instruments || halted()) [[unlikely]]
+      return run(
+          P.Info, Edit.unit(),
+          [&](PassContext &Context) { invoke(P, Edit, Context); }, Parameters);
+    const uint64_t Before = totalChanges(Edit);
+    PassContext Context(*this, P.Info, Parameters);
+    invoke(P, Edit, Context);
+    return totalChanges(Edit) != Before;
+  }
+
+  template <typename Editor> static uint64_t totalChanges(Editor &Edit) {
+    uint64_t Total = Edit.unit().changes().stamp();
+    auto Add = [&](auto &Child) { Total += totalChanges(Child); };
+    if constexpr (requires { Edit.forEachChild(Add); })
+      Edit.forEachChild(Add);
+    return Total;
+  }
 
   template <typename PassEditor, typename Editor>
   void invoke(const Pass<PassEditor> &P, Editor &Edit, PassContext &Context) {

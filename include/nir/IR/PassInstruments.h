@@ -13,9 +13,11 @@ namespace nir {
 
 struct InstrumentOptions {
   /// After each pass: verify the IR, compare each analysis still held valid
-  /// with a fresh one, and compare a structural hash with the change record.
+  /// with a fresh one, and compare a fingerprint with the change record.
   bool Verify = false;
-  /// Also fail a pass that edits a unit and leaves it as it was.
+  /// Count the passes that edit a unit and leave it as it was, or fail them.
+  /// Either prints the unit around each pass, which is slow.
+  bool CountIdleEdits = false;
   bool RejectIdleEdits = false;
   /// Drop every cached analysis after each pass, to measure what caching saves.
   bool DiscardAnalyses = false;
@@ -68,22 +70,12 @@ public:
 private:
   friend class PassRunner;
 
-  /// A unit's own part, as it was before a pass.
-  struct Fingerprint {
-    const IRUnit *Unit;
-    uint64_t Stamp;
-    uint64_t Hash;
-  };
-
   /// Runs `Body`, which returns false if it failed, and checks the result.
   Error observe(const PassInfo &Info, const IRUnit &Unit,
                 function_ref<bool()> Body);
   bool isBisectedAway(const PassInfo &Info, const IRUnit &Unit);
   void dump(StringRef When, const PassInfo &Info, const IRUnit &Unit);
-  Error check(const IRUnit &Unit, ArrayRef<Fingerprint> Before,
-              PassTotals &Totals) const;
-  static uint64_t structuralHash(const IRUnit &Unit);
-  static Error checkAnalyses(const IRUnit &Unit);
+  Error noteIdleEdit(const IRUnit &Unit, PassTotals &Totals) const;
   void collectAnalysisTotals(const IRUnit &Unit);
 
   InstrumentOptions Options;
@@ -94,9 +86,6 @@ private:
   double NestedSeconds = 0;
   int OptionalPassesSeen = 0;
 };
-
-/// A number that grows whenever the unit or anything in it is edited.
-uint64_t totalChanges(const IRUnit &Unit);
 
 } // namespace nir
 

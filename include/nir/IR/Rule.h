@@ -49,12 +49,7 @@ struct RuleNode {
   int32_t Literal;
 };
 
-constexpr unsigned arityOf(Op O) {
-  unsigned Arity = 0;
-  while (infoOf(O).Signature[Arity + 2])
-    ++Arity;
-  return Arity;
-}
+constexpr unsigned arityOf(Op O) { return infoOf(O).NumOperands; }
 
 struct Rule {
   static constexpr unsigned MaxNodes = 35;

@@ -83,8 +83,8 @@ public:
 
   std::string label() const override;
   void print(raw_ostream &OS) const override;
-  void printOwnPart(raw_ostream &OS) const override;
   Error verifyOwnPart() const override;
+  uint64_t fingerprintOwnPart() const override;
   void forEachChild(function_ref<void(const IRUnit &)> Visit) const override;
 
 private:
@@ -114,8 +114,8 @@ public:
 
   std::string label() const override { return "the pipeline"; }
   void print(raw_ostream &OS) const override;
-  void printOwnPart(raw_ostream &OS) const override;
   Error verifyOwnPart() const override;
+  uint64_t fingerprintOwnPart() const override;
   void forEachChild(function_ref<void(const IRUnit &)> Visit) const override;
 
 private:

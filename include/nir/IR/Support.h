@@ -26,19 +26,22 @@ using llvm::Twine;
 
 /// An error whose message is shown to the user as it stands. By convention it
 /// reads "place: cause"; whoever knows an outer place adds it with `within`.
-Error makeError(const Twine &Message);
+[[gnu::cold]] Error makeError(const Twine &Message);
 
 /// Prefixes the message of a failure with "Place: ". Success passes through.
 Error within(const Twine &Place, Error Cause);
 
 /// An error at `Position` in `Text`: "file:line:column: error: message", then
 /// the line and a caret.
-Error makeErrorAt(StringRef FileName, StringRef Text, const char *Position,
-                  const Twine &Message);
+[[gnu::cold]] Error makeErrorAt(StringRef FileName, StringRef Text,
+                                const char *Position, const Twine &Message);
 
 /// "; did you mean 'x'?" for the candidate nearest to a mistyped name, or
 /// nothing if none is near.
 std::string suggestion(StringRef Name, ArrayRef<StringRef> Candidates);
+
+/// What `Print` writes.
+std::string printedText(function_ref<void(raw_ostream &)> Print);
 
 /// Windows editors start UTF-8 files with one.
 inline StringRef withoutByteOrderMark(StringRef Text) {

@@ -12,9 +12,13 @@ namespace nir {
 /// It tracks a chain of *open* blocks, each dominating the next and ending in
 /// the current one, and so needs no dominator tree. Entries are never removed:
 /// one whose block has closed is simply overwritten.
+///
+/// Equal instructions have the same newest operand, and most values are that
+/// for just one. So an instruction is filed under that operand, and is hashed
+/// only once it has company there.
 class ValueTable {
 public:
-  /// `Expected` is a guess at the number of entries.
+  /// `Expected` is a guess at the number of values yet to be built.
   explicit ValueTable(const Function &F, unsigned Expected = 256);
 
   /// Call on reaching each block after the entry, in program order. Its forward
@@ -45,6 +49,10 @@ public:
 private:
   static constexpr uint32_t Closed = ~0U;
 
+  struct Key {
+    uint32_t Id;
+    uint32_t id() const { return Id; }
+  };
   struct Entry {
     const Inst *Def = nullptr;
     uint32_t Hash = 0;
@@ -57,10 +65,28 @@ private:
   };
 
   /// Holds an available equal instruction, or null.
-  const Inst *&slotFor(const InstDesc &Desc, ArrayRef<Value> Operands);
-  void grow();
+  const Inst *&slotFor(const InstDesc &Desc, ArrayRef<Value> Operands) {
+    if (Operands.empty())
+      return hashedSlotFor(Desc, Operands);
+    Key Newest{0};
+    for (Value Operand : Operands)
+      Newest.Id = std::max(Newest.Id, Operand.id());
+    const Inst *&Filed = ByNewestOperand[Newest];
+    return Filed ? slotBeside(Filed, Desc, Operands) : Filed;
+  }
+  const Inst *&slotBeside(const Inst *&Filed, const InstDesc &Desc,
+                          ArrayRef<Value> Operands);
+  const Inst *&hashedSlotFor(const InstDesc &Desc, ArrayRef<Value> Operands);
+  bool isAvailable(const Inst &I) const {
+    return !I.isErased() && isOpen(I.block());
+  }
+  [[gnu::cold]] void grow();
   uint32_t depthOfOpenDominator(const Block &B);
 
+  /// Null, the only such instruction, or `Crowded` if they are in `Entries`.
+  IdMap<const Inst *> ByNewestOperand;
+  /// A terminator, which is never numbered.
+  const Inst *Crowded;
   std::vector<Entry> Entries;
   uint32_t NumEntries = 0;
   IdMap<BlockState> Blocks;

@@ -44,17 +44,6 @@ template <typename Fn> void forEachIntrinsic(const Function &F, Fn Visit) {
   });
 }
 
-/// Visits, in program order, each block that there was at the start and still
-/// is.
-template <typename Fn> void forEachBlock(const Function &F, Fn Visit) {
-  SmallVector<const Block *, 32> Blocks;
-  for (const Block &B : F.blocks())
-    Blocks.push_back(&B);
-  for (const Block *B : Blocks)
-    if (!B->isErased())
-      Visit(*B);
-}
-
 /// Calls `Rewrite(Builder &, const Inst &)` with a builder that stands in for
 /// each instruction in turn. A value that it returns replaces the instruction.
 template <typename Fn> void rewriteInsts(FunctionEditor &Editor, Fn Rewrite) {

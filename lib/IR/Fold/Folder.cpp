@@ -282,7 +282,8 @@ static Value foldIntoChoice(Builder &B, const FoldRequest &Request) {
                    {Condition, ResultIf(true), ResultIf(false)});
 }
 
-static Value foldRequest(Builder &B, const FoldRequest &Request) {
+[[gnu::noinline]] static Value foldRequest(Builder &B,
+                                           const FoldRequest &Request) {
   // Rules build on operands that are folded already, so this is seldom reached.
   constexpr unsigned MaxDepth = 12;
   const InstDesc &Desc = Request.Desc;

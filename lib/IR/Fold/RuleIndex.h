@@ -15,7 +15,7 @@ constexpr unsigned ZeroClass = NumOps;
 constexpr unsigned UnitClass = NumOps + 1;
 constexpr unsigned NumClasses = NumOps + 2;
 
-inline unsigned classOf(Value V) {
+[[gnu::always_inline]] inline unsigned classOf(Value V) {
   if (!V.isConstant()) [[likely]]
     return unsigned(V.op());
   uint64_t Mask = maskOfSize(V.bitSize()) >> 1;

@@ -4,7 +4,6 @@
 
 #include "Symbols.h"
 
-#include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace nir;
@@ -21,7 +20,7 @@ public:
   void printInst(raw_ostream &OS, const Inst &I);
   void printValue(raw_ostream &OS, Value V, LiteralContext Where = {}) const;
   void printBlockName(raw_ostream &OS, const Block &B) const {
-    OS << 'b' << BlockNumbers[B];
+    printNumber(OS << 'b', BlockNumbers[B]);
   }
 
 private:
@@ -70,7 +69,7 @@ BodyPrinter::BodyPrinter(const Function &F, Symbols &Names)
 
 void BodyPrinter::printResultName(raw_ostream &OS, const Inst &I) const {
   if (ValueNumbers[I] != Unnumbered)
-    OS << '%' << ValueNumbers[I];
+    printNumber(OS << '%', ValueNumbers[I]);
   else
     OS << '%' << (I.isErased() ? "<erased>" : F.nameOf(I));
 }
@@ -99,7 +98,9 @@ void BodyPrinter::printOperands(raw_ostream &OS, const Inst &I) const {
       OS << "xyzw"[V.component()];
       continue;
     }
-    printValue(OS << (Index ? ", " : ""), V,
+    if (Index)
+      OS << ", ";
+    printValue(OS, V,
                V->isFloating()
                    ? LiteralContext::of(F, I.desc(), Operands, Index)
                    : LiteralContext());
@@ -137,7 +138,9 @@ static void printMemberName(raw_ostream &OS, const Inst &Deref) {
 }
 
 void BodyPrinter::printOperation(raw_ostream &OS, const Inst &I) {
-  OS << (I.has(op::Intrinsic) ? "@" : "") << infoOf(I.op()).Name;
+  if (I.has(op::Intrinsic))
+    OS << '@';
+  OS << infoOf(I.op()).Name;
   if (I.has(op::Conversion))
     OS << I.bitSize();
 
@@ -201,15 +204,15 @@ void BodyPrinter::printAttributes(raw_ostream &OS, const Inst &I) {
   if (SourceLoc Loc = I.loc()) {
     if (unsigned File = Names.fileNumber(Loc.File))
       List.add() << "file=" << File;
-    List.add() << "line=" << unsigned(Loc.Line);
+    printNumber(List.add() << "line=", Loc.Line);
   }
 }
 
 void BodyPrinter::printInst(raw_ostream &OS, const Inst &I) {
   if (I.numComponents()) {
-    OS << I.bitSize();
+    printNumber(OS, I.bitSize());
     if (I.numComponents() > 1)
-      OS << 'x' << I.numComponents();
+      printNumber(OS << 'x', I.numComponents());
     printResultName(OS << ' ', I);
     OS << " = ";
   }
@@ -250,7 +253,9 @@ void BodyPrinter::printFunction(raw_ostream &OS) {
       if (I.is(Op::Fallthrough))
         continue;
       printInst(Line(), I);
-      OS << (I.isTerminator() && B.opens() ? " {\n" : "\n");
+      if (I.isTerminator() && B.opens())
+        OS << " {";
+      OS << '\n';
     }
     if (B.opens()) {
       ++Depth;
@@ -273,13 +278,6 @@ struct FunctionPrinter::Names {
 FunctionPrinter::FunctionPrinter(const Function &F)
     : Impl(std::make_unique<Names>(F)) {}
 FunctionPrinter::~FunctionPrinter() = default;
-
-static std::string printedText(function_ref<void(raw_ostream &)> Print) {
-  std::string Text;
-  llvm::raw_string_ostream OS(Text);
-  Print(OS);
-  return Text;
-}
 
 std::string FunctionPrinter::name(Value V) const {
   return printedText([&](raw_ostream &OS) { Impl->Body.printValue(OS, V); });
@@ -314,47 +312,26 @@ static void printShaderInfo(raw_ostream &OS, const ShaderInfo &Info,
   }
 }
 
-static void
-printShader(raw_ostream &OS, const Shader &S,
-            function_ref<void(raw_ostream &, const Function &, Symbols &)>
-                PrintFunction) {
-  Symbols Names(S.context());
-  llvm::SmallString<0> Text;
-  llvm::raw_svector_ostream Body(Text);
-  printShaderInfo(Body, S.info(), Names);
-  for (const Variable *Var : S.variables())
-    Names.printDeclaration(Body << "  ", *Var);
-  for (const Function *F : S.functions())
-    Names.name(*F);
-  for (const Function *F : S.functions())
-    PrintFunction(Body, *F, Names);
-
-  OS << "shader " << nameOf(S.stage());
-  FieldListPrinter(OS).addFields(S.info());
-  OS << " {\n" << Names.declarations() << Text << "}\n";
-}
-
 void Shader::print(raw_ostream &OS) const {
-  printShader(OS, *this,
-              [](raw_ostream &Body, const Function &F, Symbols &Names) {
-                BodyPrinter(F, Names).printFunction(Body);
-              });
-}
+  // The body is printed first, to find the declarations that it needs.
+  Symbols Names(context());
+  std::string Text = printedText([&](raw_ostream &Body) {
+    printShaderInfo(Body, Info, Names);
+    for (const Variable *Var : Variables)
+      Names.printDeclaration(Body << "  ", *Var);
+    for (const Function *F : Functions)
+      Names.name(*F);
+    for (const Function *F : Functions)
+      BodyPrinter(*F, Names).printFunction(Body);
+  });
 
-void Shader::printOwnPart(raw_ostream &OS) const {
-  printShader(OS, *this,
-              [](raw_ostream &Body, const Function &F, Symbols &Names) {
-                Body << Names.name(F) << '\n';
-              });
+  OS << "shader " << nameOf(ShaderStage);
+  FieldListPrinter(OS).addFields(Info);
+  OS << " {\n" << Names.declarations() << Text << "}\n";
 }
 
 void Pipeline::print(raw_ostream &OS) const {
   OS << "nir_version " << TextVersion << '\n';
   for (const Shader *S : Shaders)
     S->print(OS << '\n');
-}
-
-void Pipeline::printOwnPart(raw_ostream &OS) const {
-  for (const Shader *S : Shaders)
-    OS << nameOf(S->stage()) << '\n';
 }

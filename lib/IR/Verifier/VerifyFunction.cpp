@@ -27,7 +27,7 @@ private:
     uint32_t Parent = 0, Size = 1, Start = 0;
   };
 
-  bool reject(const Inst &At, const Twine &Message) {
+  [[gnu::cold]] bool reject(const Inst &At, const Twine &Message) {
     Found = Violation{Message.str(), &At};
     return false;
   }
@@ -160,11 +160,12 @@ bool FunctionVerifier::checkOperands(const Inst &I) {
     if (Def.isFloating())
       continue;
     ++Uses[Operand];
-    if (Blocks[BlockNumbers[Def.block()]] != &Def.block())
-      return reject(I, "operand " + Twine(Index) + " is of another function");
     const Block &UsedIn =
         I.isPhi() ? *I.block().predecessors()[Index] : I.block();
-    if (!dominates(Def.block(), UsedIn) ||
+    const bool IsLocal = &Def.block() == &UsedIn;
+    if (!IsLocal && Blocks[BlockNumbers[Def.block()]] != &Def.block())
+      return reject(I, "operand " + Twine(Index) + " is of another function");
+    if ((!IsLocal && !dominates(Def.block(), UsedIn)) ||
         (!I.isPhi() && InstNumbers[Def] >= InstNumbers[I]))
       return reject(I, "the definition of operand " + Twine(Index) +
                            " does not dominate this use");
@@ -197,11 +198,12 @@ std::optional<Violation> FunctionVerifier::run() {
   if (!checkStructure())
     return Found;
   buildDominatorTree();
-  for (auto Check :
-       {&FunctionVerifier::checkOperands, &FunctionVerifier::checkUseCounts})
-    for (const Inst &I : F.instructions())
-      if (!(this->*Check)(I))
-        return Found;
+  for (const Inst &I : F.instructions())
+    if (!checkOperands(I))
+      return Found;
+  for (const Inst &I : F.instructions())
+    if (!checkUseCounts(I))
+      return Found;
   return std::nullopt;
 }
 

@@ -11,6 +11,45 @@
 
 using namespace nir;
 
+namespace {
+
+/// Checks sizes against the letters of a signature, one after another.
+class SizeChecker {
+public:
+  explicit SizeChecker(const op::Info &Info)
+      : MayBeBoolean(Info.Properties & op::Logical) {}
+
+  bool accepts(char Kind, unsigned Size) {
+    Wanted = op::fixedSize(Kind);
+    if (op::hasOwnSize(Kind))
+      Wanted = OwnSize = OwnSize ? OwnSize : Size;
+    if (Wanted && Size != Wanted)
+      return false;
+    Wanted = 0;
+    if (op::isFloat(Kind))
+      return Size == 16 || Size == 32;
+    return isValidBitSize(Size) && (Size != 1 || Kind == 'b' || MayBeBoolean);
+  }
+
+  /// After `accepts` has failed.
+  [[gnu::cold]] std::string explain(const Twine &What, char Kind,
+                                    unsigned Size) const {
+    return (What + " must have " +
+            (Wanted              ? Twine(Wanted)
+             : op::isFloat(Kind) ? Twine("16 or 32")
+                                 : Twine("8 to 64")) +
+            " bits, not " + Twine(Size))
+        .str();
+  }
+
+private:
+  bool MayBeBoolean;
+  unsigned OwnSize = 0;
+  unsigned Wanted = 0;
+};
+
+} // namespace
+
 std::string nir::checkSizes(const InstDesc &Desc,
                             ArrayRef<unsigned> OperandSizes) {
   const op::Info &Info = infoOf(Desc.Opcode);
@@ -22,38 +61,23 @@ std::string nir::checkSizes(const InstDesc &Desc,
             Twine(OperandSizes.size()))
         .str();
 
-  unsigned OwnSize = 0;
-  auto Expectation = [&](char Kind, unsigned Size) -> std::string {
-    unsigned Wanted = op::fixedSize(Kind);
-    if (op::hasOwnSize(Kind))
-      Wanted = OwnSize = OwnSize ? OwnSize : Size;
-    if (Wanted && Size != Wanted)
-      return std::to_string(Wanted);
-    if (op::isFloat(Kind) && Size != 16 && Size != 32)
-      return "16 or 32";
-    bool MayBeBoolean = Kind == 'b' || (Info.Properties & op::Logical);
-    return isValidBitSize(Size) && (Size != 1 || MayBeBoolean) ? "" : "8 to 64";
-  };
-
+  SizeChecker Sizes(Info);
   if (Info.resultKind() == '-' ||
       (!Desc.NumComponents && (Info.Properties & op::OptionalResult))) {
     if (Desc.NumComponents || Desc.BitSize)
       return "it cannot have a result";
-  } else if (std::string Wanted = Expectation(Info.resultKind(), Desc.BitSize);
-             !Wanted.empty()) {
-    return "the result must have " + Wanted + " bits, not " +
-           std::to_string(Desc.BitSize);
+  } else if (!Sizes.accepts(Info.resultKind(), Desc.BitSize)) {
+    return Sizes.explain("the result", Info.resultKind(), Desc.BitSize);
   } else if (Desc.NumComponents != 1 &&
              !(Desc.NumComponents && (Info.Properties & op::Vector))) {
     return "the result must have one component";
   }
 
   for (size_t Index = 0; Index != Kinds.size(); ++Index)
-    if (std::string Wanted = Expectation(Kinds[Index], OperandSizes[Index]);
-        !Wanted.empty())
-      return "operand " + std::to_string(Index) + " must have " + Wanted +
-             " bits, not " + std::to_string(OperandSizes[Index]);
-  return "";
+    if (!Sizes.accepts(Kinds[Index], OperandSizes[Index]))
+      return Sizes.explain("operand " + Twine(Index), Kinds[Index],
+                           OperandSizes[Index]);
+  return {};
 }
 
 static bool allHaveSize(ArrayRef<Value> Values, unsigned BitSize) {
@@ -96,7 +120,7 @@ static std::string checkDerefType(const Function &F, const Inst &I) {
   if (&I.type() != Wanted || I.mode() != Where)
     return std::string("it must point to ") + nameOf(Where) + " " +
            nameOf(*Wanted);
-  return "";
+  return {};
 }
 
 static std::string checkDerefAccess(const Inst &I) {
@@ -169,7 +193,7 @@ static std::string checkImageAccess(const Inst &I) {
     return "the data must be of one size, 16 bits or more";
   if (I.numComponents() && I.bitSize() < 16)
     return "a texel has 16 bits or more";
-  return "";
+  return {};
 }
 
 static std::string checkCall(const Function &F, const Inst &I) {
@@ -194,7 +218,7 @@ static std::string checkCall(const Function &F, const Inst &I) {
   if (Result ? !holds(*Result, I.bitSize(), I.numComponents())
              : I.numComponents())
     return "the result differs from the callee's";
-  return "";
+  return {};
 }
 
 /// The mode of the variable that an access by byte offset names.
@@ -232,7 +256,7 @@ static std::string checkAttributes(const Function &F, const Inst &I) {
       (Index >= F.parameters().size() || F.parameters()[Index].Reference ||
        F.parameters()[Index].Ty->BitSize != I.bitSize()))
     return "no such parameter of this size is passed by value";
-  return "";
+  return {};
 }
 
 static bool isAvailableIn(const Inst &I, Stage S) {
@@ -300,5 +324,5 @@ std::string nir::checkInst(const Function &F, const Inst &I) {
   if (infoOf(I.op()).isVariadic() && (Data.size() - 1 >= MaxComponents ||
                                       !allHaveSize(Data, Data[0].bitSize())))
     return "it stores one to four values of one size";
-  return "";
+  return {};
 }

@@ -10,16 +10,18 @@
 
 using namespace nir;
 
-/// Whether it holds for the type and each type inside it.
+/// Whether it holds for the type and each type inside it, down to vectors.
 static bool holdsThroughout(const Type &Root,
                             function_ref<bool(const Type &)> Predicate) {
+  if (Root.isScalarOrVector())
+    return Predicate(Root);
   SmallVector<const Type *, 16> Worklist = {&Root};
   llvm::SmallDenseSet<const Type *, 8> SeenStructs;
   while (!Worklist.empty()) {
     const Type &Ty = *Worklist.pop_back_val();
     if (!Predicate(Ty))
       return false;
-    if (Ty.isIndexable())
+    if (Ty.isIndexable() && !Ty.isScalarOrVector())
       Worklist.push_back(Ty.Element);
     else if (Ty.isStruct() && SeenStructs.insert(&Ty).second)
       for (const Member &Field : Ty.Members)
@@ -105,8 +107,9 @@ static std::string checkInterfaceVariable(const Variable &Var, Stage S) {
   if (Var.Decor.Location < 0 &&
       (Members.empty() || Members.front().Decor.Location < 0))
     return "it needs a location";
-  std::string TooMany =
-      "it lies beyond " + std::to_string(limits::Locations) + " locations";
+  auto TooMany = [] {
+    return "it lies beyond " + std::to_string(limits::Locations) + " locations";
+  };
   auto IsSmall = [](const Type &Inner) {
     return Inner.NumLocations - 1 < limits::Locations &&
            llvm::all_of(Inner.Members, [](const Member &M) {
@@ -115,7 +118,7 @@ static std::string checkInterfaceVariable(const Variable &Var, Stage S) {
   };
   if (Var.Decor.Location >= int32_t(limits::Locations) ||
       !holdsThroughout(Ty, IsSmall))
-    return TooMany;
+    return TooMany();
 
   std::string Problem;
   InterfacePart::of(Var, S).forEachVector([&](const InterfacePart &Part,
@@ -127,7 +130,7 @@ static std::string checkInterfaceVariable(const Variable &Var, Stage S) {
     else if (Part.Decor.Component && Part.Decor.Component + Words > 4)
       Problem = "its components run past the end of the location";
     else if (Part.Decor.Location + Vector.NumLocations > limits::Locations)
-      Problem = TooMany;
+      Problem = TooMany();
   });
   return Problem;
 }
@@ -194,6 +197,9 @@ std::optional<Violation> nir::findViolation(const Shader &S) {
 
 /// Peels off the functions that nothing calls; what remains is recursive.
 std::optional<Violation> nir::findRecursion(const Shader &S) {
+  if (llvm::none_of(S.functions(),
+                    [](const Function *F) { return F->count(Op::Call); }))
+    return std::nullopt;
   llvm::DenseMap<const Function *, uint32_t> NumCallers;
   auto ForEachCallee = [](const Function &F, auto Visit) {
     if (F.count(Op::Call))

@@ -9,7 +9,8 @@ void Importer::translateConstruct() {
   ScalarList Scalars;
   for (Id Part : In.from(3))
     if (!failed())
-      llvm::append_range(Scalars, scalars(use(Part)));
+      for (Value Scalar : scalars(use(Part)))
+        Scalars.push_back(Scalar);
   defineScalars(Scalars);
 }
 

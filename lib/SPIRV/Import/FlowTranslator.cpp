@@ -60,7 +60,7 @@ void FlowTranslator::step() {
 const BlockFacts *FlowTranslator::findBlock(Id Label) {
   const BlockFacts *Block = M.block(Label, *Activations.back().Body);
   if (!Block)
-    I.fail("%" + Twine(Label) + " is not a block of this function");
+    I.failOn(Label, "is not a block of this function");
   return Block;
 }
 

@@ -2,7 +2,6 @@
 
 #include "Importer.h"
 #include "FlowTranslator.h"
-#include "nir/IR/Limits.h"
 
 using namespace nir;
 using namespace nir::spirv;
@@ -27,7 +26,7 @@ Error spirv::importModule(PipelineEditor Editor, StringRef Bytes,
 Importer::Importer(const Module &M, const EntryPoint &Entry,
                    ShaderEditor Editor, const ImportOptions &Options)
     : M(M), Entry(Entry), Options(Options), Editor(Editor),
-      Ctx(Editor.shader().context()), Info(Entry.Info), Defs(Arena),
+      Ctx(Editor.shader().context()), Info(Entry.Info), Defs(Memory),
       In(Entry.Declaration), B(Editor.addFunction(Entry.name())) {
   Defs.setBound(M.bound());
   BlockStates.resize(M.Blocks.size());
@@ -193,21 +192,19 @@ void Importer::translate(spv::Op Opcode) {
   }
 }
 
-void Importer::fail(const Twine &Cause) {
+[[gnu::noinline]] void Importer::fail(const Twine &Cause) {
   if (!failed())
     Failure = toString(M.errorAt(M.at(place()), Cause));
 }
 
-void Importer::fail(const char *Cause) { fail(Twine(Cause)); }
+[[gnu::noinline]] void Importer::fail(const char *Cause) { fail(Twine(Cause)); }
+
+[[gnu::noinline]] void Importer::failOn(Id Subject, const char *Cause) {
+  fail("%" + Twine(Subject) + " " + Cause);
+}
 
 bool Importer::expectStage(Stage Wanted) {
   if (Entry.stage() != Wanted)
     fail(Twine("it needs a ") + nameOf(Wanted) + " shader");
   return Entry.stage() == Wanted;
-}
-
-bool Importer::spend(uint64_t Steps) {
-  Spent += Steps;
-  return expect(Spent <= 4 * uint64_t(limits::Instructions),
-                "the shader's composite values are too large");
 }

@@ -12,6 +12,7 @@
 #include "RegionTree.h"
 #include "nir/IR/Builder.h"
 #include "nir/IR/Deref.h"
+#include "nir/IR/Limits.h"
 #include "nir/IR/SSABuilder.h"
 #include "nir/IR/ValueTable.h"
 
@@ -58,6 +59,8 @@ private:
   }
   [[gnu::cold]] void fail(const Twine &Cause);
   [[gnu::cold]] void fail(const char *Cause);
+  /// "%Subject Cause".
+  [[gnu::cold]] void failOn(Id Subject, const char *Cause);
   bool failed() const { return !Failure.empty(); }
   WordOffset place() const { return M.placeOf(Wrapper.value_or(In)); }
   bool expect(bool Holds, const char *Otherwise) {
@@ -67,7 +70,11 @@ private:
   }
   bool expectStage(Stage Wanted);
   /// Accounts for work that a few words of input can ask for.
-  bool spend(uint64_t Steps);
+  bool spend(uint64_t Steps) {
+    Spent += Steps;
+    return expect(Spent <= 4 * uint64_t(limits::Instructions),
+                  "the shader's composite values are too large");
+  }
 
   // Operands.cpp: reading operands and defining results.
   uint32_t word(unsigned Index) {
@@ -75,8 +82,28 @@ private:
     return In[Index];
   }
   /// A value, pointer or handle that is available here.
-  const Definition &use(Id Operand);
-  ArrayRef<Value> scalars(const Definition &Def);
+  const Definition &use(Id Operand) {
+    const Definition &Def = Defs[Operand];
+    return Def.Is >= Kind::Scalars && Def.Is <= Kind::Handle &&
+                   Regions.isKnownToDominate(Def.Number, Here)
+               ? Def
+               : useFromAfar(Operand);
+  }
+  const Definition &useFromAfar(Id Operand);
+  ArrayRef<Value> scalars(const Definition &Def) {
+    if (Def.Is != Kind::Scalars || Def.Ty->NumScalars > SmallComposite ||
+        !InEntryPoint) [[unlikely]]
+      return gatherScalars(Def);
+    return refreshScalars(Def);
+  }
+  static MutableArrayRef<Value> refreshScalars(const Definition &Def) {
+    MutableArrayRef<Value> Scalars(Def.Scalars, Def.Ty->NumScalars);
+    for (Value &Scalar : Scalars)
+      if (Scalar->isErased()) [[unlikely]]
+        Scalar = Scalar.current();
+    return Scalars;
+  }
+  ArrayRef<Value> gatherScalars(const Definition &Def);
   ArrayRef<Value> scalars(Id Operand, const Type &Shape);
   /// A scalar or vector of any size.
   ArrayRef<Value> vector(Id Operand, Numeric Class);
@@ -84,6 +111,9 @@ private:
                          unsigned BitSize);
   Value int32(Id Operand, Op Extension = Op::U2U);
   uint32_t constantInt(Id Operand);
+  [[gnu::cold]] ArrayRef<Value> refuseVector(Id Operand, Numeric Class);
+  [[gnu::cold]] ArrayRef<Value> refuseVector(Id Operand, unsigned Components,
+                                             unsigned BitSize);
   ArrayRef<Value> standIn(unsigned Components, unsigned BitSize);
   void takeResultFlags() {
     B.Flags |= M.facts(In[2]).Flags &
@@ -91,24 +121,27 @@ private:
   }
   /// The type of the current instruction, whose flags go to the builder.
   const Type &resultType(Numeric Class);
+  [[gnu::cold]] const Type &refuseResultType(Numeric Class);
   const Type &dataType(Id TypeId);
+  [[gnu::cold]] const Type &refuseDataType(Id TypeId);
   Definition &define(Id Result, Kind Is);
+  [[gnu::cold]] Definition &refuseDefinition(Id Result);
   Definition &defineResult(Kind Is);
   void defineScalars(ArrayRef<Value> Scalars);
   /// `Scalars` lives as long as the importer and fits the result's type.
   void shareScalars(const Value *Scalars);
   void defineCopy(const Definition &Original);
   template <typename T> const T &keep(const T &Item) {
-    return *new (Arena.Allocate<T>()) T(Item);
+    return *new (Memory.allocate<T>()) T(Item);
   }
   MutableArrayRef<Value> copyScalars(ArrayRef<Value> Scalars) {
-    Value *Copy = Arena.Allocate<Value>(Scalars.size());
+    Value *Copy = Memory.allocate<Value>(Scalars.size());
     for (size_t Index = 0; Index != Scalars.size(); ++Index)
       Copy[Index] = Scalars[Index];
     return {Copy, Scalars.size()};
   }
   template <typename Fn> void defineEach(const Type &Ty, Fn Component) {
-    Value *Results = Arena.Allocate<Value>(Ty.NumScalars);
+    Value *Results = Memory.allocate<Value>(Ty.NumScalars);
     for (unsigned Index = 0; Index != Ty.NumScalars; ++Index)
       Results[Index] = Component(Index);
     shareScalars(Results);
@@ -123,8 +156,14 @@ private:
   void declareStruct();
   void declareImage();
   void declarePointerType();
-  void refuseType(Id TypeId, const char *Wanted);
-  const Definition &innerType(Id TypeId);
+  [[gnu::cold]] void refuseType(Id TypeId, const char *Wanted);
+  /// A type that another may hold.
+  const Definition &innerType(Id TypeId) {
+    const Definition &Def = Defs[TypeId];
+    return Def.Is <= Kind::PointerType && Def.Ty ? Def
+                                                 : refuseInnerType(TypeId);
+  }
+  [[gnu::cold]] const Definition &refuseInnerType(Id TypeId);
   const Type &withMatrixLayout(const Type &Ty, uint32_t Stride, bool RowMajor);
   void readDecoration(const Annotation &A, Decorations &Into);
   Decorations decorationsOf(Id Subject);
@@ -161,7 +200,11 @@ private:
   void initialize(Id Subject, Id Initializer);
 
   // Pointers.cpp
-  const Pointer &pointer(Id Operand);
+  const Pointer &pointer(Id Operand) {
+    const Definition &Def = use(Operand);
+    return Def.Is == Kind::Pointer ? *Def.Path : pointerAt(Operand, Def);
+  }
+  const Pointer &pointerAt(Id Address, const Definition &Def);
   const Pointer &child(const Pointer &Parent, Value Index);
   const Pointer &asNonUniform(Pointer P);
   const Pointer &displace(const Pointer &Base);
@@ -271,7 +314,6 @@ private:
   bool translateSubgroup(spv::Op Opcode);
 
   // Calls.cpp: functions that are not inlined.
-
   bool canStayCall(const FunctionFacts &Callee);
   const Function &declareFunction(const FunctionFacts &Callee);
   void translateCall(const FunctionFacts &Callee);
@@ -290,7 +332,7 @@ private:
   ShaderEditor Editor;
   Context &Ctx;
   ShaderInfo Info;
-  ImportArena Arena;
+  Arena Memory;
   IdTable<Definition> Defs;
   /// Serves to refuse a value that is used where it is not available.
   RegionTree Regions;

@@ -251,9 +251,14 @@ void Importer::defineLoaded(const Pointer &From, MemoryAccess How,
     defineResult(Kind::Snapshot).Path = &Snapshot;
     return;
   }
+  if (Result.Number != 1 && !spend(Result.Number))
+    return;
+  if (From.Is == Step::Slots)
+    return defineEach(*From.Ty, [&](unsigned Index) {
+      return SSA->read(From.Number + Index);
+    });
   ScalarList Scalars;
-  if (Result.Number == 1 || spend(Result.Number))
-    load(From, How, Scalars);
+  load(From, How, Scalars);
   shareScalars(copyScalars(Scalars).data());
 }
 

@@ -89,7 +89,8 @@ Error Module::read(StringRef Bytes) {
   return scan();
 }
 
-Error Module::errorAt(Instruction In, const Twine &Cause) const {
+[[gnu::noinline]] Error Module::errorAt(Instruction In,
+                                        const Twine &Cause) const {
   std::string Name = spell(In.opcode());
   return makeError("word " + Twine(placeOf(In)) + ": " +
                    (Name[0] == 'O' ? "" : "opcode ") + Name + ": " + Cause);

@@ -5,9 +5,8 @@
 #define NIR_LIB_SPIRV_IMPORT_MODULE_H
 
 #include "../Names.h"
+#include "nir/IR/Arena.h"
 #include "nir/IR/Support.h"
-
-#include "llvm/Support/Allocator.h"
 
 #include <optional>
 #include <vector>
@@ -17,7 +16,6 @@ namespace nir::spirv {
 using Id = uint32_t;
 /// Of a word in the module. No instruction is at 0.
 using WordOffset = uint32_t;
-using ImportArena = llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 16384>;
 
 /// It is newer than the headers, and only ever carries debug information.
 constexpr auto OpExtInstWithForwardRefs = spv::Op(4433);
@@ -51,9 +49,12 @@ private:
 /// written get one.
 template <typename T> class IdTable {
 public:
-  explicit IdTable(ImportArena &Arena) : Arena(Arena) {}
+  explicit IdTable(Arena &Memory) : Memory(Memory) {}
 
-  void setBound(Id Bound) { Records.assign(Bound, &Blank); }
+  void setBound(Id Bound) {
+    Records = {Memory.allocate<T *>(Bound), Bound};
+    std::uninitialized_fill(Records.begin(), Records.end(), &Blank);
+  }
   bool admits(Id Key) const { return Key != 0 && Key < Records.size(); }
   const T &operator[](Id Key) const {
     return Key < Records.size() ? *Records[Key] : Blank;
@@ -62,14 +63,14 @@ public:
     assert(admits(Key) && "the id is out of bounds");
     T *&Record = Records[Key];
     if (Record == &Blank)
-      Record = new (Arena.Allocate<T>()) T();
+      Record = new (Memory.allocate<T>()) T();
     return *Record;
   }
 
 private:
-  ImportArena &Arena;
+  Arena &Memory;
   T Blank;
-  std::vector<T *> Records;
+  MutableArrayRef<T *> Records;
 };
 
 /// A decoration, or the name of a member.
@@ -150,7 +151,7 @@ struct WriteSite {
 
 class Module {
 public:
-  Module() : Ids(Arena) {}
+  Module() : Ids(Memory) {}
   Error read(StringRef Bytes);
 
   /// As 100 x major + minor.
@@ -161,7 +162,7 @@ public:
   Instruction at(WordOffset Place) const { return Instruction(&Words[Place]); }
   WordOffset placeOf(Instruction In) const { return In.begin() - Words.data(); }
   /// "word N: OpName: cause".
-  Error errorAt(Instruction In, const Twine &Cause) const;
+  [[gnu::cold]] Error errorAt(Instruction In, const Twine &Cause) const;
 
   const IdFacts &facts(Id Subject) const { return Ids[Subject]; }
   StringRef nameOf(Id Subject) const;
@@ -207,7 +208,7 @@ private:
   void findJoins(const FunctionFacts &F);
   void noteIndexedArguments(Instruction Call, const FunctionFacts &Callee);
 
-  ImportArena Arena;
+  Arena Memory;
   /// Used if the bytes are misaligned or in the other order.
   std::vector<uint32_t> Copy;
   ArrayRef<uint32_t> Words;

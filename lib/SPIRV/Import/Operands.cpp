@@ -1,7 +1,6 @@
 // Fetches operands, checking their kind and shape, and defines results.
 
 #include "Importer.h"
-#include "nir/IR/Limits.h"
 
 using namespace nir;
 using namespace nir::spirv;
@@ -12,26 +11,24 @@ static const char *describe(Numeric Class) {
                     "a scalar or vector"}[unsigned(Class)];
 }
 
-const Definition &Importer::use(Id Operand) {
+const Definition &Importer::useFromAfar(Id Operand) {
   const Definition &Def = Defs[Operand];
   if (Def.Is >= Kind::Scalars && Def.Is <= Kind::Handle &&
-      Regions.dominates(Def.Number, Here)) [[likely]]
+      Regions.dominates(Def.Number, Here))
     return Def;
   if (Def.Is == Kind::Variable && Here != RegionTree::Global) {
     materialize(Operand);
     return Def;
   }
-  fail("%" + Twine(Operand) + " is not a value that is available here");
+  failOn(Operand, "is not a value that is available here");
   return Defs[0];
 }
 
-ArrayRef<Value> Importer::scalars(const Definition &Def) {
-  if (Def.Is == Kind::Scalars) [[likely]] {
-    MutableArrayRef<Value> Scalars(Def.Scalars, Def.Ty->NumScalars);
-    if (Scalars.size() > SmallComposite && !spend(Scalars.size()))
+ArrayRef<Value> Importer::gatherScalars(const Definition &Def) {
+  if (Def.Is == Kind::Scalars) {
+    if (Def.Ty->NumScalars > SmallComposite && !spend(Def.Ty->NumScalars))
       return {};
-    for (Value &Scalar : Scalars)
-      Scalar = Scalar.current();
+    MutableArrayRef<Value> Scalars = refreshScalars(Def);
     if (InEntryPoint || Def.Number != RegionTree::Global)
       return Scalars;
     Scalars = copyScalars(Scalars);
@@ -55,7 +52,7 @@ ArrayRef<Value> Importer::scalars(const Definition &Def) {
 ArrayRef<Value> Importer::scalars(Id Operand, const Type &Shape) {
   const Definition &Def = use(Operand);
   if (Def.Ty && !haveSameShape(*Def.Ty, Shape))
-    fail("%" + Twine(Operand) + " has the wrong type");
+    failOn(Operand, "has the wrong type");
   return failed() ? ArrayRef<Value>() : scalars(Def);
 }
 
@@ -64,6 +61,10 @@ ArrayRef<Value> Importer::vector(Id Operand, Numeric Class) {
   if (Def.Ty && isOfClass(*Def.Ty, Class)) [[likely]]
     if (ArrayRef<Value> Scalars = scalars(Def); !Scalars.empty())
       return Scalars;
+  return refuseVector(Operand, Class);
+}
+
+ArrayRef<Value> Importer::refuseVector(Id Operand, Numeric Class) {
   fail("%" + Twine(Operand) + " must be " + describe(Class));
   return standIn(1, Class == Numeric::Bool ? 1 : 32);
 }
@@ -72,8 +73,12 @@ ArrayRef<Value> Importer::vector(Id Operand, Numeric Class, unsigned Components,
                                  unsigned BitSize) {
   ArrayRef<Value> Scalars = vector(Operand, Class);
   if (Scalars.size() == Components && Scalars[0].bitSize() == BitSize)
-      [[likely]]
     return Scalars;
+  return refuseVector(Operand, Components, BitSize);
+}
+
+ArrayRef<Value> Importer::refuseVector(Id Operand, unsigned Components,
+                                       unsigned BitSize) {
   fail("%" + Twine(Operand) + " must have " + Twine(Components) + " x " +
        Twine(BitSize) + " bits");
   return standIn(Components, BitSize);
@@ -94,8 +99,8 @@ uint32_t Importer::constantInt(Id Operand) {
   Value Scalar = int32(Operand);
   if (Scalar.isConstant())
     return Scalar.asUInt();
-  fail("%" + Twine(Operand) +
-       " must be a constant, or a specialization constant with a value");
+  failOn(Operand,
+         "must be a constant, or a specialization constant with a value");
   return 0;
 }
 
@@ -106,17 +111,24 @@ ArrayRef<Value> Importer::standIn(unsigned Components, unsigned BitSize) {
 /// A type whose values can be flattened.
 const Type &Importer::dataType(Id TypeId) {
   const Definition &Def = Defs[TypeId];
-  if ((Def.Is != Kind::Type && Def.Is != Kind::PointerType) || !Def.Ty ||
-      (Def.Traits & trait::NotData))
+  if (Def.Is <= Kind::PointerType && Def.Ty &&
+      !(Def.Traits & (trait::NotData | trait::SymbolicLength)) &&
+      Def.Ty->NumScalars <= limits::VariableScalars &&
+      (Def.Number == 1 || spend(Def.Number + Def.Ty->NumScalars)))
+    return *Def.Ty;
+  return refuseDataType(TypeId);
+}
+
+const Type &Importer::refuseDataType(Id TypeId) {
+  const Definition &Def = Defs[TypeId];
+  if (Def.Is > Kind::PointerType || !Def.Ty || (Def.Traits & trait::NotData))
     refuseType(TypeId, "a type of data with a size");
   else if (Def.Traits & trait::SymbolicLength)
     fail("the length of an array is a specialization constant, which needs a "
          "value for this");
-  else if (Def.Ty->NumScalars > limits::VariableScalars)
+  else
     fail("the type holds more than " + Twine(limits::VariableScalars) +
          " scalars");
-  else if (Def.Number == 1 || spend(Def.Number + Def.Ty->NumScalars))
-    return *Def.Ty;
   return Context::scalarType(TypeKind::UInt, 32);
 }
 
@@ -124,8 +136,11 @@ const Type &Importer::resultType(Numeric Class) {
   takeResultFlags();
   const Definition &Def = Defs[In[1]];
   if (Def.Is <= Kind::PointerType && Def.Ty && isOfClass(*Def.Ty, Class))
-      [[likely]]
     return *Def.Ty;
+  return refuseResultType(Class);
+}
+
+const Type &Importer::refuseResultType(Numeric Class) {
   fail(Twine("the result must be ") + describe(Class));
   return Context::scalarType(Class == Numeric::Bool    ? TypeKind::Bool
                              : Class == Numeric::Float ? TypeKind::Float
@@ -134,25 +149,33 @@ const Type &Importer::resultType(Numeric Class) {
 }
 
 /// An id in a function is defined again each time that it is inlined.
-Definition &Importer::define(Id Result, Kind Is) {
-  const Definition &Old = Defs[Result];
-  WordOffset Place = place();
-  if (!Defs.admits(Result))
-    fail("its id is missing or out of bounds");
-  else if (Old.Is != Kind::None && Old.Place != Place)
-    fail("%" + Twine(Result) + " is already defined");
-  Definition &Def = failed() ? *new (Arena.Allocate<Definition>()) Definition()
-                             : Defs.edit(Result);
+[[gnu::flatten]] Definition &Importer::define(Id Result, Kind Is) {
+  if (!Defs.admits(Result) || failed())
+    return refuseDefinition(Result);
+  Definition &Def = Defs.edit(Result);
+  const WordOffset Place = place();
+  if (Def.Is != Kind::None && Def.Place != Place)
+    return refuseDefinition(Result);
   Def.Is = Is;
   Def.Place = Place;
   return Def;
 }
 
-Definition &Importer::defineResult(Kind Is) {
+[[gnu::noinline]] Definition &Importer::refuseDefinition(Id Result) {
+  if (Defs.admits(Result))
+    failOn(Result, "is already defined");
+  else
+    fail("its id is missing or out of bounds");
+  return *new (Memory.allocate<Definition>()) Definition();
+}
+
+[[gnu::flatten]] Definition &Importer::defineResult(Kind Is) {
+  const Id TypeId = In[1];
   Definition &Def = define(In[2], Is);
+  const Definition &TypeDef = Defs[TypeId];
   Def.Number = Here;
-  Def.TypeId = In[1];
-  Def.Ty = Defs[In[1]].Is <= Kind::PointerType ? Defs[In[1]].Ty : nullptr;
+  Def.TypeId = TypeId;
+  Def.Ty = TypeDef.Is <= Kind::PointerType ? TypeDef.Ty : nullptr;
   return Def;
 }
 

@@ -5,14 +5,11 @@
 using namespace nir;
 using namespace nir::spirv;
 
-const Pointer &Importer::pointer(Id Operand) {
-  const Definition &Def = use(Operand);
-  if (Def.Is == Kind::Pointer) [[likely]]
-    return *Def.Path;
+const Pointer &Importer::pointerAt(Id Address, const Definition &Def) {
   const bool IsAddress =
       Def.Is == Kind::Scalars && Def.Ty->Kind == TypeKind::Pointer;
   if (!IsAddress)
-    fail("%" + Twine(Operand) + " must be a pointer");
+    failOn(Address, "must be a pointer");
   const Definition &Content = pointee(Def.TypeId);
   expect(!Content.Ty->withoutArrays().isOpaque(),
          "an address must point to data");

@@ -20,9 +20,11 @@ public:
     Nodes.push_back({Parent, Doubles ? Far.Skip : Parent, Up.Depth + 1});
     return Nodes.size() - 1;
   }
+  /// Takes constant time, but may miss what `dominates` would find.
+  bool isKnownToDominate(Region A, Region B) const {
+    return A == B || A == Global || Nodes[A].LastDominated == B;
+  }
   bool dominates(Region A, Region B) {
-    if (A == B || A == Global || Nodes[A].LastDominated == B)
-      return true;
     if (ancestor(B, Nodes[A].Depth) != A)
       return false;
     Nodes[A].LastDominated = B;

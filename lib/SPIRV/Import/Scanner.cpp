@@ -56,15 +56,18 @@ private:
   bool AtBlockStart = false;
 };
 
-Error Module::Scanner::run() {
+[[gnu::flatten]] Error Module::Scanner::run() {
+  const uint32_t *Words = M.Words.data();
   const size_t End = M.Words.size();
-  for (Place = HeaderWords; Place != End; Place += In.size()) {
-    In = M.at(Place);
+  for (size_t Next = HeaderWords; Next != End;) {
+    In = Instruction(Words + Next);
+    Place = Next;
+    Next += In.size();
     if (In.size() == 0)
-      return M.errorAt(In, "its word count is 0");
-    if (In.size() > End - Place)
-      return M.errorAt(In, "the module is truncated");
-    if (InBlock)
+      Problem = "its word count is 0";
+    else if (Next > End)
+      Problem = "the module is truncated";
+    else if (InBlock)
       scanInBlock();
     else if (M.Functions.empty() && !In.is(spv::Op::OpFunction))
       scanDeclaration();
@@ -130,7 +133,7 @@ void Module::Scanner::scanDeclaration() {
 void Module::Scanner::annotate(Id Target, uint32_t Member, spv::Decoration Kind,
                                uint32_t Literal) {
   IdFacts &Facts = edit(Target);
-  Facts.Annotations = new (M.Arena.Allocate<Annotation>())
+  Facts.Annotations = new (M.Memory.allocate<Annotation>())
       Annotation{Facts.Annotations, Kind, Member, Literal, Place};
   M.HasInvariant |= Kind == spv::Decoration::Invariant;
   if (++NumAnnotations > limits::Instructions)
@@ -154,7 +157,7 @@ void Module::Scanner::annotate(Id Target, uint32_t Member, spv::Decoration Kind,
     Facts.Flags |= flag::NoUnsignedWrap;
 }
 
-void Module::Scanner::applyGroup(Id Target, uint32_t Member) {
+[[gnu::noinline]] void Module::Scanner::applyGroup(Id Target, uint32_t Member) {
   for (const Annotation *A = M.Ids[In[1]].Annotations; A && !Problem;
        A = A->Next)
     if (A->Member == Annotation::NoMember)
@@ -284,7 +287,7 @@ void Module::Scanner::noteCall() {
     noteWrite(Argument);
 }
 
-void Module::Scanner::endFunction() {
+[[gnu::noinline]] void Module::Scanner::endFunction() {
   FunctionFacts &F = M.Functions.back();
   F.EndBlock = M.Blocks.size();
   F.EndCall = M.Calls.size();

@@ -71,7 +71,7 @@ bool Importer::declareType() {
 }
 
 Definition &Importer::defineType(const Type *Ty, uint8_t Traits) {
-  if (Ty && Ty->Depth > limits::TypeDepth)
+  if (Ty && Ty->Depth > limits::TypeDepth) [[unlikely]]
     fail("types are nested more than " + Twine(limits::TypeDepth) + " deep");
   Definition &Def = define(word(1), Kind::Type);
   Def.Ty = Ty;
@@ -87,11 +87,7 @@ void Importer::refuseType(Id TypeId, const char *Wanted) {
     fail("%" + Twine(TypeId) + " is not " + Wanted);
 }
 
-/// A type that another may hold.
-const Definition &Importer::innerType(Id TypeId) {
-  const Definition &Def = Defs[TypeId];
-  if (Def.Is <= Kind::PointerType && Def.Ty)
-    return Def;
+const Definition &Importer::refuseInnerType(Id TypeId) {
   refuseType(TypeId, "a type that memory can hold");
   return keep(Definition{.Is = Kind::Type,
                          .Ty = &Context::scalarType(TypeKind::UInt, 32),
@@ -251,7 +247,7 @@ void Importer::declarePointerType() {
 const Definition &Importer::pointee(Id PointerType) {
   const Definition &Def = Defs[PointerType];
   if (Def.Is != Kind::PointerType)
-    fail("%" + Twine(PointerType) + " must be a pointer type");
+    failOn(PointerType, "must be a pointer type");
   return innerType(M.at(Def.Place)[3]);
 }
 

@@ -128,8 +128,7 @@ const MachineInstr &MachineEditor::insert(InsertPoint Where,
                                           uint64_t Modifiers, uint32_t Line) {
   size_t Bytes =
       sizeof(MachineInstr) + (Dests.size() + Sources.size()) * sizeof(Operand);
-  auto *I =
-      new (F.Arena.Allocate(Bytes, alignof(MachineInstr))) MachineInstr(Opcode);
+  auto *I = new (F.Memory.allocate<char>(Bytes)) MachineInstr(Opcode);
   I->Id = F.NumInstrIds++;
   I->Modifiers = Modifiers;
   I->Line = Line;

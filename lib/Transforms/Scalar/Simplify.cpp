@@ -49,7 +49,7 @@ class Simplifier {
 public:
   Simplifier(FunctionEditor Editor, unsigned Steps)
       : Editor(Editor), B(Editor), Steps(Steps),
-        Table(Editor.function(), Editor.function().size()) {
+        Table(Editor.function(), /*Expected=*/16) {
     if (Steps & NumberValues)
       B.Numbering = &Table;
   }

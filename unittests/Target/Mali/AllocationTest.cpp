@@ -124,20 +124,13 @@ private:
   BlockId Next = NoBlock;
 };
 
-std::string textOf(const MachineFunction &F) {
-  std::string Text;
-  llvm::raw_string_ostream OS(Text);
-  F.print(OS);
-  return Text;
-}
-
 Error checkRoundTrip(const MachineFunction &F) {
-  std::string Text = textOf(F);
+  std::string Text = F.text();
   auto Parsed = parseMachineFunctions(F.target(), "text", Text);
   if (!Parsed)
     return Parsed.takeError();
-  return textOf(*Parsed->front()) == Text ? Error::success()
-                                          : makeError("the text has changed");
+  return Parsed->front()->text() == Text ? Error::success()
+                                         : makeError("the text has changed");
 }
 
 Error compileAndCompare(valhall::ProgramShape Shape,

@@ -4,10 +4,9 @@
 #ifndef NIR_TARGET_MALI_MACHINEIR_H
 #define NIR_TARGET_MALI_MACHINEIR_H
 
+#include "nir/IR/Arena.h"
 #include "nir/IR/IRUnit.h"
 #include "nir/Target/Mali/MachineOperand.h"
-
-#include "llvm/Support/Allocator.h"
 
 #include <string>
 #include <vector>
@@ -276,6 +275,7 @@ public:
   std::string label() const override;
   void print(raw_ostream &OS) const override;
   Error verifyOwnPart() const override;
+  uint64_t fingerprintOwnPart() const override;
 
 private:
   friend class MachineEditor;
@@ -283,7 +283,7 @@ private:
   const MachineTarget &Target;
   std::string Name;
   MachineProperties Properties;
-  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 16384> Arena;
+  Arena Memory;
   SmallVector<MachineBlock, 4> Blocks;
   SmallVector<const MachineInstr *, 256> Definitions;
   std::vector<std::string> ValueNames;
