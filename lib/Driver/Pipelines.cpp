@@ -3,6 +3,9 @@
 #include "nir/Linking/Linker.h"
 #include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Pipelines.h"
+#include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/UniformRows.h"
+#include "nir/Transforms/Uniforms.h"
 
 using namespace nir;
 
@@ -13,9 +16,26 @@ static void optimizeStages(PipelineEditor &Editor, PassRunner &Runner,
   });
 }
 
+/// Does what drivers tend not to, and our own back end does by itself.
+static void prepareForExport(ShaderEditor Editor, PassRunner &Runner) {
+  Runner.run(Reassociation, Editor, PassParameter{"pilot", 0});
+  Runner.run(UniformLoadMerging, Editor);
+  cleanUp(Editor, Runner);
+  Runner.run(Sinking, Editor);
+  Runner.run(PressureFlattening, Editor);
+}
+
 static void runDefaultPipeline(PipelineEditor &Editor, PassContext &Context) {
-  optimizeStages(Editor, Context.runner(), /*FoldedAlready=*/false);
-  Context.runner().run(StageLinking, Editor);
+  // Only the driver knows what a long unrolled loop will cost it.
+  static constexpr UnrollOptions ForDriver{.FollowsHints = false};
+  PassRunner &Runner = Context.runner();
+  const auto &Earlier = Runner.setting<UnrollOptions>();
+  Runner.provide(ForDriver);
+  optimizeStages(Editor, Runner, /*FoldedAlready=*/false);
+  Runner.run(StageLinking, Editor);
+  Editor.forEachChild(
+      [&](ShaderEditor &Stage) { prepareForExport(Stage, Runner); });
+  Runner.provide(Earlier);
 }
 
 constinit const PipelinePass nir::DefaultPipeline{

@@ -5,6 +5,7 @@
 #include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Memory.h"
 #include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/UniformRows.h"
 #include "nir/Transforms/Uniforms.h"
 
 using namespace nir;
@@ -26,6 +27,7 @@ ArrayRef<const FunctionPass *> nir::functionPasses() {
       &InvariantHoisting,
       &StrengthReduction,
       &Sinking,
+      &PressureFlattening,
 
       // Memory and uniforms.
       &SharedCaching,
@@ -53,6 +55,7 @@ ArrayRef<const ShaderPass *> nir::shaderPasses() {
       &VariablePromotion,
       &SharedInitialization,
       &SharedUnpadding,
+      &UniformLoadMerging,
       &ExplicitIOLowering,
       &PilotExtraction,
 

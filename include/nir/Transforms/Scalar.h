@@ -46,6 +46,13 @@ extern const FunctionPass IfConversion;
 /// of its body, if they cost at most `budget` together.
 extern const FunctionPass LoopUnrolling;
 
+/// A setting for `PassRunner::provide`.
+struct UnrollOptions {
+  /// Whether `unroll=always` stretches the limits. If not, the hint stays on a
+  /// loop beyond them, for whoever compiles the result.
+  bool FollowsHints = true;
+};
+
 /// `rotate-loops`: moves the exit test of an innermost loop to its bottom.
 extern const FunctionPass LoopRotation;
 
@@ -58,6 +65,10 @@ extern const FunctionPass StrengthReduction;
 
 /// `sink`: moves pure instructions down to the blocks that need them.
 extern const FunctionPass Sinking;
+
+/// `flatten-pressure`: moves instructions past one another, and past whole
+/// constructs, until no more than `registers` are live or no move helps.
+extern const FunctionPass PressureFlattening;
 
 } // namespace nir
 

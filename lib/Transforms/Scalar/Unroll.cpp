@@ -35,6 +35,7 @@ namespace {
 struct UnrollLimits {
   uint32_t MaxTrips;
   uint64_t Budget;
+  bool FollowsHints;
 };
 
 class Unroller {
@@ -77,8 +78,9 @@ private:
     bool KeepsLoops = false;
   };
 
-  static bool isWanted(const Construct &Loop) {
-    return Loop.opener().get(attr::Unroll) == UnrollHint::Always;
+  bool isWanted(const Construct &Loop) const {
+    return Limits.FollowsHints &&
+           Loop.opener().get(attr::Unroll) == UnrollHint::Always;
   }
 
   std::optional<TripBound> boundOf(const Construct &Loop,
@@ -177,7 +179,9 @@ static void unrollLoops(FunctionEditor &Editor, PassContext &Context) {
     return uint32_t(std::clamp<int64_t>(Context.parameter(Name, Default), 0,
                                         limits::Instructions));
   };
-  Unroller(Editor, {Clamped("max-trips", 32), Clamped("budget", 1024)}).run();
+  Unroller(Editor, {Clamped("max-trips", 32), Clamped("budget", 1024),
+                    Context.runner().setting<UnrollOptions>().FollowsHints})
+      .run();
 }
 
 constinit const FunctionPass nir::LoopUnrolling{
