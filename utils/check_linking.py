@@ -15,11 +15,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 RESOURCES = """#version 450
-layout(binding = 0) uniform Shared { vec4 a; vec4 b; mat4 m; } common_data;
+layout(binding = 0) uniform Shared { vec4 a; vec4 b; mat4 m; vec2 p, q; } common_data;
 layout(binding = %d) uniform Own { vec4 a; } own_data;
 layout(push_constant) uniform Pushed { vec4 a; } pushed;
 """
-UNIFORMS = ["common_data.a", "common_data.b", "common_data.m[1]", "own_data.a", "pushed.a"]
+UNIFORMS = ["common_data.a", "common_data.b", "common_data.m[1]", "own_data.a", "pushed.a",
+            "vec4(common_data.q, common_data.p)"]  # fmt: skip
 PIPELINES = [
     ["vert", "frag"],
     ["vert", "frag"],
@@ -31,6 +32,8 @@ AFFINE = ["-{x}", "{x} + {y}", "{x} - {y}", "{x} * {c}", "{x} + {c}", "fma({x}, 
           "{x} * {c} + {y} * {d}", "mix({x}, {y}, {c})", "mix({c}, {d}, {x})", "{x} / 4.0",
           "{c} > 0.0 ? {x} : {y}"]  # fmt: skip
 NONLINEAR = ["{x} * {y}", "abs({x})", "min({x}, {y})", "clamp({x}, -1.0, {c} * {c})"]
+REGROUPABLE = ["{x} + gl_FragCoord.x / 16.0 + {y}", "{x} * gl_FragCoord.z * {c}",
+               "gl_FragCoord.z * {x} + gl_FragCoord.z * {c}"]  # fmt: skip
 
 
 @dataclass
@@ -117,8 +120,8 @@ class Body:
     def index(self) -> str:
         return f"int({self.uniform()} > 0.25)"
 
-    def derive(self, operand: str = "") -> str:
-        pattern = self.rng.choice(AFFINE if self.rng.random() < 0.75 else NONLINEAR)
+    def derive(self, operand: str = "", patterns: list[str] | None = None) -> str:
+        pattern = self.rng.choice(patterns or (AFFINE if self.rng.random() < 0.75 else NONLINEAR))
         expression = pattern.format(
             x=operand or self.value(), y=self.value(), c=self.uniform(), d=self.uniform()
         )
@@ -221,6 +224,8 @@ def fragment_shader(body: Body, inputs: list[Varying], _: list[Varying]) -> str:
         body.read([varying])
         for value in body.values[first:]:
             results.append(body.derive(value) if body.rng.random() < 0.6 else value)
+            if body.rng.random() < 0.2:
+                results.append(body.derive(value, REGROUPABLE))
     body.lines.append("colors[0] = colors[1] = vec4(1.0);")
     for index, result in enumerate(results):
         guard = f"if (gl_FragCoord.x > {index % 8 * 2}.0) " if body.rng.random() < 0.2 else ""
@@ -257,7 +262,7 @@ def commands(engine: str, stages: list[str]) -> list[list[str]]:
         return [*steps, ["nrun", "-compare=interp,valhall", "-verify-each", "."]]
     linked = "linked" if engine == "vulkan" else "linked.nir"
     emit = ["-emit=spirv"] if engine == "vulkan" else []
-    steps.append(["nopt", "-passes=opt-varyings", *emit, "-o", linked, "."])
+    steps.append(["nopt", "-passes=default", *emit, "-o", linked, "."])
     if engine == "vulkan":
         steps += [["spirv-val", "--target-env", "vulkan1.3", f"linked/{s}.spv"] for s in stages]
     return [*steps, ["nrun", f"-engine={engine}", f"-against={linked}", "."]]

@@ -100,7 +100,6 @@ private:
       return;
     Result.Kinds[I] = K;
     Result.Uniforms.push_back(&I);
-    Result.HasGuardedLoads |= K == Kind::Guarded;
   }
 
   bool hasUniformOperands(const Inst &I) const {

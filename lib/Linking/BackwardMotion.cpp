@@ -6,6 +6,8 @@
 // send. It finds a matrix product as a whole, where no single row would pay.
 
 #include "Optimizations.h"
+#include "Packing.h"
+#include "Regrouping.h"
 #include "Transplanter.h"
 #include "TriangleSums.h"
 #include "nir/Analysis/AffineForms.h"
@@ -55,7 +57,8 @@ class BackwardMotion {
 public:
   explicit BackwardMotion(Boundary &Link)
       : Link(Link), Mover(Link.Consumer, Link.Producer),
-        IndexOf(Link.Consumer.function().numIds()) {}
+        IndexOf(Link.Consumer.function().numIds()),
+        IsStuck(Link.Consumer.function().numIds()) {}
 
   bool run();
 
@@ -79,19 +82,24 @@ private:
 
   void addVaryings();
   void addReads(Varying &V, ArrayRef<Read> Reads);
-  std::optional<Derivation> derive(const Inst &I, const char *&Obstacle);
+  std::optional<Derivation> derive(const Inst &I, ArrayRef<Value> Operands,
+                                   const char *&Obstacle);
   void visit(const Inst &I);
-  void regroupSum(const Inst &Sum);
+  void regroup(const Inst &I);
   void move();
   Value build(Candidate &Root);
 
   Boundary &Link;
   Transplanter Mover;
   CheapestCut Cut;
+  /// A function of convergent inputs alone is sent flat, whatever they were.
+  const bool HasRoomToFlatten = canFlattenConvergent(Link);
   /// Operands come before their users.
   SmallVector<Candidate, 0> Candidates;
   /// One more than the index of a value's candidate, or 0.
   IdMap<uint32_t> IndexOf;
+  /// The instructions that use a candidate but are not one.
+  IdMap<bool> IsStuck;
 };
 
 } // namespace
@@ -142,14 +150,15 @@ static bool commutesWithBlending(const Inst &I, unsigned Blended) {
 }
 
 std::optional<Derivation> BackwardMotion::derive(const Inst &I,
+                                                 ArrayRef<Value> Operands,
                                                  const char *&Obstacle) {
   std::optional<Derivation> Result;
   unsigned Blended = 0;
   bool Relaxed = I.hasFlag(flag::Relaxed);
   for (unsigned Index = 0; Index != I.numOperands(); ++Index) {
-    const Candidate *Operand = candidateFor(I.operand(Index));
+    const Candidate *Operand = candidateFor(Operands[Index]);
     if (!Operand) {
-      if (!Mover.isPortable(I.operand(Index)))
+      if (!Mover.isPortable(Operands[Index]))
         return std::nullopt;
       continue;
     }
@@ -168,7 +177,7 @@ std::optional<Derivation> BackwardMotion::derive(const Inst &I,
                    : "its use does not commute with interpolation";
     return std::nullopt;
   }
-  if (!Mover.canRun(I))
+  if (!Result || !Mover.canRun(I))
     return std::nullopt;
 
   // In 16 bits, a vertex could overflow where no fragment does.
@@ -185,20 +194,22 @@ std::optional<Derivation> BackwardMotion::derive(const Inst &I,
 
 void BackwardMotion::visit(const Inst &I) {
   const char *Obstacle = nullptr;
-  std::optional<Derivation> From = derive(I, Obstacle);
+  std::optional<Derivation> From = derive(I, I.operands(), Obstacle);
   if (!From) {
     for (Value Operand : I.operands())
       if (Candidate *Used = candidateFor(Operand))
         if (Used->Source && !Used->Source->Obstacle)
           Used->Source->Obstacle = Obstacle;
-    if (I.is(Op::FAdd))
-      regroupSum(I);
+    IsStuck[I] = true;
+    regroup(I);
     return;
   }
   // A boolean arrives as a word, and takes a comparison to get back.
-  CheapestCut::Node Node =
-      Cut.addNode(costToSend(From->Kind) + 1 + (I.bitSize() == 1) * Operation,
-                  Link.Costs.of(I) * Operation);
+  CheapestCut::Cost ToSend =
+      From->Convergent && !HasRoomToFlatten
+          ? CheapestCut::Impossible
+          : costToSend(From->Kind) + 1 + (I.bitSize() == 1) * Operation;
+  CheapestCut::Node Node = Cut.addNode(ToSend, Link.Costs.of(I) * Operation);
   for (Value Operand : I.operands()) {
     if (Candidate *Used = candidateFor(Operand)) {
       Cut.addOperand(Node, Used->Node);
@@ -208,42 +219,16 @@ void BackwardMotion::visit(const Inst &I) {
   addCandidate({I, *From, Node});
 }
 
-/// Turns `(x + t) + y` into `(x + y) + t` if `x + y` could move and `t` cannot.
-/// `x` may be the product of a multiply-add.
-void BackwardMotion::regroupSum(const Inst &Sum) {
-  unsigned InnerIndex = candidateFor(Sum.operand(0)) ? 1 : 0;
-  const Inst &Inner = Sum.operand(InnerIndex).def();
-  Value Y = Sum.operand(1 - InnerIndex);
-  if ((!Inner.is(Op::FAdd) && !Inner.is(Op::FFma)) || candidateFor(Inner) ||
-      Inner.numUses(0) != 1 || !isAffineIn(Sum, 0) || !isAffineIn(Inner, 0))
-    return;
-  unsigned StuckIndex = Inner.is(Op::FFma)               ? 2
-                        : candidateFor(Inner.operand(0)) ? 1
-                                                         : 0;
-  const Derivation &OfY = candidateFor(Y)->From;
-  unsigned Variables = 0;
-  for (unsigned Index = 0; Index != Inner.numOperands(); ++Index) {
-    if (Index == StuckIndex)
-      continue;
-    const Candidate *X = candidateFor(Inner.operand(Index));
-    if (X ? !X->From.combinesWith(OfY)
-          : !Mover.isPortable(Inner.operand(Index)))
-      return;
-    Variables |= unsigned(X != nullptr) << Index;
+void BackwardMotion::regroup(const Inst &I) {
+  auto CanMove = [&](const Inst &Model, ArrayRef<Value> Operands) {
+    const char *Obstacle = nullptr;
+    return derive(Model, Operands, Obstacle).has_value();
+  };
+  if (const Inst *Part = regroupForMotion(Link.Consumer, I, CanMove)) {
+    IsStuck[*Part] = false;
+    IsStuck[I] = true;
+    visit(*Part);
   }
-  if (!Variables || !isAffineIn(Inner, Variables) ||
-      candidateFor(Inner.operand(StuckIndex)) || &Inner.block() != &Sum.block())
-    return;
-
-  FunctionEditor Editor = Link.Consumer.Editor.entryPoint();
-  Value Stuck = Inner.operand(StuckIndex);
-  Editor.move(Inner, Sum);
-  Editor.setOperand(Inner, StuckIndex, Y);
-  Editor.setOperand(Sum, 1 - InnerIndex, Stuck);
-  Link.Consumer.Order[Inner] = Link.Consumer.Order.lookup(Sum);
-  const char *Obstacle = nullptr;
-  if (derive(Inner, Obstacle))
-    visit(Inner);
 }
 
 bool BackwardMotion::run() {
@@ -252,11 +237,13 @@ bool BackwardMotion::run() {
   if (NumReads == 0)
     return false;
   forEachInst(Link.Consumer.function(), [&](const Inst &I) {
-    if (I.isALU() &&
-        llvm::any_of(I.operands(),
-                     [&](Value V) { return IndexOf.lookup(V); }) &&
-        !candidateFor(I) && Cut.size() < CheapestCut::MaxNodes)
+    if (!I.isALU() || candidateFor(I) || Cut.size() >= CheapestCut::MaxNodes)
+      return;
+    if (llvm::any_of(I.operands(), [&](Value V) { return IndexOf.lookup(V); }))
       visit(I);
+    else if (llvm::any_of(I.operands(),
+                          [&](Value V) { return IsStuck.lookup(V); }))
+      regroup(I);
   });
   if (Candidates.size() == NumReads)
     return false;

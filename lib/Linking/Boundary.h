@@ -1,6 +1,6 @@
 // What passes between two adjacent stages, as a list of scalars.
 //
-// The optimisations edit this list, not the variables. `rewriteInterface` then
+// The optimisations edit this list, not the variables. `Rewriter` then
 // makes both stages agree with it.
 
 #ifndef NIR_LINKING_BOUNDARY_H

@@ -7,8 +7,8 @@
 // coefficients in general position, and using it divides by nothing.
 
 #include "ForwardMotion.h"
+#include "UniformPrices.h"
 #include "nir/Analysis/AffineForms.h"
-#include "nir/Linking/CheapestCut.h"
 
 using namespace nir;
 using namespace nir::linking;
@@ -32,7 +32,6 @@ private:
   static constexpr unsigned MaxDepth = 32;
 
   CheapestCut::Node addValue(Value V, unsigned Depth);
-  CheapestCut::Node addUniform(const Inst &I);
   bool canRedo(const Inst &I, unsigned Variables) const;
   Choice choiceFor(Value V) const { return Cut.choice(Nodes[V]); }
   void dropCostlyForms(const AffineForms &Forms, unsigned Worth);
@@ -45,6 +44,7 @@ private:
   ArrayRef<Varying *> Wanted;
   Channel Kind;
   CheapestCut Cut;
+  UniformPrices Uniforms{Link, Mover, Cut};
   IdMap<CheapestCut::Node> Nodes;
   /// The values that vary, operands first.
   SmallVector<Value, 128> Explored;
@@ -58,17 +58,6 @@ bool RecipePlanner::canRedo(const Inst &I, unsigned Variables) const {
          Mover.canRun(I);
 }
 
-CheapestCut::Node RecipePlanner::addUniform(const Inst &I) {
-  if (Nodes[I] != NoNode)
-    return Nodes[I];
-  CheapestCut::Node Node =
-      Cut.addNode(CheapestCut::Impossible, Mover.costOf(I, Link.Costs));
-  for (Value Source : Transplanter::sourcesOf(I))
-    if (!Source->isFloating())
-      Cut.addOperand(Node, addUniform(Source.def()));
-  return Nodes[I] = Node;
-}
-
 CheapestCut::Node RecipePlanner::addValue(Value V, unsigned Depth) {
   if (Nodes[V] != NoNode)
     return Nodes[V];
@@ -79,13 +68,14 @@ CheapestCut::Node RecipePlanner::addValue(Value V, unsigned Depth) {
   // Multiplied out, the steps cost nothing: only the size of the cut matters.
   CheapestCut::Cost ToRedo = Plan.MultiplyOut ? 0 : Link.Costs.of(I);
   CheapestCut::Node Node = Cut.addNode(
-      Link.Costs.Component, CanRedo ? ToRedo : CheapestCut::Impossible);
+      Kind.isFlat() ? Link.Costs.FlatComponent : Link.Costs.Component,
+      CanRedo ? ToRedo : CheapestCut::Impossible);
   for (unsigned Index = 0; CanRedo && Index != I.numOperands(); ++Index) {
     Value Operand = I.operand(Index);
     if (Variables >> Index & 1)
       Cut.addOperand(Node, addValue(Operand, Depth + 1));
-    else if (!Link.Costs.UniformWorkIsFree && !Operand->isFloating())
-      Cut.addOperand(Node, addUniform(Operand.def()));
+    else
+      Uniforms.addOperand(Node, Operand);
   }
   Explored.push_back(V);
   return Nodes[V] = Node;

@@ -34,53 +34,45 @@ unsigned LinkCosts::of(const Inst &I) const {
 
 namespace {
 
-/// The kinds of move that are tried. Each can be turned off to see its worth.
-struct Moves {
-  bool Constants = true;
-  bool Uniforms = true;
-  bool Duplicates = true;
-  bool Backward = true;
-  bool Forward = true;
-  bool Narrow = true;
-
-  static Moves askedFor(const PassContext &Context) {
-    auto IsOn = [&](StringRef Name) { return Context.parameter(Name, 1) != 0; };
-    return {IsOn("constants"), IsOn("uniforms"), IsOn("duplicates"),
-            IsOn("backward"),  IsOn("forward"),  IsOn("narrow")};
-  }
-  static Moves none() { return {false, false, false, false, false, false}; }
-};
-
 class PipelineLinker {
 public:
-  PipelineLinker(PipelineEditor &Editor, PassContext &Context)
-      : Editor(Editor), Context(Context), Shaders(Editor.pipeline().shaders()),
-        Costs(Context.runner().setting<LinkCosts>()) {
-    constexpr int64_t MaxCost = 1 << 16;
-    Costs.Component = std::clamp<int64_t>(
-        Context.parameter("component-cost", Costs.Component), 1, MaxCost);
-    Costs.UniformWorkIsFree =
-        Context.parameter("pilot", Costs.UniformWorkIsFree);
-  }
+  PipelineLinker(PipelineEditor &Editor, PassContext &Context);
 
   void run();
 
 private:
   bool canLink(const Shader &Producer, const Shader &Consumer) const;
-  Moves movesInto(size_t Consumer) const;
+  LinkMoves movesInto(size_t Consumer) const;
   std::unique_ptr<Boundary> collect(size_t Consumer);
-  void carryValuesDown(Boundary &Link, const Moves &Allowed);
-  void shrinkAndPack(Boundary &Link, const Moves &Allowed);
-  void carryNeedsUp(Boundary &Link, const Moves &Allowed);
+  void carryValuesDown(Boundary &Link, LinkMoves Allowed);
+  void shrinkAndPack(Boundary &Link, LinkMoves Allowed);
+  void carryNeedsUp(Boundary &Link, LinkMoves Allowed);
   void remarkOnAttributes(ArrayRef<const Variable *> UnusedBefore) const;
 
   PipelineEditor &Editor;
   PassContext &Context;
   ArrayRef<const Shader *> Shaders;
   LinkCosts Costs;
+  LinkMoves Moves;
 };
 
 } // namespace
+
+PipelineLinker::PipelineLinker(PipelineEditor &Editor, PassContext &Context)
+    : Editor(Editor), Context(Context), Shaders(Editor.pipeline().shaders()),
+      Costs(Context.runner().setting<LinkCosts>()),
+      Moves(Context.runner().setting<LinkMoves>()) {
+  constexpr int64_t MaxCost = 1 << 16;
+  for (unsigned *Cost : {&Costs.Component, &Costs.FlatComponent})
+    *Cost = std::clamp<int64_t>(Context.parameter("component-cost", *Cost), 1,
+                                MaxCost);
+  Costs.UniformWorkIsFree = Context.parameter("pilot", Costs.UniformWorkIsFree);
+  // In the order of `LinkMove`.
+  unsigned Bit = 0;
+  for (const char *Name :
+       {"constants", "uniforms", "duplicates", "backward", "forward", "narrow"})
+    Moves.Disabled |= unsigned(!Context.parameter(Name, 1)) << Bit++;
+}
 
 bool PipelineLinker::canLink(const Shader &Producer,
                              const Shader &Consumer) const {
@@ -107,13 +99,13 @@ bool PipelineLinker::canLink(const Shader &Producer,
 
 /// The code behind an invariant output must not depend on what comes before it,
 /// so a stage that leads to one is told nothing and gives up nothing.
-Moves PipelineLinker::movesInto(size_t Consumer) const {
+LinkMoves PipelineLinker::movesInto(size_t Consumer) const {
   for (const Shader *S : Shaders.drop_front(Consumer))
     for (const Variable *Var : S->variables())
       if (Var->VarMode == Mode::Output && S->stage() != Stage::Fragment &&
           Var->Decor.Invariant)
-        return Moves::none();
-  return Moves::askedFor(Context);
+        return {~0U};
+  return Moves;
 }
 
 /// An input that is read per sample makes the shader run per sample, and the
@@ -133,18 +125,19 @@ static void optimizeAgain(Side &Changed, PassRunner &Runner) {
   optimizeAfterLinking(Changed.Editor, Runner);
 }
 
-void PipelineLinker::shrinkAndPack(Boundary &Link, const Moves &Allowed) {
+void PipelineLinker::shrinkAndPack(Boundary &Link, LinkMoves Allowed) {
   Link.settleFates();
-  if (Allowed.Duplicates)
+  if (Allowed.has(LinkMove::Duplicates))
     mergeDuplicates(Link);
   findConvergentVaryings(Link);
-  if (Allowed.Backward && moveCodeBackward(Link) && Allowed.Duplicates)
+  if (Allowed.has(LinkMove::Backward) && moveCodeBackward(Link) &&
+      Allowed.has(LinkMove::Duplicates))
     mergeDuplicates(Link);
   ForwardMotion Forward(Link);
-  if (Allowed.Forward)
+  if (Allowed.has(LinkMove::Forward))
     Forward.plan();
   BitFieldPacking BitFields(Link);
-  if (Allowed.Narrow) {
+  if (Allowed.has(LinkMove::Narrow)) {
     BitFields.plan();
     narrowRelaxedVaryings(Link);
   }
@@ -176,18 +169,19 @@ std::unique_ptr<Boundary> PipelineLinker::collect(size_t Consumer) {
 }
 
 /// Leaves the variables as they are, and the reads collected.
-void PipelineLinker::carryValuesDown(Boundary &Link, const Moves &Allowed) {
+void PipelineLinker::carryValuesDown(Boundary &Link, LinkMoves Allowed) {
   // What folds after either step may have been the last reader of other inputs.
-  if (Allowed.Constants && propagateValues(Link, Allowed.Uniforms)) {
+  if (propagateValues(Link, Allowed)) {
     optimizeAgain(Link.Consumer, Context.runner());
     Link.recollectReads();
   }
   // Inputs that are one make equal outputs for the next boundary.
-  if (Allowed.Duplicates && !Link.feedsFragments() && redirectDuplicates(Link))
+  if (Allowed.has(LinkMove::Duplicates) && !Link.feedsFragments() &&
+      redirectDuplicates(Link))
     optimizeAgain(Link.Consumer, Context.runner());
 }
 
-void PipelineLinker::carryNeedsUp(Boundary &Link, const Moves &Allowed) {
+void PipelineLinker::carryNeedsUp(Boundary &Link, LinkMoves Allowed) {
   const Function &Producer = Link.Producer.function();
   const Function &Consumer = Link.Consumer.function();
   uint64_t ProducerStamp = Producer.changes().stamp();

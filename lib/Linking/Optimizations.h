@@ -8,9 +8,9 @@
 namespace nir::linking {
 
 /// Replaces the consumer's reads of varyings that are never written, or always
-/// hold one constant, or with `Uniforms` one cheap uniform expression. Returns
-/// whether there were any; the reads must then be collected again.
-bool propagateValues(Boundary &Link, bool Uniforms);
+/// hold one constant or one cheap uniform expression. Returns whether there
+/// were any; the reads must then be collected again.
+bool propagateValues(Boundary &Link, LinkMoves Allowed);
 
 /// Erases stores to built-ins that a later stage overrides without reading.
 void removeUnreadBuiltIns(Boundary &Link);

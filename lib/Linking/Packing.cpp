@@ -23,6 +23,21 @@ static auto variableClass(const Channel &Kind) {
   return std::pair(Kind.Relaxed, Kind.Invariant);
 }
 
+bool linking::canFlattenConvergent(const Boundary &Link) {
+  auto CountLocations = [&](bool Flatten) {
+    constexpr unsigned NumKinds = 3;
+    unsigned Words[NumKinds][NumKinds] = {}, Locations = 0;
+    for (const Varying *V : Link.varyings()) {
+      Channel Kind = Flatten && V->Convergent ? Channel{} : V->Kind;
+      unsigned &Count = Words[unsigned(Kind.Interp)][unsigned(Kind.Sample)];
+      if (V->isSent() && V->Kind.Scalar->BitSize == 32)
+        Locations += Count++ % ComponentsPerLocation == 0;
+    }
+    return Locations;
+  };
+  return CountLocations(true) <= CountLocations(false);
+}
+
 /// A convergent value arrives the same when it is flat. Moves the last few
 /// interpolated ones into the gap after the flat ones if that frees a location.
 static void flattenConvergentTail(ArrayRef<Varying *> Sent) {
@@ -48,8 +63,75 @@ static void flattenConvergentTail(ArrayRef<Varying *> Sent) {
   }
 }
 
-static void packLocation(ArrayRef<Varying *> Members, uint32_t Location,
+/// A flat vector is often read again in each of several branches, and takes two
+/// loads if it straddles locations. So the first flat words are reordered: each
+/// gap takes the largest vector that fits. If none does, one is split if
+/// `MaySplit`; or else the gap stays, and the varying after it is returned.
+static SmallVector<const Varying *>
+keepFlatVectorsTogether(MutableArrayRef<Varying *> Sorted, bool MaySplit) {
+  MutableArrayRef<Varying *> Words = Sorted.drop_until([](const Varying *V) {
+    return V->Kind.isFlat() && V->Kind.Scalar->BitSize == 32;
+  });
+  Words = Words.take_while([&](const Varying *V) {
+    return locationClass(*V) == locationClass(*Words.front()) &&
+           variableClass(V->Kind) == variableClass(Words.front()->Kind);
+  });
+  using Vector = SmallVector<Varying *, ComponentsPerLocation>;
+  SmallVector<Vector, 16> Vectors;
+  for (Varying *V : Words) {
+    auto *Own = llvm::find_if(Vectors, [&](const Vector &Known) {
+      return V->Output && Known.front()->Output == V->Output &&
+             Known.front()->Declared.location() == V->Declared.location();
+    });
+    (Own == Vectors.end() ? Vectors.emplace_back() : *Own).push_back(V);
+  }
+
+  SmallVector<const Varying *> AfterGaps;
+  size_t Gap = 0;
+  for (size_t Placed = 0; Placed != Words.size();) {
+    bool LeavesGap =
+        Gap && !MaySplit && llvm::all_of(Vectors, [&](const Vector &Members) {
+          return Members.size() > Gap;
+        });
+    if (!Gap || LeavesGap)
+      Gap = ComponentsPerLocation;
+    auto Fit = [&](const Vector &Members) {
+      return Members.size() <= Gap ? Members.size() : 0;
+    };
+    Vector *Best = std::max_element(
+        Vectors.begin(), Vectors.end(),
+        [&](const Vector &A, const Vector &B) { return Fit(A) < Fit(B); });
+    llvm::sort(*Best, [](const Varying *A, const Varying *B) {
+      return A->Declared.Index < B->Declared.Index;
+    });
+    if (LeavesGap)
+      AfterGaps.push_back(Best->front());
+    size_t Count = std::min(Gap, Best->size());
+    std::copy_n(Best->begin(), Count, &Words[Placed]);
+    Placed += Count;
+    Gap -= Count;
+    Best->erase(Best->begin(), Best->begin() + Count);
+    if (Best->empty())
+      Vectors.erase(Best);
+  }
+  return AfterGaps;
+}
+
+/// A pair is likely to be texture coordinates, which must start at an even
+/// register. So one in the middle of a location moves to its front.
+static void alignPair(MutableArrayRef<Varying *> Members) {
+  auto AreRelated = [&](size_t Index) {
+    return Index + 1 < Members.size() && Members[Index]->Output &&
+           Members[Index]->Output == Members[Index + 1]->Output;
+  };
+  if (!AreRelated(0) && AreRelated(1) && !AreRelated(2) &&
+      variableClass(Members[0]->Kind) == variableClass(Members[2]->Kind))
+    std::rotate(Members.begin(), &Members[1], &Members[2] + 1);
+}
+
+static void packLocation(MutableArrayRef<Varying *> Members, uint32_t Location,
                          Layout &Packed) {
+  alignPair(Members);
   // Integer bits would not be safe in a float.
   const Type *Scalar = Members.front()->Kind.Scalar;
   if (llvm::any_of(Members,
@@ -93,33 +175,29 @@ Layout linking::packVaryings(Boundary &Link) {
     if (V->isSent())
       Sent.push_back(V);
   flattenConvergentTail(Sent);
-  // A flat location that is sent whole stays whole, so that it takes one load.
-  llvm::SmallDenseMap<uint32_t, unsigned, 32> NumFlatAt;
-  for (const Varying *V : Sent)
-    if (V->Output && V->Kind.isFlat() && Link.feedsFragments())
-      ++NumFlatAt[V->Declared.location()];
-  auto Rank = [&](const Varying *V) {
-    bool IsWhole =
-        V->Output && V->Kind.isFlat() &&
-        NumFlatAt.lookup(V->Declared.location()) == ComponentsPerLocation;
-    return std::tuple(locationClass(*V), variableClass(V->Kind), !IsWhole,
-                      IsWhole ? V->Declared.Index : V->Needed.FirstOrder);
+  auto Rank = [](const Varying *V) {
+    return std::tuple(locationClass(*V), variableClass(V->Kind),
+                      V->Needed.FirstOrder);
   };
   llvm::stable_sort(Sent, [&](const Varying *A, const Varying *B) {
     return Rank(A) < Rank(B);
   });
+  SmallVector<const Varying *> AfterGaps;
+  if (Link.feedsFragments())
+    AfterGaps = keepFlatVectorsTogether(Sent, Link.Costs.PacksBytes);
 
   Layout Packed;
   uint32_t Location = 0;
-  for (ArrayRef<Varying *> Left = Sent; !Left.empty(); ++Location) {
+  for (MutableArrayRef<Varying *> Left = Sent; !Left.empty(); ++Location) {
     if (Link.isReserved(Location))
       continue;
     const Varying &First = *Left.front();
-    ArrayRef<Varying *> Members =
+    MutableArrayRef<Varying *> Members =
         Left.take_front(ComponentsPerLocation /
                         componentsPerScalar(*First.Kind.Scalar))
             .take_while([&](const Varying *V) {
-              return locationClass(*V) == locationClass(First);
+              return locationClass(*V) == locationClass(First) &&
+                     (V == &First || !llvm::is_contained(AfterGaps, V));
             });
     packLocation(Members, Location, Packed);
     Left = Left.drop_front(Members.size());

@@ -20,6 +20,10 @@ using Layout = SmallVector<Bundle, 12>;
 /// The result obeys Vulkan's rules for variables that share a location.
 Layout packVaryings(Boundary &Link);
 
+/// Whether it would take no more locations to send all convergent varyings
+/// flat.
+bool canFlattenConvergent(const Boundary &Link);
+
 /// Whether the stages' own variables are already as good as `Packed`.
 bool isAlreadyPacked(const Boundary &Link, const Layout &Packed);
 

@@ -2,10 +2,8 @@
 // constants, uniform expressions and duplicates.
 
 #include "Optimizations.h"
-#include "Transplanter.h"
+#include "UniformPrices.h"
 #include "nir/Analysis/Divergence.h"
-
-#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace nir;
 using namespace nir::linking;
@@ -19,66 +17,68 @@ static Value commonValue(const Varying &V) {
   return Agree ? First : Value();
 }
 
-/// Whether computing `Root` adds little to what has been copied already.
-static bool isCheapToCopy(Value Root, Transplanter &Mover,
-                          const Boundary &Link) {
+/// Decides which uniform varyings are cheaper to compute than to send. They
+/// share loads and arithmetic, so some pay only together.
+static void chooseUniforms(ArrayRef<Varying *> Portable, const Boundary &Link,
+                           const Transplanter &Mover) {
+  for (Varying *V : Portable)
+    V->Outcome = Fate::Uniform;
   // A control shader runs about as often as the vertex shader did.
-  if (Link.Costs.UniformWorkIsFree ||
+  if (Portable.empty() || Link.Costs.UniformWorkIsFree ||
       Link.Consumer.stage() == Stage::TessControl)
-    return true;
-  unsigned Budget = Link.Costs.UniformBudget;
-  unsigned Cost = 0;
-  llvm::SmallPtrSet<const Inst *, 16> Seen;
-  for (ValueVector Worklist = {Root}; !Worklist.empty() && Cost <= Budget;) {
-    const Inst &I = Worklist.pop_back_val().def();
-    if (I.isFloating() || Mover.isCopied(I) || !Seen.insert(&I).second)
-      continue;
-    Cost += Mover.costOf(I, Link.Costs);
-    Worklist.append(Transplanter::sourcesOf(I));
+    return;
+  // Only the fragment stage has a unit for varyings: the others load them.
+  unsigned ToSend =
+      Link.Costs.Component + !Link.feedsFragments() * Link.Costs.BufferLoad;
+  CheapestCut Cut;
+  UniformPrices Prices(Link, Mover, Cut);
+  SmallVector<CheapestCut::Node, 16> Nodes;
+  for (const Varying *V : Portable) {
+    Cut.require(Nodes.emplace_back(Cut.addNode(ToSend, 0)));
+    Prices.addOperand(Nodes.back(), commonValue(*V));
   }
-  return Cost <= Budget;
+  Cut.solve();
+  for (auto [V, Node] : llvm::zip(Portable, Nodes)) {
+    if (Cut.choice(Node) == CheapestCut::Choice::Sent) {
+      V->Outcome = Fate::Sent;
+      V->Obstacle = "it is uniform, but costs more to compute than to send";
+    }
+  }
 }
 
-/// The value of `V` in the consumer, if it need not be sent; else null.
-static Value valueWithoutSending(Varying &V, Transplanter &Mover,
-                                 const Boundary &Link, bool Uniforms) {
-  // Zero is as good as any value, and keeps the code that reads it reachable.
-  if (V.Writes.empty()) {
-    V.Outcome = Fate::Unwritten;
-    return Mover.builder().constant(V.ValueBits, 0);
-  }
-  Value Stored = commonValue(V);
-  if (Stored && Stored.isConstant()) {
-    V.Outcome = Fate::Constant;
-    return Mover.copy(Stored);
-  }
-  if (!Stored || !Uniforms || Mover.classify(Stored) == Portability::Varies)
-    return {};
-
-  V.Convergent = true;
-  if (!Mover.isPortable(Stored))
-    V.Obstacle = "it is uniform, but the next stage may be unable to read or "
-                 "compute it alike";
-  else if (!isCheapToCopy(Stored, Mover, Link))
-    V.Obstacle = "it is uniform, but costs more to compute than to send";
-  if (V.Obstacle)
-    return {};
-  V.Outcome = Fate::Uniform;
-  return Mover.copy(Stored);
-}
-
-bool linking::propagateValues(Boundary &Link, bool Uniforms) {
+bool linking::propagateValues(Boundary &Link, LinkMoves Allowed) {
   Transplanter Mover(Link.Producer, Link.Consumer);
-  Replacements Known(Link.Consumer);
-  bool Changed = false;
+  SmallVector<Varying *, 16> Portable;
   for (Varying *V : Link.varyings()) {
     if (V->Reads.empty() || V->HasHiddenWrites)
       continue;
-    if (Value New = valueWithoutSending(*V, Mover, Link, Uniforms)) {
-      for (const Read &Use : V->Reads)
-        Known.add(Use.Result, New);
-      Changed = true;
+    Value Stored = V->Writes.empty() ? Value() : commonValue(*V);
+    if (V->Writes.empty() || (Stored && Stored.isConstant())) {
+      if (Allowed.has(LinkMove::Constants))
+        V->Outcome = Stored ? Fate::Constant : Fate::Unwritten;
+    } else if (Stored && Allowed.has(LinkMove::Uniforms) &&
+               Mover.classify(Stored) != Portability::Varies) {
+      V->Convergent = true;
+      if (Mover.isPortable(Stored))
+        Portable.push_back(V);
+      else
+        V->Obstacle = "it is uniform, but the next stage may be unable to read "
+                      "or compute it alike";
     }
+  }
+  chooseUniforms(Portable, Link, Mover);
+
+  Replacements Known(Link.Consumer);
+  bool Changed = false;
+  for (const Varying *V : Link.varyings()) {
+    if (V->isSent())
+      continue;
+    // Zero is as good as any value, and keeps the code that reads it reachable.
+    Value New = V->Writes.empty() ? Mover.builder().constant(V->ValueBits, 0)
+                                  : Mover.copy(commonValue(*V));
+    for (const Read &Use : V->Reads)
+      Known.add(Use.Result, New);
+    Changed = true;
   }
   Known.apply(/*KeepRest=*/true);
   return Changed;

@@ -1,6 +1,7 @@
 // Builds the variables, stores and loads of a layout.
 
 #include "Rewriter.h"
+#include "nir/Analysis/Liveness.h"
 
 #include "llvm/ADT/SmallString.h"
 
@@ -114,12 +115,17 @@ void Rewriter::receive(const Bundle &Shape, const Variable &Input) const {
 }
 
 /// Flat inputs often form a table of which each branch reads a little. Loading
-/// it all ahead can make a driver spill, so for one we do not know, such loads
-/// stay where they were.
-bool Rewriter::isLoadedOnce(const Bundle &Shape) const {
-  return Link.Costs.PacksBytes || !Shape.Kind.isFlat() ||
-         llvm::any_of(Shape.Members,
-                      [](const Varying *V) { return V->FeedsOthers; });
+/// it all ahead can make a driver spill, so once the registers are used up,
+/// such loads stay where they were.
+bool Rewriter::shouldLoadOnce(const Bundle &Shape) {
+  if (Link.Costs.PacksBytes || !Shape.Kind.isFlat() ||
+      llvm::any_of(Shape.Members,
+                   [](const Varying *V) { return V->FeedsOthers; }))
+    return true;
+  if (!Pressure)
+    Pressure = Link.Consumer.function().get<Liveness>()->maxPressure();
+  *Pressure += Shape.Members.size();
+  return *Pressure <= Link.Costs.Registers;
 }
 
 void Rewriter::send() {
@@ -129,7 +135,7 @@ void Rewriter::send() {
       store(Shape, *Outputs.back(), Group);
     bool IsRead = Shape.Members.front()->Needed.First;
     Inputs.push_back(IsRead ? &declare(Link.Consumer, Shape) : nullptr);
-    if (IsRead && !Inputs.back()->Ty->isArray() && isLoadedOnce(Shape))
+    if (IsRead && !Inputs.back()->Ty->isArray() && shouldLoadOnce(Shape))
       receive(Shape, *Inputs.back());
   }
 }

@@ -5,6 +5,8 @@
 
 #include "Packing.h"
 
+#include <optional>
+
 namespace nir::linking {
 
 class Rewriter {
@@ -21,7 +23,7 @@ public:
 private:
   const Variable &declare(Side &Where, const Bundle &Shape) const;
   void store(const Bundle &Shape, const Variable &Output, uint32_t Group) const;
-  bool isLoadedOnce(const Bundle &Shape) const;
+  bool shouldLoadOnce(const Bundle &Shape);
   void receive(const Bundle &Shape, const Variable &Input) const;
   void retire(Side &Where, ArrayRef<const Variable *> New) const;
 
@@ -30,6 +32,8 @@ private:
   /// For each bundle. One that only the producer reads has no input.
   SmallVector<const Variable *, 12> Outputs;
   SmallVector<const Variable *, 12> Inputs;
+  /// The consumer's, with the flat inputs so far; found when first needed.
+  std::optional<unsigned> Pressure;
 };
 
 } // namespace nir::linking

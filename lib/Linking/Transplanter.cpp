@@ -95,12 +95,6 @@ const Type *Transplanter::typeInOtherStage(const Inst &Deref) const {
   return IsAlike ? There->Element : nullptr;
 }
 
-static bool hasConstantIndices(Value Deref) {
-  return llvm::all_of(pathOf(Deref), [](const Inst *Step) {
-    return !Step->is(Op::DerefArray) || Step->operand(1).isConstant();
-  });
-}
-
 Portability Transplanter::judgeAlone(const Inst &I) const {
   auto StrandedUnless = [](bool CanMove) {
     return CanMove ? Portability::Portable : Portability::Stranded;
@@ -125,7 +119,7 @@ Portability Transplanter::judgeAlone(const Inst &I) const {
     return Portability::Portable;
 
   const Type *There = typeInOtherStage(Deref.def());
-  bool IsSafe = From.alwaysRuns(I) || (IsPushed && hasConstantIndices(Deref));
+  bool IsSafe = From.alwaysRuns(I) || (IsPushed && hasConstantPath(Deref));
   return StrandedUnless(There == &Deref->type() && I.bitSize() == 32 &&
                         IsSafe && I.isPure());
 }
@@ -156,36 +150,6 @@ unsigned Transplanter::variableOperands(const Inst &I) {
   for (unsigned Index = 0; Index != I.numOperands(); ++Index)
     Mask |= unsigned(!isPortable(I.operand(Index))) << Index;
   return Mask;
-}
-
-/// Of a load, in either stage, from a fixed place in a uniform buffer.
-std::optional<Transplanter::Row> Transplanter::rowOf(const Inst &I) const {
-  if (!I.is(Op::LoadDeref) || I.operand(0)->mode() != Mode::Ubo ||
-      !hasConstantIndices(I.operand(0)))
-    return std::nullopt;
-  uint64_t Offset = 0;
-  for (Value Step = I.operand(0); !Step->is(Op::DerefVar);
-       Step = Step->operand(0)) {
-    const Type &Outer = Step->operand(0)->type();
-    if (Outer.isStruct())
-      Offset += Outer.Members[Step->get(attr::Index)].Decor.Offset;
-    else
-      Offset += Step->operand(1).asUInt() * Outer.Stride;
-  }
-  return Row{counterpartOf(*variableOf(I.operand(0))), Offset / 16};
-}
-
-unsigned Transplanter::costOf(const Inst &I, const LinkCosts &Costs) {
-  std::optional<Row> Wanted = rowOf(I);
-  if (!Wanted)
-    return Costs.of(I);
-  if (!LoadedRows) {
-    LoadedRows.emplace();
-    for (const Inst &Other : To.function().instructions())
-      if (std::optional<Row> Loaded = rowOf(Other))
-        LoadedRows->push_back(*Loaded);
-  }
-  return llvm::is_contained(*LoadedRows, *Wanted) ? 0 : Costs.of(I);
 }
 
 Value Transplanter::copy(Value V) {

@@ -4,7 +4,6 @@
 #define NIR_LINKING_TRANSPLANTER_H
 
 #include "Side.h"
-#include "nir/Linking/Linker.h"
 
 namespace nir::linking {
 
@@ -35,9 +34,9 @@ public:
   /// What a portable instruction is computed from. A phi is taken for a
   /// selection by the condition of its if.
   static ValueVector sourcesOf(const Inst &I);
-  bool isCopied(const Inst &I) const { return bool(Copies[I]); }
-  /// What a portable instruction adds to the other stage.
-  unsigned costOf(const Inst &I, const LinkCosts &Costs);
+  /// The other stage's variable for a uniform buffer or push constants, or
+  /// null.
+  const Variable *counterpartOf(const Variable &Buffer) const;
   /// `V` must be portable.
   Value copy(Value V);
   /// Builds where the copies are.
@@ -50,17 +49,8 @@ private:
     uint8_t Height = 0;
   };
 
-  /// Sixteen aligned bytes of a uniform buffer, which one load can fetch.
-  struct Row {
-    const Variable *Buffer;
-    uint64_t Index;
-    bool operator==(const Row &) const = default;
-  };
-
-  std::optional<Row> rowOf(const Inst &I) const;
   Judgement judge(const Inst &I, unsigned Depth);
   Portability judgeAlone(const Inst &I) const;
-  const Variable *counterpartOf(const Variable &Buffer) const;
   const Type *typeInOtherStage(const Inst &Deref) const;
   ValueVector copyInstruction(const Inst &I);
 
@@ -70,8 +60,6 @@ private:
   bool SameFloatControls;
   IdMap<Judgement> Judgements;
   IdMap<Value> Copies;
-  /// Those that the other stage loads anyway; found when first needed.
-  std::optional<SmallVector<Row, 16>> LoadedRows;
 };
 
 } // namespace nir::linking

@@ -25,7 +25,6 @@ public:
   }
   /// Whether a uniform load must stay under the conditions around it.
   bool needsGuard(const Inst &I) const { return Kinds[I] == Kind::Guarded; }
-  bool hasGuardedLoads() const { return HasGuardedLoads; }
   /// The uniform instructions, in program order.
   ArrayRef<const Inst *> instructions() const { return Uniforms; }
 
@@ -36,7 +35,6 @@ private:
 
   IdMap<Kind> Kinds;
   SmallVector<const Inst *, 64> Uniforms;
-  bool HasGuardedLoads = false;
 };
 
 /// The if whose branches, and nothing else, meet in the block; or null.

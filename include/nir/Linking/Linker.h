@@ -13,15 +13,16 @@ namespace nir {
 struct LinkCosts {
   /// To write, fetch and interpolate one 32-bit component.
   unsigned Component = 10;
-  /// One load from a uniform buffer. Push constants are free.
+  /// The same without interpolation.
+  unsigned FlatComponent = 6;
+  /// To load 16 aligned bytes of a uniform buffer. Push constants are free.
   unsigned BufferLoad = 24;
-  /// The most that a uniform expression may cost to be propagated. A load is
-  /// within it by default, as most drivers keep uniforms in registers.
-  unsigned UniformBudget = 34;
   /// Whether a pilot does uniform work and loads once per draw.
   bool UniformWorkIsFree = false;
   /// How many words of such results a stage can hold.
   unsigned UniformWords = 128;
+  /// How many values a stage can hold without spilling.
+  unsigned Registers = 60;
   /// Whether the result goes to a back end that lays varyings out by bytes, and
   /// has 16-bit ones without a device feature.
   bool PacksBytes = false;
@@ -31,13 +32,31 @@ struct LinkCosts {
     LinkCosts Costs;
     Costs.UniformWorkIsFree = HasPilot;
     Costs.PacksBytes = true;
+    Costs.FlatComponent = Costs.Component;
     Costs.BufferLoad = 64;
-    Costs.UniformBudget = Costs.Component;
     return Costs;
   }
 
   /// Of computing `I` in each invocation.
   unsigned of(const Inst &I) const;
+};
+
+enum class LinkMove : uint8_t {
+  Constants,
+  Uniforms,
+  Duplicates,
+  Backward,
+  Forward,
+  Narrow,
+};
+
+/// The kinds of move that the linker tries, which is all by default. Turn one
+/// off to see its worth. Hand it to `PassRunner::provide`.
+struct LinkMoves {
+  /// A bit for each `LinkMove`.
+  unsigned Disabled = 0;
+
+  bool has(LinkMove Move) const { return !(Disabled >> unsigned(Move) & 1); }
 };
 
 /// `opt-varyings`: optimises each stage as far as linking needs, then links.
