@@ -3,7 +3,6 @@
 #include "nir/Driver/Files.h"
 #include "nir/Driver/Pipelines.h"
 #include "nir/IR/PassInstruments.h"
-#include "nir/Linking/Linker.h"
 
 using namespace nir;
 
@@ -14,6 +13,7 @@ Expected<Compilation> nir::compile(Pipeline &P, const CompileOptions &Options) {
   PassRunner Runner(Options.Instruments);
   LinkCosts Costs = LinkCosts::forValhallCode(Options.CodeGen.UsePilot);
   Runner.provide(Costs);
+  Runner.provide(Options.Moves);
   if (Runner.isVerifying())
     Runner.fail(P.verify());
 

@@ -66,6 +66,16 @@ cl::opt<std::string> StopAfter("stop-after",
                                cl::desc("Write the IR as this pass leaves it"),
                                cl::value_desc("pass"),
                                cl::cat(MachineCategory));
+cl::bits<LinkMove> DisabledMoves(
+    "disable-moves", cl::desc("Link without these kinds of move"),
+    cl::values(
+        clEnumValN(LinkMove::Constants, "constants", "Propagating constants"),
+        clEnumValN(LinkMove::Uniforms, "uniforms", "Propagating uniforms"),
+        clEnumValN(LinkMove::Duplicates, "duplicates", "Merging equal outputs"),
+        clEnumValN(LinkMove::Backward, "backward", "Code to the producer"),
+        clEnumValN(LinkMove::Forward, "forward", "Code to the consumer"),
+        clEnumValN(LinkMove::Narrow, "narrow", "Bit fields and 16-bit slots")),
+    cl::CommaSeparated, cl::cat(MachineCategory));
 cl::opt<std::string> RunPass("run-pass",
                              cl::desc("Run only these passes, on machine IR"),
                              cl::value_desc("list"), cl::cat(MachineCategory));
@@ -169,6 +179,7 @@ Expected<bool> run() {
   Watched.StopAfter = StopAfter;
   InputOptions Reading;
   CompileOptions Common;
+  Common.Moves.Disabled = DisabledMoves.getBits();
   std::vector<InputPaths> Batch = Inputs.inputs();
   if (Error Failure = CodeGen.options().moveInto(Common.CodeGen))
     return Failure;

@@ -6,6 +6,7 @@
 
 #include "nir/Driver/Input.h"
 #include "nir/Linking/InputCounts.h"
+#include "nir/Linking/Linker.h"
 #include "nir/Target/Mali/Valhall/Compile.h"
 
 #include <functional>
@@ -19,6 +20,7 @@ struct CompileOptions {
   /// For the caller's own passes: runs once the stages are optimised and
   /// linked.
   std::function<void(PipelineEditor, PassRunner &)> AfterLinking;
+  LinkMoves Moves = {};
 };
 
 struct Compilation {
