@@ -1,7 +1,10 @@
+// Each reduction edits a fresh copy of the pipeline, and prints it.
+
 #include "Reductions.h"
 
 #include "nir/IR/ControlFlowEditor.h"
 #include "nir/IR/Walk.h"
+#include "nir/Transforms/Memory.h"
 #include "nir/Transforms/Scalar.h"
 
 using namespace nir;
@@ -14,9 +17,10 @@ static std::string dropStages(PipelineEditor Editor, PlaceFilter &Places) {
   return Text;
 }
 
-/// Edits the chosen ones among the instructions that `Applies` to.
+/// Edits the chosen ones among the instructions that `Applies` to. With `Sweeps`,
+/// what has no use afterwards goes too, which saves a trial for each of those.
 template <typename AppliesFn, typename EditFn>
-static std::string editPlaces(PipelineEditor Editor, PlaceFilter &Places,
+static std::string editPlaces(PipelineEditor Editor, PlaceFilter &Places, bool Sweeps,
                               AppliesFn Applies, EditFn Edit) {
   Editor.forEachChild([&](ShaderEditor &Stage) {
     Stage.forEachChild([&](FunctionEditor &Body) {
@@ -27,6 +31,8 @@ static std::string editPlaces(PipelineEditor Editor, PlaceFilter &Places,
       for (const Inst *I : Chosen)
         if (!I->isErased())
           Edit(Body, *I);
+      if (Sweeps && !Chosen.empty())
+        forEachInstReverse(Body.function(), [&](const Inst &I) { Body.eraseIfDead(I); });
     });
   });
   return Editor.pipeline().text();
@@ -35,36 +41,46 @@ static std::string editPlaces(PipelineEditor Editor, PlaceFilter &Places,
 template <bool TakeThen>
 static std::string takeBranches(PipelineEditor Editor, PlaceFilter &Places) {
   return editPlaces(
-      Editor, Places, [](const Inst &I) { return I.is(Op::If); },
+      Editor, Places, /*Sweeps=*/false, [](const Inst &I) { return I.is(Op::If); },
       [](FunctionEditor &Body, const Inst &If) {
         ControlFlowEditor(Body).foldIf(If.construct(), TakeThen);
       });
 }
 
+static void replaceByZeros(FunctionEditor &Body, const Inst &I) {
+  ValueVector Zeros;
+  while (Zeros.size() != I.numComponents())
+    Zeros.push_back(Body.constant(I.bitSize(), 0));
+  Body.replace(I, Zeros);
+}
+
+static std::string dropEffects(PipelineEditor Editor, PlaceFilter &Places) {
+  return editPlaces(
+      Editor, Places, /*Sweeps=*/true,
+      [](const Inst &I) { return !I.isTerminator() && I.hasSideEffects(); }, replaceByZeros);
+}
+
+template <bool Sweeps>
 static std::string dropInstructions(PipelineEditor Editor,
                                     PlaceFilter &Places) {
   return editPlaces(
-      Editor, Places,
+      Editor, Places, Sweeps,
       [](const Inst &I) {
         return !I.isTerminator() && !(I.isDeref() && I.hasUses());
       },
-      [](FunctionEditor &Body, const Inst &I) {
-        ValueVector Zeros;
-        while (Zeros.size() != I.numComponents())
-          Zeros.push_back(Body.constant(I.bitSize(), 0));
-        Body.replace(I, Zeros);
-      });
+      replaceByZeros);
 }
 
+template <unsigned Kept>
 static std::string bypassArithmetic(PipelineEditor Editor,
                                     PlaceFilter &Places) {
   return editPlaces(
-      Editor, Places,
+      Editor, Places, /*Sweeps=*/true,
       [](const Inst &I) {
-        return I.isALU() && I.operand(0).bitSize() == I.bitSize();
+        return I.isALU() && Kept < I.numOperands() && I.operand(Kept).bitSize() == I.bitSize();
       },
       [](FunctionEditor &Body, const Inst &I) {
-        Body.replace(I, I.operand(0));
+        Body.replace(I, I.operand(Kept));
       });
 }
 
@@ -79,9 +95,8 @@ static std::string runPass(PipelineEditor Editor, PlaceFilter &Places) {
 
 ArrayRef<Reduction> nir::allReductions() {
   static constexpr Reduction Reductions[] = {
-      dropStages,          takeBranches<true>,
-      takeBranches<false>, dropInstructions,
-      bypassArithmetic,    runPass<DeadCodeElimination>,
-      runPass<Inlining>,   runPass<DeadVariableElimination>};
+      dropStages, runPass<Inlining>, runPass<VariablePromotion>, runPass<DeadCodeElimination>, runPass<DeadVariableElimination>,
+      dropEffects, takeBranches<true>, takeBranches<false>, dropInstructions<true>,
+      bypassArithmetic<0>, bypassArithmetic<1>, dropInstructions<false>};
   return Reductions;
 }

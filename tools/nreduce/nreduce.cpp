@@ -1,5 +1,6 @@
 // nreduce: shrinks a .nir file while a command keeps failing on it.
 
+#include "Oracle.h"
 #include "Reductions.h"
 
 #include "nir/Driver/Batch.h"
@@ -7,7 +8,9 @@
 #include "nir/Driver/Flags.h"
 #include "nir/IR/Parser.h"
 
-#include "llvm/Support/Program.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <csignal>
 
 using namespace nir;
 
@@ -19,7 +22,7 @@ cl::opt<std::string> InputPath(cl::Positional, cl::Required,
 cl::list<std::string> Command(cl::ConsumeAfter,
                               cl::desc("<command, with {} for the file>..."),
                               cl::cat(Category));
-cl::opt<std::string> Output("o", cl::desc("Write to this file"),
+cl::opt<std::string> Output("o", cl::desc("Keep the smallest text so far in this file"),
                             cl::value_desc("file"), cl::init("-"),
                             cl::cat(Category));
 cl::opt<std::string> Match("match",
@@ -30,6 +33,10 @@ cl::opt<unsigned>
             cl::desc("End the command after this long (default: 60)"),
             cl::value_desc("seconds"), cl::init(60), cl::cat(Category));
 
+cl::opt<bool> Quiet("quiet", cl::desc("Do not report progress"), cl::cat(Category));
+
+volatile std::sig_atomic_t Interrupted = false;
+
 class Reducer {
 public:
   Error start(std::string Text);
@@ -37,60 +44,32 @@ public:
   const std::string &smallest() const { return Smallest; }
 
 private:
-  /// The command's exit status, or 0 if it does not print what it should.
-  Expected<int> failureOn(StringRef Text);
-  /// Tries ever smaller ranges of the places where the reduction applies.
-  Error apply(Reduction Shrink);
   std::string candidate(Reduction Shrink, PlaceFilter &Places) const;
+  size_t countPlaces(Reduction Shrink) const;
+  Error keep(std::string Text);
+  Error apply(Reduction Shrink, size_t NumPlaces, size_t Width);
 
-  ScratchFile Candidate, Log;
-  std::string Program;
-  std::vector<StringRef> Arguments;
+  Oracle Test;
   std::string Smallest;
-  int Failure = 0;
 };
-
-Expected<int> Reducer::failureOn(StringRef Text) {
-  if (Error Problem = llvm::joinErrors(writeFile(Candidate.path(), Text),
-                                       writeFile(Log.path(), "")))
-    return Problem;
-  int Status = llvm::sys::ExecuteAndWait(
-      Program, Arguments, {}, {StringRef(), Log.path(), Log.path()}, Timeout);
-  Expected<std::string> Printed = readFile(Log.path());
-  if (!Printed)
-    return Printed.takeError();
-  return StringRef(*Printed).contains(Match) ? Status : 0;
-}
 
 Error Reducer::start(std::string Text) {
   if (Error Problem = parsePipeline(Text, displayName(InputPath)).takeError())
     return Problem;
-  if (Error Problem =
-          llvm::joinErrors(Candidate.create("nir"), Log.create("log")))
+  if (Error Problem = Test.setUp(Command, Match, Timeout))
     return Problem;
-  for (StringRef Word : Command)
-    if (Word != "--" || !Arguments.empty())
-      Arguments.push_back(Word == "{}" ? Candidate.path() : Word);
-  if (Arguments.empty())
-    return makeError("expected a command after the file");
-  if (!llvm::is_contained(Command, "{}"))
-    Arguments.push_back(Candidate.path());
-
-  auto Found = llvm::sys::findProgramByName(Arguments.front());
-  if (!Found)
-    return makeError(Arguments.front() + ": no such program on the PATH");
-  Program = *Found;
   // Candidates are printed text, so start from that: no comments, every label.
   Smallest = std::move(Text);
   PlaceFilter Nothing(0, 0);
-  Smallest = candidate(allReductions().front(), Nothing);
-  if (Error Problem = failureOn(Smallest).moveInto(Failure))
-    return Problem;
-  if (!Failure)
+  Text = candidate(allReductions().front(), Nothing);
+  Expected<bool> Fails = Test.learnFailure(Text);
+  if (!Fails)
+    return Fails.takeError();
+  if (!*Fails)
     return makeError(displayName(InputPath) +
                      ": the command does not fail on it" +
                      (Match.empty() ? "" : " with that text"));
-  return Error::success();
+  return keep(std::move(Text));
 }
 
 std::string Reducer::candidate(Reduction Shrink, PlaceFilter &Places) const {
@@ -98,33 +77,58 @@ std::string Reducer::candidate(Reduction Shrink, PlaceFilter &Places) const {
   return Shrink(PipelineEditor(*P), Places);
 }
 
-Error Reducer::apply(Reduction Shrink) {
+size_t Reducer::countPlaces(Reduction Shrink) const {
   PlaceFilter Counter(0, 0);
   candidate(Shrink, Counter);
-  size_t NumPlaces = Counter.count();
-  for (size_t Width = NumPlaces; Width != 0; Width /= 2)
-    // Backwards, so that users go before what they use, and numbers stay put.
-    for (size_t End = NumPlaces; End != 0; End -= std::min(End, Width)) {
-      PlaceFilter Places(End - std::min(End, Width), End);
-      std::string Text = candidate(Shrink, Places);
-      if (Text.size() >= Smallest.size() ||
-          llvm::errorToBool(parsePipeline(Text, "").takeError()))
-        continue;
-      Expected<int> Status = failureOn(Text);
-      if (!Status)
-        return Status.takeError();
-      if (*Status == Failure)
-        Smallest = std::move(Text);
-    }
+  return Counter.count();
+}
+
+Error Reducer::keep(std::string Text) {
+  Smallest = std::move(Text);
+  if (!Quiet)
+    llvm::errs() << "nreduce: " << StringRef(Smallest).count('\n') << " lines after run " << Test.numRuns() << '\n';
+  return Output == "-" ? Error::success() : writeFile(Output, Smallest);
+}
+
+/// Tries the reduction on `Width` places at a time: backwards, so that users go
+/// before what they use.
+Error Reducer::apply(Reduction Shrink, size_t NumPlaces, size_t Width) {
+  for (size_t End = NumPlaces; End != 0 && !Interrupted;) {
+    size_t Begin = End - std::min(End, Width);
+    PlaceFilter Places(Begin, std::exchange(End, Begin));
+    std::string Text = candidate(Shrink, Places);
+    if (Text.size() >= Smallest.size() ||
+        llvm::errorToBool(parsePipeline(Text, "").takeError()))
+      continue;
+    Expected<bool> Fails = Test.failsAlike(Text);
+    if (!Fails)
+      return Fails.takeError();
+    // The signal may be what the command has failed by.
+    if (!*Fails || Interrupted)
+      continue;
+    if (Error Problem = keep(std::move(Text)))
+      return Problem;
+    End = std::min(End, countPlaces(Shrink));
+  }
   return Error::success();
 }
 
+/// Every reduction gets its turn with large pieces before any tries small ones,
+/// by when few places are left.
 Error Reducer::reduce() {
-  for (size_t Size = 0; Size != Smallest.size();) {
-    Size = Smallest.size();
-    for (Reduction Shrink : allReductions())
-      if (Error Problem = apply(Shrink))
+  for (size_t Pieces = 1; !Interrupted;) {
+    size_t SizeBefore = Smallest.size();
+    bool OneByOne = true;
+    for (Reduction Shrink : allReductions()) {
+      size_t NumPlaces = countPlaces(Shrink);
+      OneByOne &= NumPlaces <= Pieces;
+      if (Error Problem = apply(Shrink, NumPlaces, llvm::divideCeil(NumPlaces, Pieces)))
         return Problem;
+    }
+    if (OneByOne && Smallest.size() == SizeBefore)
+      break;
+    if (!OneByOne && Smallest.size() > SizeBefore / 4 * 3)
+      Pieces *= 2;
   }
   return Error::success();
 }
@@ -136,9 +140,13 @@ Error run() {
   Reducer Search;
   if (Error Problem = Search.start(std::move(*Text)))
     return Problem;
+  for (int Signal : {SIGINT, SIGTERM})
+    std::signal(Signal, [](int) { Interrupted = true; });
   if (Error Problem = Search.reduce())
     return Problem;
-  return writeFile(Output, Search.smallest());
+  if (Error Problem = writeFile(Output, Search.smallest()))
+    return Problem;
+  return Interrupted ? makeError("interrupted; the text may shrink further") : Error::success();
 }
 
 } // namespace
