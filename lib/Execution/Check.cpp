@@ -6,32 +6,67 @@
 
 namespace nir::exec {
 
-Expected<Verdict> judge(const Trial &T, ArrayRef<Contender> Contenders) {
-  if (!T.Fault.empty())
-    return Verdict{Verdict::Inconclusive, T.Fault, {}};
-
-  Verdict V;
+static Error runContenders(const Trial &T, ArrayRef<Contender> Contenders,
+                           std::vector<Outputs> &Results) {
   for (const Contender &C : Contenders) {
-    Expected<Outputs> Results =
+    Expected<Outputs> Own =
         C.Runner ? C.Runner->run(T.Inputs) : Expected<Outputs>(T.Interpreted);
-    if (!Results)
-      return within(C.Name, Results.takeError());
-    V.Results.push_back(std::move(*Results));
+    if (!Own)
+      return within(C.Name, Own.takeError());
+    Results.push_back(std::move(*Own));
   }
+  return Error::success();
+}
+
+/// Empty if all agree with the first.
+static std::string describeDifferences(const Trial &T,
+                                       ArrayRef<Contender> Contenders,
+                                       ArrayRef<Outputs> Results) {
   auto Named = [&](size_t I) {
     return NamedOutputs{Contenders[I].Name,
-                        Contenders[I].Runner ? V.Results[I] : T.Interpreted};
+                        Contenders[I].Runner ? Results[I] : T.Interpreted};
   };
-  for (size_t I = 1; I < Contenders.size(); ++I) {
-    std::string Difference =
-        findDifference(T.Inputs, T.Interpreted, Named(0), Named(I));
-    if (Difference.empty())
-      continue;
-    V.Detail += (V.Detail.empty() ? "" : ". Also ") + Difference;
-    V.Result = Verdict::Mismatch;
+  std::string Text;
+  for (size_t I = 1; I < Contenders.size(); ++I)
+    if (std::string Difference =
+            findDifference(T.Inputs, T.Interpreted, Named(0), Named(I));
+        !Difference.empty())
+      Text += (Text.empty() ? "" : ". Also ") + Difference;
+  return Text;
+}
+
+Expected<Verdict> judge(ArrayRef<Trial> Trials,
+                        ArrayRef<Contender> Contenders) {
+  Verdict V;
+  V.Decisive = &Trials.front();
+  V.Detail = V.Decisive->weakness();
+  V.Result = V.Detail.empty() ? Verdict::Agree : Verdict::Inconclusive;
+  if (!V.Decisive->Fault.empty()) {
+    V.Coverage = V.Decisive->Facts.Coverage;
+    return V;
   }
-  if (V.Result == Verdict::Agree && !(V.Detail = T.weakness()).empty())
-    V.Result = Verdict::Inconclusive;
+
+  llvm::BitVector Interpreted;
+  V.Executed.resize(Contenders.size());
+  for (const Trial &T : Trials) {
+    std::vector<Outputs> Results;
+    if (Error E = runContenders(T, Contenders, Results))
+      return E;
+    ++V.NumTrials;
+    V.Checked += T.Tally.Checked;
+    V.Coverage = shareOf(Interpreted |= T.Interpreted.Executed);
+    for (size_t I = 0; I < Results.size(); ++I)
+      V.Executed[I] |= Results[I].Executed;
+    std::string Differences = describeDifferences(T, Contenders, Results);
+    if (V.Results.empty() || !Differences.empty())
+      V.Results = std::move(Results);
+    if (!Differences.empty()) {
+      V.Result = Verdict::Mismatch;
+      V.Detail = std::move(Differences);
+      V.Decisive = &T;
+      break;
+    }
+  }
   return V;
 }
 

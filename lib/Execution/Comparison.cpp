@@ -14,7 +14,6 @@ namespace {
 /// A bound above this share of the value, and of the usual size of its
 /// neighbours, is still enforced but does not count as a check.
 constexpr double LooseShare = 1.0 / 8;
-constexpr double FloatBits = 24;
 
 /// Where one value is in any engine's outputs, and what is known of it.
 struct OutputValue {
@@ -47,6 +46,9 @@ struct OutputValue {
 };
 
 using OutputVisitor = function_ref<void(const OutputValue &)>;
+/// Whether some bytes of a buffer are worth walking. Most are not.
+using SpanFilter =
+    function_ref<bool(uint32_t Buffer, size_t Offset, size_t Size)>;
 
 /// The float, or else the run of like bytes within a word, at `Offset`.
 OutputValue valueInBuffer(uint32_t Buffer, ArrayRef<ByteBound> Bounds,
@@ -77,13 +79,19 @@ OutputValue valueInBuffer(uint32_t Buffer, ArrayRef<ByteBound> Bounds,
 }
 
 void visitBuffer(uint32_t Buffer, const Outputs &Interpreted,
-                 OutputVisitor Visit) {
+                 SpanFilter Matters, OutputVisitor Visit) {
+  constexpr size_t SpanBytes = 64;
   size_t Size = Interpreted.Buffers[Buffer].size();
-  for (size_t Offset = 0; Offset < Size;) {
-    OutputValue Value =
-        valueInBuffer(Buffer, Interpreted.BufferBounds[Buffer], Size, Offset);
-    Visit(Value);
-    Offset += Value.Size;
+  for (size_t Start = 0; Start < Size; Start += SpanBytes) {
+    size_t End = std::min(Start + SpanBytes, Size);
+    if (!Matters(Buffer, Start, End - Start))
+      continue;
+    for (size_t Offset = Start; Offset < End;) {
+      OutputValue Value =
+          valueInBuffer(Buffer, Interpreted.BufferBounds[Buffer], Size, Offset);
+      Visit(Value);
+      Offset += Value.Size;
+    }
   }
 }
 
@@ -113,7 +121,7 @@ void visitTarget(uint32_t Index, const RenderTarget &Target,
 
 /// Calls `ForResource` with a function that walks one buffer or attachment.
 void visitResources(
-    const Scenario &Inputs, const Outputs &Interpreted,
+    const Scenario &Inputs, const Outputs &Interpreted, SpanFilter Matters,
     function_ref<void(function_ref<void(OutputVisitor)>)> ForResource) {
   for (uint32_t I = 0; I < Inputs.Buffers.size(); ++I) {
     if (!Inputs.Buffers[I].Writable)
@@ -124,7 +132,7 @@ void visitResources(
         View != Inputs.Images.end() && View->TexelFormat->ChannelBits[0] < 32;
     ForResource([&](OutputVisitor Visit) {
       IsNarrow ? visitNarrowTexels(*View, Interpreted, Visit)
-               : visitBuffer(I, Interpreted, Visit);
+               : visitBuffer(I, Interpreted, Matters, Visit);
     });
   }
   if (!Inputs.Graphics)
@@ -209,30 +217,30 @@ std::string OutputTally::weakness() const {
 OutputTally tallyOutputs(const Scenario &Inputs, const Outputs &Interpreted) {
   OutputTally Tally;
   llvm::DenseSet<uint64_t> Seen;
-  uint64_t NumInexact = 0;
-  visitResources(
-      Inputs, Interpreted, [&](function_ref<void(OutputVisitor)> Walk) {
-        double Usual = usualMagnitude(Interpreted, Walk);
-        Walk([&](const OutputValue &V) {
-          if (!V.Written)
-            return;
-          double Real = V.IsFloat ? V.realIn(Interpreted) : 0;
-          if (std::isnan(Real) || V.Bound == Unbounded ||
-              V.Bound > LooseShare * std::max(std::abs(Real), Usual)) {
-            ++Tally.LeftOut;
-            return;
-          }
-          ++Tally.Checked;
-          Seen.insert(V.bitsIn(Interpreted));
-          if (V.Bound > 0 && Real != 0 && V.Where != OutputValue::InDepth) {
-            Tally.Sharpness += std::clamp<double>(
-                std::log2(std::abs(Real) / V.Bound), 0, FloatBits);
-            ++NumInexact;
-          }
-        });
-      });
+  auto IsWritten = [&](uint32_t Buffer, size_t Offset, size_t Size) {
+    ArrayRef<ByteBound> Bounds = Interpreted.BufferBounds[Buffer];
+    return Offset < Bounds.size() &&
+           llvm::any_of(Bounds.drop_front(Offset).take_front(Size),
+                        [](const ByteBound &B) { return B.Written; });
+  };
+  visitResources(Inputs, Interpreted, IsWritten,
+                 [&](function_ref<void(OutputVisitor)> Walk) {
+                   double Usual = usualMagnitude(Interpreted, Walk);
+                   Walk([&](const OutputValue &V) {
+                     if (!V.Written)
+                       return;
+                     double Real = V.IsFloat ? V.realIn(Interpreted) : 0;
+                     if (std::isnan(Real) || V.Bound == Unbounded ||
+                         V.Bound >
+                             LooseShare * std::max(std::abs(Real), Usual)) {
+                       ++Tally.LeftOut;
+                       return;
+                     }
+                     ++Tally.Checked;
+                     Seen.insert(V.bitsIn(Interpreted));
+                   });
+                 });
   Tally.Distinct = Seen.size();
-  Tally.Sharpness = NumInexact ? Tally.Sharpness / NumInexact : FloatBits / 2;
   return Tally;
 }
 
@@ -242,8 +250,13 @@ std::string findDifference(const Scenario &Inputs, const Outputs &Interpreted,
   std::string Text;
   llvm::raw_string_ostream OS(Text);
   uint64_t Count = 0;
+  auto Differs = [&](uint32_t Buffer, size_t Offset, size_t Size) {
+    return std::memcmp(&A.Values.Buffers[Buffer][Offset],
+                       &B.Values.Buffers[Buffer][Offset], Size) != 0;
+  };
   visitResources(
-      Inputs, Interpreted, [&](function_ref<void(OutputVisitor)> Walk) {
+      Inputs, Interpreted, Differs,
+      [&](function_ref<void(OutputVisitor)> Walk) {
         Walk([&](const OutputValue &V) {
           if (agree(V, A.Values, B.Values, Shares * V.Bound) || Count++ > 0)
             return;

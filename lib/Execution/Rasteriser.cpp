@@ -263,13 +263,6 @@ void clearAttachments(const Draw &Call, Outputs &Results) {
 
 } // namespace
 
-Outputs initialOutputs(const Scenario &Inputs) {
-  Outputs Results;
-  for (const Buffer &B : Inputs.Buffers)
-    Results.Buffers.push_back(B.Contents);
-  return Results;
-}
-
 Error runDraw(const Draw &Call, GraphicsStages &Stages, Outputs &Results) {
   clearAttachments(Call, Results);
   Geometry Shaded;
@@ -283,16 +276,6 @@ Error runDraw(const Draw &Call, GraphicsStages &Stages, Outputs &Results) {
       return E;
   if (Shaded.Unknown)
     forgetPicture(Results);
-  return Error::success();
-}
-
-Error runDispatch(std::array<uint32_t, 3> Groups,
-                  function_ref<Error(std::array<uint32_t, 3>)> RunGroup) {
-  for (uint32_t Z = 0; Z < Groups[2]; ++Z)
-    for (uint32_t Y = 0; Y < Groups[1]; ++Y)
-      for (uint32_t X = 0; X < Groups[0]; ++X)
-        if (Error E = RunGroup({X, Y, Z}))
-          return E;
   return Error::success();
 }
 

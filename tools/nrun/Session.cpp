@@ -2,6 +2,7 @@
 
 #include "Session.h"
 
+#include "nir/Driver/Batch.h"
 #include "nir/Driver/Files.h"
 #include "nir/Driver/Reports.h"
 #include "nir/Execution/Picture.h"
@@ -24,17 +25,18 @@ static const char *wordFor(Verdict::Outcome Result) {
   return std::array{"agree", "inconclusive", "mismatch"}[Result];
 }
 
-Expected<Session::Lineup> Session::lineUp(const Subject &Input) {
+Expected<Session::Lineup> Session::lineUp(const Subject &Input,
+                                          StringRef CodeFile) {
   Lineup Result;
-  bool MixesTessellators = Wanted.Engines.size() > 1 && Wanted.usesVulkan();
-  if (Error E =
-          Input.createInterpreter(MixesTessellators).moveInto(Result.Reference))
-    return E;
   auto Enter = [&](const Subject &From, EngineKind Kind,
                    const std::string &Name) -> Error {
     std::unique_ptr<Engine> &Runner = Result.Owned.emplace_back();
+    bool IsGiven =
+        Kind == EngineKind::Valhall && &From == &Input && !CodeFile.empty();
     if (Kind != EngineKind::Interp || &From != &Input)
-      if (Error E = From.createEngine(Kind, Driver).moveInto(Runner))
+      if (Error E = (IsGiven ? From.loadCode(CodeFile)
+                             : From.createEngine(Kind, Driver))
+                        .moveInto(Runner))
         return within(Name, std::move(E));
     Result.Contenders.push_back({Name, Runner.get()});
     return Error::success();
@@ -49,14 +51,14 @@ Expected<Session::Lineup> Session::lineUp(const Subject &Input) {
   return Result;
 }
 
-/// The trial has been interpreted, unless one other engine runs given inputs.
-Expected<Trial> Session::prepare(const Subject &Input, Interpreter &Reference,
-                                 unsigned Run) const {
+/// The trials have been interpreted, unless one other engine runs given inputs.
+Expected<std::vector<Trial>> Session::prepare(const Subject &Input,
+                                              unsigned Run) const {
   if (Wanted.Given.empty()) {
     SearchOptions Search = Wanted.Search;
     Search.Seed += Run;
     Search.StepLimit = Wanted.StepLimit.value_or(Search.StepLimit);
-    return makeUpInputs(Input.interface(), Reference, Search);
+    return makeUpInputs(Input.interface(), *Reference, Search);
   }
   Trial T;
   if (Error E = buildScenario(Input.interface(), Wanted.Given[Run],
@@ -64,8 +66,10 @@ Expected<Trial> Session::prepare(const Subject &Input, Interpreter &Reference,
                     .moveInto(T.Inputs))
     return E;
   T.Inputs.StepLimit = Wanted.StepLimit.value_or(T.Inputs.StepLimit);
-  return Wanted.compares() ? runTrial(Reference, std::move(T.Inputs))
-                           : std::move(T);
+  std::vector<Trial> Trials;
+  Trials.push_back(Wanted.compares() ? runTrial(*Reference, std::move(T.Inputs))
+                                     : std::move(T));
+  return Trials;
 }
 
 Error Session::saveOutputs(const Scenario &Inputs, const Outputs &Results) {
@@ -105,36 +109,53 @@ Error Session::runAlone(StringRef Name, const Lineup &Engines, const Trial &T) {
   if (!T.Fault.empty())
     return makeError("no inputs were found on which it runs: " + T.Fault);
   const Contender &C = Engines.Contenders.front();
-  Expected<Outputs> Results =
-      (C.Runner ? *C.Runner : *Engines.Reference).run(T.Inputs);
+  Expected<Outputs> Results = (C.Runner ? *C.Runner : *Reference).run(T.Inputs);
   if (!Results)
     return within(C.Name, Results.takeError());
   printCounters(Name, C.Name, *Results);
   return saveOutputs(T.Inputs, *Results);
 }
 
-void Session::printVerdict(StringRef Name, const Trial &T, const Verdict &V,
-                           unsigned Run) {
+/// The share of the simulator's code that ran, if it was one of the engines.
+std::optional<double> Session::machineCoverage(const Verdict &V) const {
+  size_t Index =
+      llvm::find(Wanted.Engines, EngineKind::Valhall) - Wanted.Engines.begin();
+  if (Index == Wanted.Engines.size() || V.Executed.empty())
+    return std::nullopt;
+  return shareOf(V.Executed[Index]);
+}
+
+void Session::printVerdict(StringRef Name, const Verdict &V, unsigned Run) {
   OS << Name << ": ";
   if (Wanted.Given.size() > 1)
     OS << "run " << Run + 1 << ": ";
   else if (Wanted.NumSeeds > 1)
     OS << "seed " << Wanted.Search.Seed + Run << ": ";
   OS << wordFor(V.Result) << (V.Detail.empty() ? "" : ": ") << V.Detail << " ("
-     << T.Tally.Checked << " values checked, " << T.Tally.LeftOut
-     << " left out, " << static_cast<int>(100 * T.Facts.Coverage)
-     << "% of the code ran)\n";
+     << V.Decisive->Tally.Checked << " values checked, "
+     << V.Decisive->Tally.LeftOut << " left out";
+  if (V.NumTrials > 1)
+    OS << "; in " << V.NumTrials << " scenarios, " << V.Checked
+       << " values checked";
+  OS << ", " << static_cast<int>(100 * V.Coverage) << "% of the code ran";
+  if (std::optional<double> Share = machineCoverage(V))
+    OS << ", " << static_cast<int>(100 * *Share) << "% of the machine code";
+  OS << ")\n";
 }
 
 void Session::printJsonVerdict(StringRef Name, const Lineup &Engines,
-                               const Trial &T, const Verdict &V, unsigned Run) {
+                               const Verdict &V, unsigned Run) {
   OS << R"({"pipeline": )" << quoteJson(Name) << R"(, "seed": )"
      << Wanted.Search.Seed + (Wanted.Given.empty() ? Run : 0)
      << R"(, "result": ")" << wordFor(V.Result) << R"(", "detail": )"
-     << quoteJson(V.Detail) << R"(, "checked": )" << T.Tally.Checked
-     << R"(, "left_out": )" << T.Tally.LeftOut << R"(, "distinct": )"
-     << T.Tally.Distinct << R"(, "coverage": )"
-     << llvm::format("%.3f", T.Facts.Coverage) << R"(, "counters": {)";
+     << quoteJson(V.Detail) << R"(, "checked": )" << V.Decisive->Tally.Checked
+     << R"(, "left_out": )" << V.Decisive->Tally.LeftOut << R"(, "distinct": )"
+     << V.Decisive->Tally.Distinct << R"(, "coverage": )"
+     << llvm::format("%.3f", V.Coverage);
+  if (std::optional<double> Share = machineCoverage(V))
+    OS << R"(, "machine_coverage": )" << llvm::format("%.3f", *Share);
+  OS << R"(, "scenarios": )" << V.NumTrials << R"(, "checked_in_all": )"
+     << V.Checked << R"(, "counters": {)";
   for (size_t I = 0; I < V.Results.size(); ++I) {
     OS << (I ? ", " : "") << quoteJson(Engines.Contenders[I].Name) << ": {";
     llvm::ListSeparator Comma;
@@ -147,46 +168,65 @@ void Session::printJsonVerdict(StringRef Name, const Lineup &Engines,
 }
 
 Expected<bool> Session::compare(StringRef Name, const Lineup &Engines,
-                                const Trial &T, unsigned Run) {
-  Expected<Verdict> V = judge(T, Engines.Contenders);
+                                ArrayRef<Trial> Trials, unsigned Run) {
+  Expected<Verdict> V = judge(Trials, Engines.Contenders);
   if (!V)
     return V.takeError();
   if (Wanted.ReportsJson) {
-    printJsonVerdict(Name, Engines, T, *V, Run);
+    printJsonVerdict(Name, Engines, *V, Run);
   } else {
-    printVerdict(Name, T, *V, Run);
+    printVerdict(Name, *V, Run);
     for (size_t I = 0; I < V->Results.size(); ++I)
       printCounters(Name, Engines.Contenders[I].Name, V->Results[I]);
   }
   if (!V->Results.empty())
-    if (Error E = saveOutputs(T.Inputs, V->Results.front()))
+    if (Error E = saveOutputs(V->Decisive->Inputs, V->Results.front()))
       return E;
   return V->Result == Verdict::Agree ||
          (V->Result == Verdict::Inconclusive && Wanted.AllowsInconclusive);
 }
 
-Expected<bool> Session::process(const Subject &Input) {
-  StringRef Name = Input.name();
-  Expected<Lineup> Engines = lineUp(Input);
+Expected<bool> Session::runAll(const Subject &Input, StringRef Name,
+                               StringRef CodeFile) {
+  Expected<Lineup> Engines = lineUp(Input, CodeFile);
   if (!Engines)
     return Engines.takeError();
   bool Passed = true;
   for (unsigned Run = 0;
        Run < (Wanted.Given.empty() ? Wanted.NumSeeds : Wanted.Given.size());
        ++Run) {
-    Expected<Trial> T = prepare(Input, *Engines->Reference, Run);
-    if (!T)
-      return T.takeError();
+    if (Run == Prepared.size())
+      if (Error E = prepare(Input, Run).moveInto(Prepared.emplace_back()))
+        return E;
+    std::vector<Trial> Trials =
+        Wanted.CodeFiles.size() > 1 ? Prepared[Run] : std::move(Prepared[Run]);
     if (!Wanted.compares()) {
-      if (Error E = runAlone(Name, *Engines, *T))
+      if (Error E = runAlone(Name, *Engines, Trials.front()))
         return E;
       continue;
     }
-    Expected<bool> Agreed = compare(Name, *Engines, *T, Run);
+    Expected<bool> Agreed = compare(Name, *Engines, Trials, Run);
     if (!Agreed)
       return Agreed.takeError();
     Passed &= *Agreed;
     OS.flush();
   }
   return Passed;
+}
+
+Expected<bool> Session::process(const Subject &Input) {
+  bool MixesTessellators = Wanted.Engines.size() > 1 && Wanted.usesVulkan();
+  if (Error E = Input.createInterpreter(MixesTessellators).moveInto(Reference))
+    return E;
+  if (Wanted.CodeFiles.size() <= 1)
+    return runAll(Input, Input.name(),
+                  Wanted.CodeFiles.empty() ? "" : Wanted.CodeFiles.front());
+  bool AllPassed = true;
+  for (const std::string &File : Wanted.CodeFiles) {
+    Expected<bool> Passed = runAll(Input, File, File);
+    AllPassed &=
+        Passed ? *Passed
+               : reportError("nrun", within(File, Passed.takeError())) == 0;
+  }
+  return AllPassed;
 }

@@ -15,6 +15,8 @@ struct Request {
   std::vector<EngineKind> Engines;
   /// A second pipeline to compare with, on the one engine.
   const Subject *Other = nullptr;
+  /// Objects that the simulator runs in turn, in place of the compiled input.
+  std::vector<std::string> CodeFiles;
 
   /// The runs to make. If there are none, `NumSeeds` are made up.
   std::vector<exec::GivenInputs> Given;
@@ -45,23 +47,22 @@ public:
 private:
   /// The engines of one pipeline, which serve all of its runs.
   struct Lineup {
-    std::unique_ptr<exec::Interpreter> Reference;
     std::vector<std::unique_ptr<exec::Engine>> Owned;
     std::vector<exec::Contender> Contenders;
   };
 
-  Expected<Lineup> lineUp(const Subject &Input);
-  Expected<exec::Trial> prepare(const Subject &Input,
-                                exec::Interpreter &Reference,
-                                unsigned Run) const;
+  Expected<Lineup> lineUp(const Subject &Input, StringRef CodeFile);
+  Expected<std::vector<exec::Trial>> prepare(const Subject &Input,
+                                             unsigned Run) const;
+  Expected<bool> runAll(const Subject &Input, StringRef Name,
+                        StringRef CodeFile);
   Error runAlone(StringRef Name, const Lineup &Engines, const exec::Trial &T);
   Expected<bool> compare(StringRef Name, const Lineup &Engines,
-                         const exec::Trial &T, unsigned Run);
-  void printVerdict(StringRef Name, const exec::Trial &T,
-                    const exec::Verdict &V, unsigned Run);
+                         ArrayRef<exec::Trial> Trials, unsigned Run);
+  std::optional<double> machineCoverage(const exec::Verdict &V) const;
+  void printVerdict(StringRef Name, const exec::Verdict &V, unsigned Run);
   void printJsonVerdict(StringRef Name, const Lineup &Engines,
-                        const exec::Trial &T, const exec::Verdict &V,
-                        unsigned Run);
+                        const exec::Verdict &V, unsigned Run);
   void printCounters(StringRef Name, StringRef EngineName,
                      const exec::Outputs &Results);
   Error saveOutputs(const exec::Scenario &Inputs, const exec::Outputs &Results);
@@ -69,6 +70,9 @@ private:
   const Request &Wanted;
   raw_ostream &OS;
   exec::VulkanDriver Driver;
+  std::unique_ptr<exec::Interpreter> Reference;
+  /// The trials of each run so far, if they are to serve several objects.
+  std::vector<std::vector<exec::Trial>> Prepared;
 };
 
 } // namespace nir::nrun

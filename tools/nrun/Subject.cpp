@@ -38,7 +38,7 @@ Expected<Subject> Subject::load(const InputPaths &Paths,
     return E;
   S.OwnShaders = S.Code->shaders();
   // An object has only the stages that it was made with.
-  if (S.Target.CodeFile.empty())
+  if (!S.Target.CodeIsGiven)
     addStandIns(*S.Code, PipelineEditor(*S.Code));
   if (Error E = describeInterface(S.Code->shaders()).moveInto(S.Interface))
     return within(S.name(), std::move(E));
@@ -47,13 +47,17 @@ Expected<Subject> Subject::load(const InputPaths &Paths,
 
 StringRef Subject::name() const { return displayName(Source.Name); }
 
-Expected<valhall::Object> Subject::machineCode() const {
-  if (!Target.CodeFile.empty()) {
-    Expected<std::string> File = readFile(Target.CodeFile);
-    if (!File)
-      return File.takeError();
-    return valhall::readObject(*File, Target.CodeFile);
-  }
+Expected<std::unique_ptr<Engine>> Subject::loadCode(StringRef Path) const {
+  Expected<std::string> File = readFile(Path);
+  if (!File)
+    return File.takeError();
+  Expected<valhall::Object> Object = valhall::readObject(*File, Path);
+  if (!Object)
+    return Object.takeError();
+  return createValhallEngine(std::move(*Object), *Target.Core);
+}
+
+Expected<std::unique_ptr<Engine>> Subject::compileForSimulator() const {
   std::unique_ptr<Pipeline> P;
   if (Error E = importPipeline(Source, ImportForm::Flattened).moveInto(P))
     return E;
@@ -63,7 +67,7 @@ Expected<valhall::Object> Subject::machineCode() const {
       compile(*P, {Target.CodeGen, &Instruments, {}});
   if (!Result)
     return Result.takeError();
-  return std::move(Result->Code);
+  return createValhallEngine(std::move(Result->Code), *Target.Core);
 }
 
 /// The original modules; what has none is exported.
@@ -92,8 +96,5 @@ Subject::createEngine(EngineKind Kind, VulkanDriver &Driver) const {
     return createInterpreter(false);
   if (Kind == EngineKind::Vulkan)
     return createVulkanEngine(Driver);
-  Expected<valhall::Object> Object = machineCode();
-  if (!Object)
-    return Object.takeError();
-  return createValhallEngine(std::move(*Object), *Target.Core);
+  return compileForSimulator();
 }

@@ -23,8 +23,8 @@ struct TargetSettings {
   valhall::CodeGenOptions CodeGen;
   InstrumentOptions Watching;
   const valhall::Core *Core = nullptr;
-  /// If not empty, an object that stands for the compiled input.
-  std::string CodeFile;
+  /// Whether it is given objects, in place of the compiled input.
+  bool CodeIsGiven = false;
 };
 
 class Subject {
@@ -41,9 +41,11 @@ public:
   }
   Expected<std::unique_ptr<exec::Engine>>
   createEngine(EngineKind Kind, exec::VulkanDriver &Driver) const;
+  /// A simulator for the assembly text or object in that file.
+  Expected<std::unique_ptr<exec::Engine>> loadCode(StringRef Path) const;
 
 private:
-  Expected<valhall::Object> machineCode() const;
+  Expected<std::unique_ptr<exec::Engine>> compileForSimulator() const;
   Expected<std::unique_ptr<exec::Engine>>
   createVulkanEngine(exec::VulkanDriver &Driver) const;
 

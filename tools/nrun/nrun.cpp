@@ -40,10 +40,11 @@ cl::list<std::string> Against(
     "against",
     cl::desc("Compare with this pipeline; repeat it for each stage file"),
     cl::value_desc("input"), cl::cat(RunCategory));
-cl::opt<std::string>
-    CodeFile("code",
-             cl::desc("Simulate this object in place of compiling the input"),
-             cl::value_desc("file"), cl::cat(RunCategory));
+cl::list<std::string>
+    CodeFiles("code",
+              cl::desc("Simulate this object in place of compiling the input; "
+                       "repeat it to try several"),
+              cl::value_desc("file"), cl::cat(RunCategory));
 cl::opt<uint64_t> StepLimit("step-limit",
                             cl::desc("Stop a run after this many instructions"),
                             cl::value_desc("N"), cl::cat(RunCategory));
@@ -65,11 +66,11 @@ cl::opt<unsigned> Effort(
     cl::desc("How hard to look for inputs that run more code (default: 12)"),
     cl::value_desc("N"), cl::init(SearchOptions().Effort),
     cl::cat(MadeUpCategory));
-cl::opt<unsigned>
-    TargetSize("size",
-               cl::desc("The side of the picture in pixels (default: 16)"),
-               cl::value_desc("N"), cl::init(SearchOptions().TargetSize),
-               cl::cat(MadeUpCategory));
+cl::opt<unsigned> TargetSize("size",
+                             cl::desc("The side of the picture in pixels"),
+                             cl::value_desc("N"),
+                             cl::init(SearchOptions().TargetSize),
+                             cl::cat(MadeUpCategory));
 
 cl::OptionCategory GivenCategory("Given inputs");
 cl::list<unsigned> Groups("groups", cl::desc("The workgroups to dispatch"),
@@ -161,15 +162,16 @@ Error checkFlags(const Request &Wanted, size_t NumInputs) {
                      "-engine nor -against");
   if (!Compared.empty() && Wanted.Engines.size() < 2)
     return makeError("-compare needs at least two different engines");
-  if (!CodeFile.empty() &&
+  if (!CodeFiles.empty() &&
       !llvm::is_contained(Wanted.Engines, EngineKind::Valhall))
     return makeError("-code is for the valhall engine, which was not chosen");
-  if (NumInputs > 1 && !(Against.empty() && CodeFile.empty() && Dumps.empty() &&
-                         PictureFile.empty()))
+  if (NumInputs > 1 && !(Against.empty() && CodeFiles.empty() &&
+                         Dumps.empty() && PictureFile.empty()))
     return makeError("-against, -code, -dump and -png take a single pipeline");
   if (NumSeeds == 0)
     return makeError("-seeds: expected at least 1");
-  if (TargetSize == 0 || TargetSize > MaxTargetSize)
+  if ((TargetSize.getNumOccurrences() && TargetSize == 0) ||
+      TargetSize > MaxTargetSize)
     return makeError("-size: expected 1 to " + Twine(MaxTargetSize));
   return Error::success();
 }
@@ -181,6 +183,7 @@ Error readRequest(Request &Wanted) {
                          : llvm::is_contained(Compared, Kind))
       Wanted.Engines.push_back(Kind);
   Wanted.Search = {Seed, Effort, TargetSize};
+  Wanted.CodeFiles = CodeFiles;
   Wanted.NumSeeds = NumSeeds;
   if (StepLimit.getNumOccurrences())
     Wanted.StepLimit = StepLimit;
@@ -256,7 +259,7 @@ Error run(bool &Passed) {
       return E;
     Wanted.Other = &*Other;
   }
-  Target.CodeFile = CodeFile;
+  Target.CodeIsGiven = !CodeFiles.empty();
   Passed = true;
   for (const InputPaths &Paths : Batch) {
     Expected<Subject> Input = Subject::load(Paths, Reading, Target);

@@ -21,13 +21,24 @@ struct Verdict {
   enum Outcome : uint8_t { Agree, Inconclusive, Mismatch } Result = Agree;
   /// The first difference, or why the result is inconclusive.
   std::string Detail;
-  /// Those of each contender, unless the trial was not fit to be run.
+  /// The trial with that difference, or else the first.
+  const Trial *Decisive = nullptr;
+  /// Each contender's on that trial, unless it was not fit to be run.
   std::vector<Outputs> Results;
+
+  /// How many trials were run, and how many values were checked in all.
+  unsigned NumTrials = 0;
+  uint64_t Checked = 0;
+  /// The share of the NIR that ran in them.
+  double Coverage = 0;
+  /// For each contender, its `Outputs::Executed` over them.
+  std::vector<llvm::BitVector> Executed;
 };
 
-/// Runs each contender on the trial's scenario and compares the rest with the
-/// first. It is an error if one of them fails to run.
-Expected<Verdict> judge(const Trial &T, ArrayRef<Contender> Contenders);
+/// Runs each contender on each trial's scenario and compares the rest with the
+/// first, until one differs. It is an error if one of them fails to run. The
+/// first trial decides whether agreement is conclusive.
+Expected<Verdict> judge(ArrayRef<Trial> Trials, ArrayRef<Contender> Contenders);
 
 /// What a pipeline computes, kept in order to check it again after each pass.
 class ExecutionCheck {
@@ -35,7 +46,7 @@ public:
   static Expected<ExecutionCheck> record(const Pipeline &P, uint64_t Seed = 1);
 
   /// Why `verify` would prove little; empty if it would not.
-  std::string weakness() const { return Recorded.weakness(); }
+  std::string weakness() const { return Recorded.front().weakness(); }
   /// Fails if the pipeline no longer computes the same.
   Error verify(const Pipeline &P) const;
 
@@ -43,7 +54,7 @@ private:
   std::vector<const Shader *> withStandIns(const Pipeline &P) const;
 
   std::shared_ptr<Pipeline> StandIns;
-  Trial Recorded;
+  std::vector<Trial> Recorded;
 };
 
 } // namespace nir::exec

@@ -15,8 +15,6 @@ struct OutputTally {
   uint64_t LeftOut = 0;
   /// How many of the checked values differ from one another.
   uint64_t Distinct = 0;
-  /// For the inexact ones, the mean number of bits that are checked.
-  double Sharpness = 0;
 
   /// Why agreement would prove too little; empty if it would not.
   std::string weakness() const;

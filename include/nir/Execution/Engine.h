@@ -5,6 +5,8 @@
 
 #include "nir/Execution/Scenario.h"
 
+#include "llvm/ADT/BitVector.h"
+
 namespace nir::exec {
 
 /// What the interpreter knows of one byte that a shader has stored.
@@ -36,8 +38,15 @@ struct Outputs {
   /// From the software engines: the pixels that were, or may have been,
   /// written.
   std::vector<bool> Covered;
+  /// From the same: for each instruction of their code, whether it ran.
+  llvm::BitVector Executed;
   std::vector<Counter> Counters;
 };
+
+/// The share of the bits that are set; 1 if there are none.
+inline double shareOf(const llvm::BitVector &Bits) {
+  return Bits.empty() ? 1 : static_cast<double>(Bits.count()) / Bits.size();
+}
 
 /// One pipeline, specialized and ready to run on any number of scenarios.
 class Engine {

@@ -5,6 +5,7 @@
 #define NIR_EXECUTION_INTERPRETER_H
 
 #include "nir/Execution/Engine.h"
+#include "nir/Execution/Exposure.h"
 
 #include <memory>
 
@@ -19,14 +20,19 @@ struct RunFacts {
   uint64_t Steps = 0;
   /// The share of the pipeline's instructions that ran.
   double Coverage = 0;
-  /// The share of its arithmetic that gave something other than zero, and of
-  /// its conditions that came out both ways. The rest can hide faults.
-  double Activity = 0;
+  /// Empty unless the run was traced.
+  Exposure Exposed;
   /// The buffer whose end an access passed, and the size that it would take.
   uint32_t ShortBuffer = NoResource;
   uint64_t NeededSize = 0;
+  /// For each buffer, how much of it was accessed; all, if its size was asked
+  /// for.
+  std::vector<uint64_t> UsedBytes;
+  /// Whether another engine may access other places, since a branch or an
+  /// address was not known.
+  bool AccessesVary = false;
   /// The first thing that did no harm here but may on a device, such as a load
-  /// beyond an array, or from an address that is not known.
+  /// beyond an array.
   std::string Hazard;
 };
 
@@ -37,6 +43,13 @@ public:
   /// compared with `AnotherTessellator`, a mesh that may differ is unknown.
   static Expected<std::unique_ptr<Interpreter>>
   create(ArrayRef<const Shader *> Shaders, bool AnotherTessellator = false);
+
+  /// With `Tags`, the run is traced to find its exposure, and ends at a hazard.
+  virtual Expected<Outputs> run(const Scenario &Inputs,
+                                const InputTags *Tags) = 0;
+  Expected<Outputs> run(const Scenario &Inputs) final {
+    return run(Inputs, nullptr);
+  }
 
   /// Describes the last run.
   virtual const RunFacts &facts() const = 0;

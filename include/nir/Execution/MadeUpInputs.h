@@ -11,10 +11,11 @@ namespace nir::exec {
 
 struct SearchOptions {
   uint64_t Seed = 1;
-  /// How hard to try to run more of the code, once a scenario is conclusive.
+  /// How hard to try to expose more of the code, once a scenario is conclusive.
+  /// It is also the most scenarios that are kept.
   unsigned Effort = 12;
-  /// The side of the render targets.
-  uint32_t TargetSize = 16;
+  /// The side of the render targets; 0 leaves it to the search.
+  uint32_t TargetSize = 0;
   /// For each scenario that is tried.
   uint64_t StepLimit = 8'000'000;
 };
@@ -35,11 +36,14 @@ struct Trial {
 };
 
 /// Runs the interpreter on a scenario and weighs the result.
-Trial runTrial(Interpreter &Reference, Scenario Inputs);
+Trial runTrial(Interpreter &Reference, Scenario Inputs,
+               const InputTags *Tags = nullptr);
 
-/// The best scenario that a short search finds; always the same for one seed.
-Trial makeUpInputs(const PipelineInterface &Interface, Interpreter &Reference,
-                   const SearchOptions &Options);
+/// The best scenario that a short search finds, and then others that expose
+/// what it does not; always the same for one seed.
+std::vector<Trial> makeUpInputs(const PipelineInterface &Interface,
+                                Interpreter &Reference,
+                                const SearchOptions &Options);
 
 } // namespace nir::exec
 

@@ -26,6 +26,10 @@ struct Buffer {
   Bytes Contents;
   /// Whether shaders may write it; only then is it read back and compared.
   bool Writable = false;
+  /// If it is known to end in an array without a length: where that starts, and
+  /// its stride.
+  uint32_t ArrayStart = 0;
+  uint32_t ArrayStride = 0;
 };
 
 /// The device address of a buffer in the interpreter and the simulator. The
@@ -160,10 +164,10 @@ enum class Topology : uint8_t {
   Patches
 };
 
-/// A draw of a list of primitives without indices. The viewport is the whole
-/// target, with depths from 0 to 1. There is one sample and no culling,
-/// counter-clockwise is the front, depth is clamped and not clipped, the first
-/// vertex provokes, and the depth test always passes.
+/// A draw of a list of primitives without indices. Depths run from 0 to 1.
+/// There is one sample and no culling, counter-clockwise is the front, depth is
+/// clamped and not clipped, the first vertex provokes, and the depth test
+/// always passes.
 struct Draw {
   Topology Primitives = Topology::Triangles;
   uint32_t PatchSize = 3;
@@ -175,6 +179,8 @@ struct Draw {
 
   uint32_t Width = 32;
   uint32_t Height = 32;
+  /// The viewport reaches this far beyond the left, top, right and bottom.
+  std::array<uint32_t, 4> Overscan = {};
   std::vector<RenderTarget> Targets;
   /// Whether there is a D32_SFLOAT attachment, which is cleared to 1.
   bool HasDepth = false;
@@ -184,10 +190,12 @@ struct Draw {
         1, 2, 4, 3, 6, PatchSize}[static_cast<unsigned>(Primitives)];
   }
   std::array<float, 3> viewportScale() const {
-    return {Width * 0.5F, Height * 0.5F, 1};
+    auto [Left, Top, Right, Bottom] = Overscan;
+    return {(Left + Width + Right) * 0.5F, (Top + Height + Bottom) * 0.5F, 1};
   }
   std::array<float, 3> viewportOffset() const {
-    return {Width * 0.5F, Height * 0.5F, 0};
+    return {viewportScale()[0] - Overscan[0], viewportScale()[1] - Overscan[1],
+            0};
   }
 };
 
@@ -206,6 +214,10 @@ struct Scenario {
   /// The most instructions that the subgroups of a software engine may
   /// execute between them.
   uint64_t StepLimit = 200'000'000;
+
+  /// Whether the source is known to keep within its buffers, so that compiled
+  /// code must too.
+  bool StaysInBounds = false;
 
   const DescriptorBinding *findBinding(uint32_t Set, uint32_t Binding) const;
   /// The attribute at a location, or nothing if there is no such element.

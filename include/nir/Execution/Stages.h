@@ -5,6 +5,7 @@
 #define NIR_EXECUTION_STAGES_H
 
 #include "nir/Execution/Engine.h"
+#include "nir/Execution/Lanes.h"
 
 namespace nir::exec {
 

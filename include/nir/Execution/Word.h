@@ -10,11 +10,6 @@
 
 namespace nir::exec {
 
-/// The lanes of a subgroup. Lanes 4k to 4k+3 are a quad; bit 0 is x, bit 1 is
-/// y.
-constexpr unsigned NumLanes = 16;
-using LaneMask = uint16_t;
-
 /// The bound of a value that is undefined or hangs on an unstable decision.
 constexpr float Unbounded = std::numeric_limits<float>::infinity();
 

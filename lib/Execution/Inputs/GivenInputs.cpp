@@ -174,7 +174,8 @@ Expected<Scenario> buildScenario(const PipelineInterface &Interface,
                                  const GivenInputs &Given, uint64_t Seed) {
   Recipe Choices;
   Choices.Seed = Seed;
-  Scenario Inputs = followRecipe(Interface, Choices);
+  InputTags Tags;
+  Scenario Inputs = followRecipe(Interface, Choices, Tags);
   if (Error E = giveDescriptors(Inputs, Given))
     return E;
   if (Error E = checkComplete(Interface, Given))

@@ -2,7 +2,7 @@
 
 #include "nir/Execution/Interface.h"
 
-#include "../Interpreter/Layout.h"
+#include "../Layout.h"
 #include "../Usage.h"
 
 #include "nir/Execution/Stages.h"
@@ -137,6 +137,8 @@ private:
   /// addresses.
   bool UsesAddresses = false;
   bool TooLarge = false;
+  /// A binding that is used both as a buffer and as something else.
+  std::optional<std::pair<uint32_t, uint32_t>> Conflict;
 };
 
 /// `At` holds what is known so far of the scalars inside `Ty`.
@@ -222,6 +224,8 @@ void InterfaceReader::addDescriptor(const Variable &Var,
   });
   if (Old == Result.Resources.end())
     return Result.Resources.push_back(std::move(New));
+  if (New.Used && Old->Used && New.Layouts.empty() != Old->Layouts.empty())
+    Conflict.emplace(New.Set, New.Binding);
   // Of the variables at one binding, those that are used decide what is there.
   if (New.Used && (!Old->Used || New.ComparesDepth))
     std::swap(*Old, New);
@@ -326,6 +330,10 @@ Expected<PipelineInterface> InterfaceReader::run() {
   }
   for (const Shader *S : Shaders)
     addShader(*S);
+  if (Conflict)
+    return makeError("binding " + Twine(Conflict->first) + "." +
+                     Twine(Conflict->second) +
+                     " is used both as a buffer and as an image or sampler");
   if (TooLarge)
     return makeError(
         "a block or an array of descriptors is too large to be given values");

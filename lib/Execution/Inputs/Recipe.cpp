@@ -1,484 +1,59 @@
-// Makes up the contents of a scenario.
-//
-// Values are chosen so that most shaders do something with them: matrices are
-// near the identity, other floats are positive and near one, textures are
-// smooth, and the first two components of an attribute span a large triangle.
+// The ways in which a search changes a recipe.
 
 #include "Recipe.h"
 
-#include "nir/Execution/Sampling.h"
-
-#include "llvm/Support/MathExtras.h"
-
-#include <cmath>
-#include <cstring>
-#include <numbers>
+#include "llvm/ADT/SmallSet.h"
 
 namespace nir::exec {
-namespace {
 
-struct FloatRange {
-  float Low, High;
-};
-
-constexpr uint32_t IntegerValues[] = {0,  1,  2,  3,  4,   5,   8,  13,
-                                      16, 24, 32, 64, 128, 256, 512};
-/// Long enough for the unrolled loops of a kernel, and for their remainders.
-constexpr uint32_t KernelSizes[] = {768, 1792, 3840, 4096, 7936};
-constexpr FloatRange MemberRanges[] = {{0.25, 1},   {-1, 1}, {1, 4},
-                                       {0.02, 0.2}, {4, 32}, {1, 1},
-                                       {-1, -0.25}, {0, 0}};
-constexpr FloatRange ArrayRanges[] = {{-1, 1}, {0.25, 1}, {-8, 8}, {0.02, 0.1}};
-constexpr FloatRange AttributeRanges[] = {{-1, 1},    {0, 1}, {-0.4, 0.4},
-                                          {0.5, 1.5}, {0, 4}, {-2, 2}};
-constexpr std::array<uint32_t, 3> ImageExtents[] = {
-    {16, 32, 4}, {8, 4, 2}, {64, 32, 4}};
-
-/// How to fill the integers of an array without a length.
-enum class IntegerFill : uint8_t {
-  Small,
-  AnyBits,
-  /// Reads as moderate floats of any width, in case that is what they are.
-  FloatLike,
-  Sequence,
-  Zero,
-  NumFills
-};
-
-constexpr uint32_t NumPrimitives = 4;
-/// An array of descriptors repeats this many different ones.
-constexpr uint32_t MaxDistinctDescriptors = 3;
-constexpr size_t UsualArrayBytes = 2048;
-constexpr float FullTurn = 2 * std::numbers::pi_v<float>;
-
-void writeInteger(uint8_t *To, unsigned Size, uint64_t Value) {
-  std::memcpy(To, &Value, Size);
+static void turnKnob(Setting &S, Random &Source) {
+  S.Choice = (S.Choice + 1 + Source.below(S.NumChoices - 1)) % S.NumChoices;
 }
 
-void writeFloat(uint8_t *To, unsigned Size, float Value) {
-  static const Format &Half = *Format::named("r16f");
-  if (Size == 2)
-    Half.encode({Word::ofFloat(Value)}, To);
-  else
-    writeInteger(To, Size, std::bit_cast<uint32_t>(Value));
+size_t Recipe::countDistinctIntegers() const {
+  llvm::SmallSet<uint8_t, 16> Seen;
+  for (const auto &[K, S] : Settings)
+    if (K.About == Knob::Integer)
+      Seen.insert(S.Choice);
+  return Seen.size();
 }
 
-/// Near the identity. As a projection it gives unequal, positive w and depths
-/// between 0 and 1.
-float matrixElement(const Field &F, float Perspective, Random &Source) {
-  if (F.Rows == 4 && F.Row == 2)
-    return (F.Column >= 2 ? 0.45F : 0) + Source.between(-0.05, 0.05);
-  float Scale = F.Row == 3 ? Perspective : 1;
-  return (F.Row == F.Column) + Scale * Source.between(-0.09, 0.09);
+bool Recipe::turnKnobs(const TagSet &Parts, Random &Source) {
+  SmallVector<Setting *> Involved;
+  for (auto &[K, S] : Settings)
+    if (Parts[S.Part])
+      Involved.push_back(&S);
+  if (Involved.empty())
+    return false;
+  for (unsigned Turns = 1 + Source.below(1 + Involved.size() / 3); Turns > 0;
+       --Turns)
+    turnKnob(*Involved[Source.below(Involved.size())], Source);
+  return true;
 }
 
-/// As a corner and a size, or as two corners, it covers most of the target.
-float rectangleElement(unsigned Component, Random &Source) {
-  return Component < 2 ? Source.between(-1.1, -0.6) : Source.between(1.4, 2);
-}
-
-uint64_t integerElement(IntegerFill Fill, size_t Index, Random &Source) {
-  switch (Fill) {
-  case IntegerFill::Small:
-    return Source.below(8);
-  case IntegerFill::AnyBits:
-    return Source.next();
-  case IntegerFill::FloatLike:
-    return (Source.next() & 0x81FF81FF81FF81FF) | 0x3E003E003E003E00;
-  case IntegerFill::Sequence:
-    return Index ^ 1;
-  default:
-    return 0;
+bool Recipe::lowerIntegers(const TagSet &Parts, Random &Source) {
+  SmallVector<Setting *> Involved;
+  for (auto &[K, S] : Settings)
+    if (K.About == Knob::Integer && Parts[S.Part] && S.Choice > 1)
+      Involved.push_back(&S);
+  // Indices and counts of all kinds are safe among the first few values.
+  constexpr unsigned NumSmall = 4;
+  for (size_t Turns = (Involved.size() + 1) / 2; Turns > 0; --Turns) {
+    uint8_t &Choice = Involved[Source.below(Involved.size())]->Choice;
+    Choice = 1 + Source.below(std::clamp<unsigned>(Choice, 2, NumSmall) - 1);
   }
+  return !Involved.empty();
 }
 
-class ScenarioMaker {
-public:
-  ScenarioMaker(const PipelineInterface &Interface, Recipe &Choices)
-      : Interface(Interface), Choices(Choices), Root(Choices.Seed) {}
-  Scenario run();
-
-private:
-  unsigned choose(Knob K, unsigned NumChoices, unsigned Usual = 0) {
-    Setting Initial = {static_cast<uint8_t>(Usual),
-                       static_cast<uint8_t>(NumChoices)};
-    return Choices.Settings.try_emplace(K, Initial).first->second.Choice;
-  }
-  template <class T, size_t N> const T &choose(Knob K, const T (&Options)[N]) {
-    return Options[choose(K, N)];
-  }
-  uint32_t addBuffer(std::string Name, size_t Size, bool Writable) {
-    Result.Buffers.push_back({std::move(Name), Bytes(Size), Writable});
-    return Result.Buffers.size() - 1;
-  }
-  Bytes &contents(uint32_t Buffer) {
-    return Buffer == NoResource ? Result.PushConstants
-                                : Result.Buffers[Buffer].Contents;
-  }
-
-  uint64_t integerMember(uint64_t Subject, Random &Source);
-  float floatMember(const Field &F, uint64_t Subject, Random &Source);
-  void makePointees();
-  void fillMembers(uint32_t Buffer, const BlockLayout &Layout,
-                   uint64_t Subject);
-  void fillArray(uint32_t Buffer, const BlockLayout &Layout, uint64_t Subject);
-  uint32_t makeBlock(const std::string &Name, ArrayRef<uint32_t> Layouts,
-                     bool Writable, uint64_t Subject);
-  void fillImage(const Image &View, Random Source);
-  void fillWithMatrices(const Image &View, Random Source);
-  uint32_t makeImage(const std::string &Name, const Resource &R,
-                     uint64_t Subject);
-  uint32_t makeSampler(const Resource &R, uint64_t Subject);
-  void bind(const Resource &R);
-  void makeAttribute(VertexAttribute &A, const Draw &Call);
-  void makeDraw();
-
-  const PipelineInterface &Interface;
-  Recipe &Choices;
-  Random Root;
-  /// How unequal w is. With less, derivatives are bounded more closely.
-  float Perspective = 1;
-  Scenario Result;
-};
-
-uint64_t ScenarioMaker::integerMember(uint64_t Subject, Random &Source) {
-  constexpr unsigned NumValues = std::size(IntegerValues);
-  unsigned Usual =
-      llvm::find(IntegerValues, Choices.UsualInteger) - IntegerValues;
-  unsigned NumSizes = Interface.Graphics ? 0 : std::size(KernelSizes);
-  unsigned Choice =
-      choose({Knob::Integer, Subject}, NumValues + NumSizes + 2, Usual);
-  if (Choice < NumValues)
-    return IntegerValues[Choice];
-  if (Choice < NumValues + NumSizes)
-    return KernelSizes[Choice - NumValues];
-  return Choice == NumValues + NumSizes ? Source.below(8) : Source.next();
-}
-
-float ScenarioMaker::floatMember(const Field &F, uint64_t Subject,
-                                 Random &Source) {
-  bool MayBeRectangle = F.Rows == 4 && F.Columns < 4;
-  if (MayBeRectangle &&
-      choose({Knob::Rectangle, Subject}, 2, Choices.UsuallyRectangles))
-    return F.Column == 0 ? rectangleElement(F.Row, Source)
-                         : Source.between(0.1, 0.5);
-  // It is rare, though possible, that a matrix is better off as plain numbers.
-  if (F.Columns > 1 && choose({Knob::Matrix, Subject}, 8) != 1)
-    return matrixElement(F, Perspective, Source);
-  FloatRange Range = choose({Knob::Float, Subject}, MemberRanges);
-  return Source.between(Range.Low, Range.High);
-}
-
-void ScenarioMaker::fillMembers(uint32_t Buffer, const BlockLayout &Layout,
-                                uint64_t Subject) {
-  Random Values = Root.fork(Buffer);
-  for (const Field &F : Layout.Fields) {
-    Random Source = Values.fork(F.Offset);
-    uint8_t *To = &contents(Buffer)[F.Offset];
-    uint64_t Member = Subject << 24 | F.Member;
-    if (F.Kind == Field::Address) {
-      Result.Pointers.push_back({Buffer, F.Offset, NoResource});
-    } else if (F.Kind == Field::Integer) {
-      writeInteger(To, F.Size, integerMember(Member, Source));
-    } else {
-      writeFloat(To, F.Size, floatMember(F, Member, Source));
-    }
-  }
-}
-
-void ScenarioMaker::fillArray(uint32_t Buffer, const BlockLayout &Layout,
-                              uint64_t Subject) {
-  auto Has = [&](auto Kind) {
-    return llvm::any_of(Layout.Element,
-                        [&](const Field &F) { return F.Kind == Kind; });
-  };
-  FloatRange Range = Has(Field::Float)
-                         ? choose({Knob::ArrayFloats, Subject}, ArrayRanges)
-                         : FloatRange();
-  // Integers beside floats, and narrow ones, are more often data than indices.
-  IntegerFill Fill = IntegerFill::Small;
-  if (Has(Field::Float) || Layout.Element.front().Size < 4)
-    Fill = Has(Field::Float) ? IntegerFill::AnyBits : IntegerFill::FloatLike;
-  if (Has(Field::Integer))
-    Fill = static_cast<IntegerFill>(
-        choose({Knob::ArrayIntegers, Subject},
-               static_cast<unsigned>(IntegerFill::NumFills),
-               static_cast<unsigned>(Fill)));
-  Random Source = Root.fork(Buffer);
-  Bytes &Data = contents(Buffer);
-  for (size_t Index = 0; Index < (Data.size() - Layout.Size) / Layout.Stride;
-       ++Index)
-    for (const Field &F : Layout.Element) {
-      size_t Offset = F.Offset + Index * Layout.Stride;
-      if (F.Kind == Field::Address)
-        Result.Pointers.push_back(
-            {Buffer, static_cast<uint32_t>(Offset), NoResource});
-      else if (F.Kind == Field::Integer)
-        writeInteger(&Data[Offset], F.Size,
-                     integerElement(Fill, Index, Source));
-      else
-        writeFloat(&Data[Offset], F.Size,
-                   F.Columns > 1 ? matrixElement(F, Perspective, Source)
-                                 : Source.between(Range.Low, Range.High));
-    }
-}
-
-uint32_t ScenarioMaker::makeBlock(const std::string &Name,
-                                  ArrayRef<uint32_t> Layouts, bool Writable,
-                                  uint64_t Subject) {
-  size_t Size = 0;
-  for (uint32_t Index : Layouts) {
-    const BlockLayout &L = Interface.Layouts[Index];
-    size_t Wanted = L.Size;
-    if (L.Stride)
-      Wanted += llvm::alignTo(UsualArrayBytes, L.Stride);
-    Size = std::max(Size, Wanted);
-  }
-  if (auto Needed = Choices.BufferSizes.find(Name);
-      Needed != Choices.BufferSizes.end())
-    Size = std::max(Size, Needed->second);
-  uint32_t Buffer =
-      addBuffer(Name, llvm::alignTo(std::max<size_t>(Size, 1), 16), Writable);
-
-  // Of several views of an array, one decides what its bytes are.
-  unsigned View = Layouts.size() > 1
-                      ? choose({Knob::Alias, Subject},
-                               std::min<size_t>(Layouts.size(), 255))
-                      : 0;
-  if (!Layouts.empty() && Interface.Layouts[Layouts[View]].Stride)
-    fillArray(Buffer, Interface.Layouts[Layouts[View]], Subject);
-  for (uint32_t Index : Layouts)
-    fillMembers(Buffer, Interface.Layouts[Index], Subject);
-  return Buffer;
-}
-
-/// Each channel is a wave that fits the image, so that it wraps smoothly.
-void ScenarioMaker::fillImage(const Image &View, Random Source) {
-  const Format &F = *View.TexelFormat;
-  std::array<std::array<float, 3>, 4> Phases;
-  for (auto &Channel : Phases)
-    for (float &Phase : Channel)
-      Phase = Source.between(0, 1);
-
-  uint8_t *To = contents(View.Storage).data();
-  for (unsigned Level = 0; Level < View.Levels; ++Level) {
-    size_t NumTexels =
-        (View.levelOffset(Level + 1) - View.levelOffset(Level)) / F.bytes();
-    for (size_t Index = 0; Index < NumTexels; ++Index, To += F.bytes()) {
-      size_t Rest = Index / View.Samples;
-      std::array<float, 3> At;
-      for (unsigned Axis = 0; Axis < 3; ++Axis) {
-        At[Axis] =
-            (Rest % View.extent(Axis, Level) + 0.5F) / View.extent(Axis, Level);
-        Rest /= View.extent(Axis, Level);
-      }
-      if (View.Shape == ImageShape::Cube) {
-        At = cubeDirection(Rest % 6, At[0], At[1]);
-        for (float &Component : At)
-          Component /= 4;
-        Rest /= 6;
-      }
-      Word4 Texel;
-      for (unsigned C = 0; C < F.numChannels(); ++C) {
-        float Value = 0.55F + 0.015F * Level + Source.between(-0.005, 0.005);
-        for (unsigned Axis = 0; Axis < 3; ++Axis)
-          Value += 0.12F * std::sin(FullTurn * (At[Axis] + Phases[C][Axis]) +
-                                    Rest + Index % View.Samples);
-        Texel[C] =
-            F.isInteger() ? Word{Source.below(16)} : Word::ofFloat(Value);
-      }
-      F.encode(Texel, To);
-    }
-  }
-}
-
-/// Each four texels are the columns of a matrix, as in a table of bones.
-void ScenarioMaker::fillWithMatrices(const Image &View, Random Source) {
-  Bytes &Data = contents(View.Storage);
-  unsigned Size = View.TexelFormat->bytes();
-  for (size_t Index = 0; Index < Data.size() / Size; ++Index) {
-    Field F = {Field::Float, 4, 4, 4, 0, static_cast<uint8_t>(Index % 4)};
-    Word4 Texel;
-    for (; F.Row < 4; ++F.Row)
-      Texel[F.Row] = Word::ofFloat(matrixElement(F, Perspective, Source));
-    View.TexelFormat->encode(Texel, &Data[Index * Size]);
-  }
-}
-
-uint32_t ScenarioMaker::makeImage(const std::string &Name, const Resource &R,
-                                  uint64_t Subject) {
-  Image View = R.View;
-  bool IsSampled = R.Kind == DescriptorKind::CombinedImageSampler ||
-                   R.Kind == DescriptorKind::SampledImage;
-  constexpr unsigned NumExtents = std::size(ImageExtents);
-  unsigned Choice = choose({Knob::ImageSize, Subject}, 2 * NumExtents);
-  auto [Width, Height, Depth] = ImageExtents[Choice % NumExtents];
-  switch (View.Shape) {
-  case ImageShape::Line:
-  case ImageShape::TexelBuffer:
-    View.Extent = {Width * Depth, 1, 1};
-    break;
-  case ImageShape::Plane:
-    View.Extent = {Width, Height, 1};
-    break;
-  case ImageShape::Volume:
-    View.Extent = {Width, Height / 2, Depth};
-    break;
-  case ImageShape::Cube:
-    View.Extent = {Width / 2, Width / 2, 1};
-    break;
-  }
-  if (R.Kind == DescriptorKind::InputAttachment)
-    View.Extent = {Choices.TargetSize, Choices.TargetSize, 1};
-  if (View.Shape == ImageShape::Cube)
-    View.Layers = View.Arrayed ? 12 : 6;
-  else if (View.Arrayed)
-    View.Layers = 8;
-  if (IsSampled && View.Samples == 1 && Choice < NumExtents)
-    View.Levels = 3;
-  View.Storage = addBuffer(Name, View.levelOffset(View.Levels), R.Writable);
-  bool MayHoldMatrices = R.Fetched && !View.TexelFormat->isInteger();
-  if (MayHoldMatrices && choose({Knob::Texels, Subject}, 2, !View.Arrayed))
-    fillWithMatrices(View, Root.fork(View.Storage));
-  else
-    fillImage(View, Root.fork(View.Storage));
-  Result.Images.push_back(View);
-  return Result.Images.size() - 1;
-}
-
-uint32_t ScenarioMaker::makeSampler(const Resource &R, uint64_t Subject) {
-  constexpr Sampler States[] = {
-      {Filter::Linear, Filter::Linear, Wrap::Repeat, {}},
-      {Filter::Linear, Filter::Linear, Wrap::MirroredRepeat, {}},
-      {Filter::Nearest, Filter::Nearest, Wrap::Repeat, {}},
-      {Filter::Linear, Filter::Nearest, Wrap::ClampToEdge, {}}};
-  Sampler State = choose({Knob::SamplerState, Subject}, States);
-  if (R.View.TexelFormat && R.View.TexelFormat->isInteger())
-    State.TexelFilter = State.LevelFilter = Filter::Nearest;
-  if (R.ComparesDepth)
-    State.Compare = DepthCompare::LessOrEqual;
-  Result.Samplers.push_back(State);
-  return Result.Samplers.size() - 1;
-}
-
-void ScenarioMaker::bind(const Resource &R) {
-  DescriptorBinding Binding = {R.Set,   R.Binding, R.Kind,
-                               R.Count, {},        R.AttachmentIndex};
-  uint64_t Subject = Result.Bindings.size() + 1;
-  // Descriptors that are written through must not share their memory.
-  constexpr uint32_t MaxWritableDescriptors = 64;
-  uint32_t Distinct = std::min(R.Count, R.Writable ? MaxWritableDescriptors
-                                                   : MaxDistinctDescriptors);
-  for (uint32_t I = 0; I < Distinct; ++I) {
-    std::string Name = std::to_string(R.Set) + "." + std::to_string(R.Binding);
-    if (R.Count > 1)
-      Name += "[" + std::to_string(I) + "]";
-    Descriptor &D = Binding.Elements.emplace_back();
-    if (!R.Layouts.empty())
-      D.Buffer = makeBlock("buffer " + Name, R.Layouts, R.Writable, Subject);
-    else if (R.Kind != DescriptorKind::Sampler)
-      D.Image = makeImage("image " + Name, R, Subject);
-    if (R.Kind == DescriptorKind::Sampler ||
-        R.Kind == DescriptorKind::CombinedImageSampler)
-      D.Sampler = makeSampler(R, Subject);
-  }
-  Result.Bindings.push_back(std::move(Binding));
-}
-
-void ScenarioMaker::makeAttribute(VertexAttribute &A, const Draw &Call) {
-  const Format &F = *A.ElementFormat;
-  uint32_t Count = Call.FirstVertex + Call.NumVertices;
-  A.Storage = addBuffer("attribute " + std::to_string(A.Location),
-                        size_t{Count} * F.bytes(), false);
-  FloatRange Range = choose({Knob::Attribute, A.Location}, AttributeRanges);
-  bool IsRectangle = choose({Knob::RectangleAttribute, A.Location}, 2,
-                            Choices.UsuallyRectangles);
-  float Middle = (Range.Low + Range.High) / 2;
-  float Radius = Range.High - Middle;
-  Random Source = Root.fork(A.Storage);
-  float Angle = Source.between(0, FullTurn);
-  float Turn = FullTurn / 3;
-  for (uint32_t Vertex = 0; Vertex < Count; ++Vertex) {
-    // Every other triangle faces backwards.
-    bool StartsTriangle = Vertex % 3 == 0;
-    Turn = StartsTriangle ? -Turn : Turn;
-    Angle += StartsTriangle ? Source.between(0, FullTurn)
-                            : Turn * Source.between(0.85, 1.15);
-    float Reach = Radius * Source.between(0.7, 1);
-    float Values[] = {
-        Middle + Reach * std::cos(Angle), Middle + Reach * std::sin(Angle),
-        Middle + Radius * Source.between(0.1, 0.9),
-        Range.High * (1 + Perspective * Source.between(-0.2, 0.1))};
-    for (unsigned C = 0; C < 4 && IsRectangle; ++C)
-      Values[C] = rectangleElement(C, Source);
-    Word4 Element;
-    for (unsigned C = 0; C < 4; ++C)
-      Element[C] = F.isInteger() ? Word{Source.below(2 * Range.High + 2)}
-                                 : Word::ofFloat(Values[C]);
-    F.encode(Element, &contents(A.Storage)[Vertex * F.bytes()]);
-  }
-}
-
-void ScenarioMaker::makeDraw() {
-  Draw Call = *Interface.Graphics;
-  Call.Width = Call.Height = Choices.TargetSize;
-  Call.NumVertices = NumPrimitives * Call.verticesPerPrimitive();
-  // Shaders that index a table by vertex may not have four primitives' worth.
-  constexpr struct {
-    uint32_t Divisor, FirstVertex, FirstInstance, NumInstances;
-  } Extents[] = {{1, 0, 0, 1}, {2, 3, 1, 2}, {2, 0, 0, 1}, {4, 0, 0, 1}};
-  const auto &Extent = choose({Knob::Groups, 0}, Extents);
-  Call.NumVertices /= Extent.Divisor;
-  Call.FirstVertex = Extent.FirstVertex;
-  Call.FirstInstance = Extent.FirstInstance;
-  Call.NumInstances = Extent.NumInstances;
-  for (VertexAttribute &A : Call.Attributes)
-    makeAttribute(A, Call);
-  for (RenderTarget &Target : Call.Targets)
-    if (Target.DualSource)
-      Target.Clear.fill(std::bit_cast<uint32_t>(0.75F));
-  Result.Graphics = std::move(Call);
-}
-
-/// Pointees may hold pointers in turn, so after the first few they are shared.
-void ScenarioMaker::makePointees() {
-  constexpr size_t MaxPointees = 8;
-  uint32_t First = Result.Buffers.size();
-  for (size_t I = 0; I < Result.Pointers.size(); ++I) {
-    if (I < MaxPointees)
-      makeBlock("pointee " + std::to_string(I), Interface.Pointees, true,
-                Interface.Resources.size() + 1 + I);
-    Pointer &P = Result.Pointers[I];
-    P.Target = First + I % MaxPointees;
-    writeInteger(&contents(P.Holder)[P.Offset], 8, addressOfBuffer(P.Target));
-  }
-}
-
-Scenario ScenarioMaker::run() {
-  constexpr float Perspectives[] = {1, 0.05, 0.01};
-  if (Interface.Graphics)
-    Perspective = choose({Knob::Perspective, 0}, Perspectives);
-  for (const Resource &R : Interface.Resources)
-    bind(R);
-  for (uint32_t Index : Interface.PushConstants) {
-    const BlockLayout &L = Interface.Layouts[Index];
-    Result.PushConstants.resize(std::max<size_t>(Result.PushConstants.size(),
-                                                 llvm::alignTo(L.Size, 4)));
-    fillMembers(NoResource, L, 0);
-  }
-  makePointees();
-  if (Interface.Graphics)
-    makeDraw();
-  else
-    for (unsigned Axis = 0; Axis < 3; ++Axis)
-      Result.Groups[Axis] = 1 + choose({Knob::Groups, Axis}, Axis == 0 ? 3 : 2);
-  return std::move(Result);
-}
-
-} // namespace
-
-Scenario followRecipe(const PipelineInterface &Interface, Recipe &Choices) {
-  return ScenarioMaker(Interface, Choices).run();
+void Recipe::turnKnobsAlike(Random &Source) {
+  constexpr Knob::Topic Topics[] = {Knob::Perspective, Knob::SamplerState,
+                                    Knob::Attribute,   Knob::ArrayFloats,
+                                    Knob::Tone,        Knob::ArrayIntegers,
+                                    Knob::ImageSize};
+  for (Knob::Topic About : Topics)
+    if (uint64_t Choice = Source.next(); Source.below(3) == 0)
+      for (auto &[K, S] : Settings)
+        S.Choice = K.About == About ? Choice % S.NumChoices : S.Choice;
 }
 
 } // namespace nir::exec

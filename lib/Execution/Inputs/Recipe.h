@@ -3,35 +3,14 @@
 #ifndef NIR_LIB_EXECUTION_INPUTS_RECIPE_H
 #define NIR_LIB_EXECUTION_INPUTS_RECIPE_H
 
+#include "Random.h"
+
+#include "nir/Execution/Exposure.h"
 #include "nir/Execution/Interface.h"
 
 #include <map>
 
 namespace nir::exec {
-
-/// SplitMix64, which gives the same numbers on every host.
-class Random {
-public:
-  explicit Random(uint64_t Seed) : State(Seed) {}
-
-  uint64_t next() {
-    uint64_t Z = State += 0x9E3779B97F4A7C15;
-    Z = (Z ^ (Z >> 30)) * 0xBF58476D1CE4E5B9;
-    Z = (Z ^ (Z >> 27)) * 0x94D049BB133111EB;
-    return Z ^ (Z >> 31);
-  }
-  uint32_t below(uint32_t Limit) { return next() % Limit; }
-  float between(float Low, float High) {
-    return Low + (High - Low) * ((next() >> 11) * 0x1p-53);
-  }
-  /// An independent sequence, named by `Key`.
-  Random fork(uint64_t Key) const {
-    return Random(Random(State).next() ^ Random(~Key).next());
-  }
-
-private:
-  uint64_t State;
-};
 
 /// One thing that can be chosen in several ways.
 struct Knob {
@@ -46,9 +25,12 @@ struct Knob {
     Alias,
     Attribute,
     RectangleAttribute,
+    SharedAttribute,
     ImageSize,
     Texels,
+    Tone,
     SamplerState,
+    Viewport,
     Groups
   } About;
   /// Which member, buffer, attribute, image or axis.
@@ -60,23 +42,40 @@ struct Knob {
 struct Setting {
   uint8_t Choice;
   uint8_t NumChoices;
+  /// The part of the scenario that it shapes.
+  Tag Part;
 };
 
 struct Recipe {
   uint64_t Seed = 0;
   /// The value of each integer member whose knob is not yet set.
   uint32_t UsualInteger = 1;
-  /// Whether four floats whose knob is not yet set are taken for a rectangle.
-  bool UsuallyRectangles = false;
+  /// How the other knobs of a draw start out.
+  enum Style : uint8_t {
+    Plain,
+    /// Little changes from pixel to pixel, so bounds stay close.
+    Calm,
+    /// Four floats are a rectangle, and quads are instanced.
+    Rectangles
+  } UsualStyle = Plain;
   /// The side of the render targets.
   uint32_t TargetSize = 16;
   std::map<Knob, Setting> Settings;
   /// Buffers that have proved too small, by name, with the size they need.
   std::map<std::string, size_t> BufferSizes;
+
+  size_t countDistinctIntegers() const;
+  /// Turns a few of the knobs of `Parts`. Returns whether there are any.
+  bool turnKnobs(const TagSet &Parts, Random &Source);
+  /// Makes some integers among them smaller. Returns whether any could be.
+  bool lowerIntegers(const TagSet &Parts, Random &Source);
+  /// Some gains come only once every sampler, say, is set alike.
+  void turnKnobsAlike(Random &Source);
 };
 
 /// Makes up a scenario, adding to the recipe any knob that it lacks.
-Scenario followRecipe(const PipelineInterface &Interface, Recipe &Choices);
+Scenario followRecipe(const PipelineInterface &Interface, Recipe &Choices,
+                      InputTags &Tags);
 
 } // namespace nir::exec
 

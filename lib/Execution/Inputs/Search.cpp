@@ -1,14 +1,13 @@
-// Searches for a good scenario by hill climbing, with the interpreter as judge.
+// Searches for a few good scenarios, with the interpreter as judge.
 //
 // Sizes, strides and counts tend to be consistent when they are all equal, so
-// the search first gives every integer one value. It then turns a few knobs of
-// the best recipe at a time, and keeps whatever is no worse.
+// the search first gives every integer one value. It then turns a few knobs at
+// a time. It climbs towards the best single scenario, on which the verdict
+// rests, and on the way keeps each that exposes something that none did before.
 
-#include "Recipe.h"
+#include "Findings.h"
 
-#include "nir/Execution/MadeUpInputs.h"
-
-#include "llvm/ADT/SmallSet.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <cmath>
 
@@ -20,6 +19,8 @@ constexpr uint32_t KernelIntegers[] = {16, 32, 256, 4, 1};
 constexpr uint32_t DrawIntegers[] = {1, 2, 0};
 
 constexpr size_t MaxBufferSize = size_t{4} << 20;
+/// What a buffer that is written may grow to once a scenario is conclusive.
+constexpr size_t MaxRefinedOutputSize = size_t{256} << 10;
 /// Most inputs that take longer than this are on their way to an endless loop.
 constexpr uint64_t InitialPatience = 400'000;
 /// When to give up on finding a conclusive scenario.
@@ -28,39 +29,62 @@ constexpr uint64_t MaxStepsInLimits = 6;
 /// Cheap scenarios get more attempts: a unit of effort is this many steps, and
 /// a scenario costs some for itself and for each of its bytes.
 constexpr uint64_t StepsPerEffort = 40'000;
-constexpr uint64_t StepsPerScenario = 4'000;
-constexpr uint64_t BytesPerStep = 4;
-/// Beyond this share of active code, it is not worth looking further.
-constexpr double AmpleActivity = 0.97;
-constexpr uint64_t AmpleVariety = 16;
+constexpr uint64_t StepsPerScenario = 1'000;
+constexpr uint64_t BytesPerStep = 32;
+constexpr uint64_t WrittenBytesPerStep = 12;
 
 /// Whether the outputs are all alike, as when a kernel's main loop never runs.
 bool isDull(const OutputTally &Tally) {
   return Tally.Distinct < std::min<uint64_t>(4, Tally.Checked / 4);
 }
 
-/// Equal integers would hide a compiler that takes one for another.
-size_t countDistinctIntegers(const Recipe &Choices) {
-  llvm::SmallSet<uint8_t, 16> Seen;
-  for (const auto &[K, S] : Choices.Settings)
-    if (K.About == Knob::Integer)
-      Seen.insert(S.Choice);
-  return Seen.size();
+uint64_t costInSteps(const Trial &T) {
+  uint64_t Cost = T.Facts.Steps + StepsPerScenario;
+  for (const Buffer &B : T.Inputs.Buffers)
+    Cost +=
+        B.Contents.size() / (B.Writable ? WrittenBytesPerStep : BytesPerStep);
+  return Cost;
 }
 
-double scoreOf(const Trial &T, const Recipe &Choices) {
-  constexpr double Tier = 20;
+double scoreOf(const Attempt &A) {
+  constexpr double Tier = 30;
+  const Trial &T = A.Result;
   if (!T.Fault.empty())
     return T.Facts.Coverage - 2 * Tier;
   double Total = T.Tally.Checked + T.Tally.LeftOut;
-  double Share = Total > 0 ? T.Tally.Checked / Total : 0;
+  // Among a handful of values, a high share is mostly luck.
+  double Share =
+      T.Tally.Checked / (Total + std::min(std::sqrt(Total) + 1, 4.0));
+  double Exposed = std::log2(1 + T.Facts.Exposed.Shown.count());
   double Variety = std::log2(1 + std::min<uint64_t>(T.Tally.Distinct, 256)) / 8;
   double Cost = std::log2(1 + T.Facts.Steps / 1e5) / 100;
   if (!T.Tally.weakness().empty())
-    return (Total > 0) + 3 * Share + T.Facts.Coverage / 2 - Cost - Tier;
-  double Sharpness = std::min(T.Tally.Sharpness, 16.0) / 32;
-  return T.Facts.Coverage + 2 * T.Facts.Activity + Share + Variety + Sharpness +
-         0.005 * countDistinctIntegers(Choices) - Cost;
+    return (Total > 0) + 3 * Share + T.Facts.Coverage / 2 + Exposed / 2 - Cost -
+           Tier;
+  // Equal integers would hide a compiler that takes one for another.
+  return T.Facts.Coverage + Exposed + Share + Variety +
+         0.005 * A.Choices.countDistinctIntegers() - Cost;
+}
+
+/// Cuts each array down to the elements that were used, which brings out code
+/// that reads too far. Returns whether any got shorter.
+bool trimBuffers(Trial &T) {
+  bool Trimmed = false;
+  for (size_t I = 0; I < T.Inputs.Buffers.size() && T.Inputs.StaysInBounds;
+       ++I) {
+    Buffer &B = T.Inputs.Buffers[I];
+    if (!B.ArrayStride)
+      continue;
+    uint64_t Used = std::max<uint64_t>(T.Facts.UsedBytes[I], B.ArrayStart + 1);
+    uint64_t Size = llvm::alignTo(
+        B.ArrayStart + llvm::alignTo(Used - B.ArrayStart, B.ArrayStride), 4);
+    if (Size >= B.Contents.size())
+      continue;
+    B.Contents.resize(Size);
+    T.Interpreted.Buffers[I].resize(Size);
+    Trimmed = true;
+  }
+  return Trimmed;
 }
 
 class InputSearch {
@@ -69,11 +93,15 @@ public:
               const SearchOptions &Options)
       : Interface(Interface), Reference(Reference), Options(Options),
         Source(Options.Seed) {}
-  Trial run();
+  std::vector<Trial> run();
 
 private:
+  bool isRefining() const { return Best && Best->Result.weakness().empty(); }
+  uint64_t stepLimit() const;
   Trial follow(Recipe &Choices);
-  void attempt(Recipe Choices);
+  std::shared_ptr<const Attempt> attempt(Recipe Choices);
+  void attemptAndRepair(Recipe Choices);
+  TagSet suspects(const Trial &T);
   Recipe variation();
   bool isDone() const;
 
@@ -81,9 +109,9 @@ private:
   Interpreter &Reference;
   const SearchOptions &Options;
   Random Source;
-  Recipe BestRecipe;
-  Trial Best;
+  std::shared_ptr<const Attempt> Best;
   double BestScore = -INFINITY;
+  Findings Found;
   /// The step limit for now. It grows while nothing conclusive fits in it.
   uint64_t Patience = InitialPatience;
   unsigned Attempts = 0;
@@ -91,123 +119,172 @@ private:
   /// Those of the two above that followed the first conclusive scenario.
   unsigned Refinements = 0;
   uint64_t RefinementSteps = 0;
+  /// The refinements since the last that was worth its while.
+  unsigned Fruitless = 0;
 };
+
+uint64_t InputSearch::stepLimit() const {
+  uint64_t Limit = std::min(Patience, Options.StepLimit);
+  if (!isRefining() || isDull(Best->Result.Tally))
+    return Limit;
+  // One endless loop must not use up all of the effort.
+  return std::min(Limit, std::max(Options.Effort * StepsPerEffort / 4,
+                                  4 * Best->Result.Facts.Steps));
+}
 
 /// Runs a recipe, enlarging its buffers until every access fits.
 Trial InputSearch::follow(Recipe &Choices) {
   for (;;) {
-    Scenario Inputs = followRecipe(Interface, Choices);
-    Inputs.StepLimit = std::min(Patience, Options.StepLimit);
-    Trial T = runTrial(Reference, std::move(Inputs));
-    Steps += T.Facts.Steps + StepsPerScenario;
-    for (const Buffer &B : T.Inputs.Buffers)
-      Steps += B.Contents.size() / BytesPerStep;
-    if (T.Facts.ShortBuffer == NoResource || T.Facts.NeededSize > MaxBufferSize)
+    InputTags Tags;
+    Scenario Inputs = followRecipe(Interface, Choices, Tags);
+    Inputs.StepLimit = stepLimit();
+    Trial T = runTrial(Reference, std::move(Inputs),
+                       Options.Effort > 0 ? &Tags : nullptr);
+    Steps += costInSteps(T);
+    if (T.Facts.ShortBuffer == NoResource)
       return T;
     const Buffer &Short = T.Inputs.Buffers[T.Facts.ShortBuffer];
-    size_t Size =
-        std::max<size_t>(2 * T.Facts.NeededSize, 4 * Short.Contents.size());
+    size_t Limit =
+        Short.Writable && isRefining() ? MaxRefinedOutputSize : MaxBufferSize;
+    size_t Size = std::min(
+        std::max<size_t>(2 * T.Facts.NeededSize, 4 * Short.Contents.size()),
+        Limit);
     size_t &Recorded = Choices.BufferSizes[Short.Name];
-    if (std::min(Size, MaxBufferSize) <= Recorded)
+    if (T.Facts.NeededSize > Limit || Size <= Recorded)
       return T;
-    Recorded = std::min(Size, MaxBufferSize);
+    Recorded = Size;
   }
 }
 
-void InputSearch::attempt(Recipe Choices) {
+std::shared_ptr<const Attempt> InputSearch::attempt(Recipe Choices) {
   uint64_t StepsBefore = Steps;
   Trial T = follow(Choices);
-  if (Attempts++ > 0 && Best.weakness().empty()) {
+  ++Attempts;
+  if (isRefining()) {
     ++Refinements;
+    ++Fruitless;
     RefinementSteps += Steps - StepsBefore;
   }
-  if (T.Facts.Steps > Patience &&
-      (!Best.weakness().empty() || isDull(Best.Tally)))
+  if (T.Facts.Steps > Patience && (!isRefining() || isDull(Best->Result.Tally)))
     Patience *= 2;
-  double Score = scoreOf(T, Choices);
-  if (Score < BestScore)
-    return;
-  BestScore = Score;
-  Best = std::move(T);
-  BestRecipe = std::move(Choices);
+  // Other engines count their steps differently.
+  T.Inputs.StepLimit = std::max(Options.StepLimit, 16 * T.Facts.Steps);
+  T.Inputs.StaysInBounds = T.Fault.empty() && !T.Facts.AccessesVary;
+  auto New = std::make_shared<const Attempt>(
+      Attempt{std::move(Choices), std::move(T)});
+  constexpr size_t WorthwhileGainsPerWhole = 200;
+  if (Found.consider(New) > Found.numShown() / WorthwhileGainsPerWhole)
+    Fruitless = 0;
+  if (double Score = scoreOf(*New); Score >= BestScore) {
+    BestScore = Score;
+    Best = New;
+  }
+  return New;
+}
+
+/// Most runs that fail do so by an index, a size or a count that is too large.
+void InputSearch::attemptAndRepair(Recipe Choices) {
+  constexpr unsigned MaxRepairs = 2;
+  for (unsigned Repairs = 0;; ++Repairs) {
+    std::shared_ptr<const Attempt> Latest = attempt(Choices);
+    Choices = Latest->Choices;
+    if (Latest->Result.Fault.empty() || Repairs == MaxRepairs || isDone() ||
+        !Choices.lowerIntegers(Latest->Result.Facts.Exposed.Blamed, Source))
+      return;
+  }
+}
+
+/// Some of what may keep a trial from being conclusive.
+TagSet InputSearch::suspects(const Trial &T) {
+  const Exposure &Exposed = T.Facts.Exposed;
+  if (Exposed.Blamed.any() || Exposed.NearMisses.empty())
+    return Exposed.Blamed;
+  return Exposed.NearMisses[Source.below(Exposed.NearMisses.size())].Sources;
 }
 
 Recipe InputSearch::variation() {
-  Recipe Choices = BestRecipe;
+  const Attempt *Start = Best.get();
+  TagSet Parts;
+  if (!isRefining()) {
+    if (Source.below(2))
+      Parts = suspects(Start->Result);
+  } else if (const Goal *G =
+                 Source.below(3) ? Found.nextGoal(Source) : nullptr) {
+    Start = G->Start.get();
+    Parts = G->Wanted.Sources;
+  } else if (!Found.attempts().empty() && Source.below(2)) {
+    Start = Found.attempts()[Source.below(Found.attempts().size())].get();
+  }
+
+  Recipe Choices = Start->Choices;
   // A draw's luck is in its geometry and matrices, which only the seed changes.
-  if (Source.below(4) < (Interface.Graphics ? 2U : 1U))
+  if (Source.below(4) < (Interface.Graphics ? 3U : 1U))
     Choices.Seed = Source.next();
-  unsigned NumKnobs = Choices.Settings.size();
-  auto AnyKnob = [&] {
-    return std::next(Choices.Settings.begin(), Source.below(NumKnobs));
-  };
+  if (Choices.turnKnobs(Parts, Source))
+    return Choices;
   if (Source.below(4) == 0) {
-    // Some gains come only once every sampler, say, is set alike.
-    constexpr Knob::Topic Topics[] = {Knob::Perspective,   Knob::SamplerState,
-                                      Knob::Attribute,     Knob::ArrayFloats,
-                                      Knob::ArrayIntegers, Knob::ImageSize};
-    for (Knob::Topic About : Topics)
-      if (uint64_t Choice = Source.next(); Source.below(3) == 0)
-        for (auto &[K, S] : Choices.Settings)
-          S.Choice = K.About == About ? Choice % S.NumChoices : S.Choice;
+    Choices.turnKnobsAlike(Source);
     return Choices;
   }
-  for (unsigned Turns = 1 + Source.below(2 + NumKnobs / 8); Turns > 0;
-       --Turns) {
-    Setting &S = AnyKnob()->second;
-    S.Choice = Source.below(S.NumChoices);
-  }
+  Parts = Start->Result.Facts.Exposed.Read;
+  Choices.turnKnobs(Parts.any() ? Parts.set(LaunchTag) : Parts.set(), Source);
   return Choices;
 }
 
 bool InputSearch::isDone() const {
   if (Attempts >= MaxAttempts || Steps / MaxStepsInLimits > Options.StepLimit)
     return true;
-  if (Attempts == 0 || !Best.weakness().empty())
+  if (!isRefining())
     return false;
-  // Outputs that are few or all alike would hide most faults, so try harder.
-  bool Varied = Best.Tally.Distinct >= AmpleVariety;
-  bool Ample = Varied && Best.Facts.Activity >= AmpleActivity;
-  if (Ample && countDistinctIntegers(BestRecipe) == 0)
+  if (Found.areAmple() && Best->Choices.countDistinctIntegers() == 0)
     return true;
-  uint64_t Effort = uint64_t{Options.Effort} * (Varied               ? 1
-                                                : isDull(Best.Tally) ? 12
-                                                                     : 2);
+  // Outputs that are all alike would hide most faults, so try harder.
+  uint64_t Effort =
+      uint64_t{Options.Effort} * (isDull(Best->Result.Tally) ? 12 : 1);
   // A kernel is given each of the usual integers, whatever they cost.
   uint64_t Least = Interface.Graphics
                        ? Effort / 3
                        : std::min<uint64_t>(Effort, std::size(KernelIntegers));
   return Refinements >= Least &&
-         (Ample || RefinementSteps >= Effort * StepsPerEffort);
+         (Found.areAmple() || RefinementSteps >= Effort * StepsPerEffort ||
+          Fruitless >= Effort * (Interface.Graphics ? 2 : 8));
 }
 
-Trial InputSearch::run() {
-  ArrayRef<uint32_t> Integers = KernelIntegers;
+std::vector<Trial> InputSearch::run() {
+  // Many small pictures show more than a few large ones.
+  uint32_t TargetSize = Options.TargetSize ? Options.TargetSize
+                        : Options.Effort   ? 8
+                                           : 16;
+  auto Start = [&](uint32_t Integer, Recipe::Style Style) {
+    if (!isDone())
+      attemptAndRepair({Source.next(), Integer, Style, TargetSize, {}, {}});
+  };
+  for (uint32_t Integer :
+       Interface.Graphics ? ArrayRef<uint32_t>(DrawIntegers) : KernelIntegers)
+    if (!Best || Best->Choices.countDistinctIntegers() > 0)
+      Start(Integer, Recipe::Plain);
   if (Interface.Graphics)
-    Integers = DrawIntegers;
-  for (bool Rectangles : {false, true})
-    for (uint32_t Usual : Integers) {
-      if (isDone() || (Rectangles && !Interface.Graphics))
-        break;
-      attempt({Source.next(), Usual, Rectangles, Options.TargetSize, {}, {}});
-      if (countDistinctIntegers(BestRecipe) == 0)
-        break;
-    }
-  if (!Interface.Graphics)
+    for (Recipe::Style Style : {Recipe::Calm, Recipe::Rectangles})
+      Start(Best->Choices.UsualInteger, Style);
+  else
     RefinementSteps = 0;
   while (!isDone())
-    attempt(variation());
-  // Other engines count their steps differently.
-  Best.Inputs.StepLimit = std::max(Options.StepLimit, 16 * Best.Facts.Steps);
-  return std::move(Best);
+    attemptAndRepair(variation());
+
+  std::vector<Trial> Chosen = Found.select(Best->Result, Options.Effort);
+  for (Trial &T : llvm::drop_begin(Chosen))
+    trimBuffers(T);
+  if (Trial Tight = Chosen.front(); Options.Effort > 0 && trimBuffers(Tight))
+    Chosen.push_back(std::move(Tight));
+  return Chosen;
 }
 
 } // namespace
 
-Trial runTrial(Interpreter &Reference, Scenario Inputs) {
+Trial runTrial(Interpreter &Reference, Scenario Inputs, const InputTags *Tags) {
   Trial T;
   T.Inputs = std::move(Inputs);
-  Expected<Outputs> Results = Reference.run(T.Inputs);
+  Expected<Outputs> Results = Reference.run(T.Inputs, Tags);
   T.Facts = Reference.facts();
   if (!Results) {
     T.Fault = toString(Results.takeError());
@@ -219,16 +296,18 @@ Trial runTrial(Interpreter &Reference, Scenario Inputs) {
   return T;
 }
 
-Trial makeUpInputs(const PipelineInterface &Interface, Interpreter &Reference,
-                   const SearchOptions &Options) {
-  Trial First = InputSearch(Interface, Reference, Options).run();
-  if (First.weakness().empty() || !First.Fault.empty() || Options.Effort == 0)
+std::vector<Trial> makeUpInputs(const PipelineInterface &Interface,
+                                Interpreter &Reference,
+                                const SearchOptions &Options) {
+  std::vector<Trial> First = InputSearch(Interface, Reference, Options).run();
+  if (First[0].weakness().empty() || !First[0].Fault.empty() ||
+      Options.Effort == 0)
     return First;
   // A climb can end on a low hill, so start once more from elsewhere.
   SearchOptions Again = Options;
   Again.Seed = ~Options.Seed;
-  Trial Second = InputSearch(Interface, Reference, Again).run();
-  return Second.weakness().empty() ? std::move(Second) : std::move(First);
+  std::vector<Trial> Second = InputSearch(Interface, Reference, Again).run();
+  return Second[0].weakness().empty() ? Second : First;
 }
 
 } // namespace nir::exec

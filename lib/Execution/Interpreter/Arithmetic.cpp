@@ -174,6 +174,19 @@ Word resizeToWord(Datum Value, unsigned Size, TypeKind Kind) {
 
 void Operation::apply(const Register *const *Operands, LaneMask Lanes,
                       Register &Result) const {
+  bool IsAlike =
+      !std::has_single_bit(Lanes) && isFloatOp(Opcode) &&
+      std::all_of(Operands, Operands + NumOperands,
+                  [&](const Register *R) { return R->isAlike(Lanes); });
+  if (!IsAlike)
+    return applyToEach(Operands, Lanes, Result);
+  unsigned First = *LanesOf(Lanes);
+  applyToEach(Operands, laneBit(First), Result);
+  Result.spread(First, Lanes);
+}
+
+void Operation::applyToEach(const Register *const *Operands, LaneMask Lanes,
+                            Register &Result) const {
   std::array<Datum, MaxALUOperands> Values;
   auto Gather = [&](unsigned Lane) {
     for (unsigned I = 0; I < NumOperands; ++I)

@@ -33,6 +33,10 @@ struct Operation {
   Datum operator()(Datum A, Datum B) const;
   void apply(const Register *const *Operands, LaneMask Lanes,
              Register &Result) const;
+
+private:
+  void applyToEach(const Register *const *Operands, LaneMask Lanes,
+                   Register &Result) const;
 };
 
 /// What a 32-bit float may become if it is kept in 16 bits.

@@ -5,8 +5,6 @@
 namespace nir::exec {
 namespace {
 
-constexpr LaneMask quadOf(unsigned Lane) { return 0xF << (Lane & ~3U); }
-
 uint64_t sourceLane(const Inst &I, unsigned Lane, uint64_t Selector) {
   switch (I.op()) {
   case Op::ShuffleXor:
@@ -39,7 +37,7 @@ Datum Subgroup::derivative(Value V, unsigned Axis, bool Fine, unsigned Lane) {
   Datum Result = Difference(Own);
   if (!Fine)
     Result = coverBoth(Result, Difference(Own ^ 3), V.bitSize());
-  bool WholeQuad = !(quadOf(Lane) & (~Active | Doubted));
+  bool WholeQuad = !(quadsOf(laneBit(Lane)) & (~Active | Doubted));
   return WholeQuad ? Result : Datum::unknown(Result.Bits);
 }
 

@@ -27,6 +27,7 @@ void Subgroup::doubtBranch(LaneMask Lanes) {
 void Subgroup::doubtFrame(Frame &F, LaneMask Lanes) {
   if (!(Lanes & ~F.Doubted))
     return;
+  M->Facts.AccessesVary = true;
   F.Doubted |= Lanes;
   Doubted |= Lanes;
   // Other invocations may look before the frame ends. No lane is named, so the
@@ -77,10 +78,9 @@ void Subgroup::forgetEffects(const Effects &Changes, LaneMask Lanes) {
     forgetVariable(*Var, Lanes);
   for (const Inst *Reference : Changes.References) {
     // Whatever the lane, a reference is into one variable.
-    const Register &Argument =
-        Registers[Layout->FirstArgument + Reference->get(attr::Index)];
-    Place P = Place::decode(Argument.get(*LanesOf(Lanes ? Lanes : Active)),
-                            Reference->mode());
+    Place P = Place::decode(
+        argument(*Reference).get(*LanesOf(Lanes ? Lanes : Active)),
+        Reference->mode());
     forgetVariable(Code.variable(P.Region), Lanes);
   }
   if (Changes.GroupMemory)

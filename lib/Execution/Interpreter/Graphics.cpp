@@ -1,7 +1,7 @@
 // The five graphics stages, as the rasteriser drives them.
 
+#include "../Layout.h"
 #include "../Shapes.h"
-#include "Layout.h"
 #include "Runs.h"
 #include "Tessellator.h"
 #include "Varyings.h"
@@ -35,6 +35,8 @@ Varyings outputsOf(const Program &Code, const Subgroup &S, unsigned Lane) {
   Varyings Result;
   for (const InterfaceScalar &Output : Code.outputs())
     Result.write(Output, S.cell(Output.Cell).get(Lane));
+  if (S.flows())
+    S.traceVertex(Lane);
   return Result;
 }
 
@@ -56,6 +58,7 @@ public:
   Error shadeVertices(VertexWave &Wave) override;
   Error expandPrimitives(Geometry &Shaded) override;
   Error shadeFragments(FragmentWave &Wave) override;
+  void showPicture(FlowGraph &Flows) const;
 
 private:
   StageRunner *stage(Stage S) {
@@ -76,6 +79,7 @@ private:
   Datum fragmentInput(const InterfaceScalar &Input, unsigned Lane) const;
   void takeFragmentOutput(const InterfaceScalar &Output, Datum Value,
                           unsigned Lane, FragmentWave &Wave);
+  void traceFragments(const Subgroup &S, const FragmentWave &Wave);
 
   std::array<int32_t, 2> pixelOf(unsigned Lane) const override {
     return {static_cast<int32_t>(Fragments->Lanes[Lane].X),
@@ -99,6 +103,8 @@ private:
   std::array<Strips, NumLanes> Emitted;
   std::array<uint32_t, NumLanes> NumEmitted = {};
   const FragmentWave *Fragments = nullptr;
+  /// If the run is traced: by pixel, the outputs of its latest fragment.
+  std::vector<SmallVector<Sighting, 0>> Picture;
   /// Whether the bounds leave it open which primitives there are at all.
   bool GeometryUnknown = false;
 };
@@ -418,19 +424,46 @@ Error InterpretedStages::shadeFragments(FragmentWave &Wave) {
   for (const InterfaceScalar &Output : Runner->program().outputs())
     for (unsigned Lane : LanesOf(Wave.Covered))
       takeFragmentOutput(Output, S.cell(Output.Cell).get(Lane), Lane, Wave);
+  if (S.flows())
+    traceFragments(S, Wave);
   return Error::success();
+}
+
+void InterpretedStages::traceFragments(const Subgroup &S,
+                                       const FragmentWave &Wave) {
+  Picture.resize(size_t{Call.Width} * Call.Height);
+  for (unsigned Lane : LanesOf(Wave.Covered)) {
+    auto &Pixel =
+        Picture[size_t{Wave.Lanes[Lane].Y} * Call.Width + Wave.Lanes[Lane].X];
+    Pixel.clear();
+    if (!(Wave.Doubtful >> Lane & 1))
+      for (const InterfaceScalar &Output :
+           stage(Stage::Fragment)->program().outputs())
+        Pixel.push_back(
+            Sighting::of(S.cell(Output.Cell), Output.BitSize, Lane));
+  }
+}
+
+void InterpretedStages::showPicture(FlowGraph &Flows) const {
+  for (const auto &Pixel : Picture)
+    for (Sighting Output : Pixel)
+      Flows.show(Output);
 }
 
 } // namespace
 
-Error interpretDraw(StageRunners &Stages, const Scenario &Inputs,
-                    bool AnotherTessellator, Outputs &Results) {
+Error interpretDraw(StageRunners &Stages, Machine &Run, bool AnotherTessellator,
+                    Outputs &Results) {
+  const Scenario &Inputs = Run.Inputs;
   if (Stages[unsigned(Stage::TessEval)].has_value() !=
       (Inputs.Graphics->Primitives == Topology::Patches))
     return makeError(
         "patches are drawn with tessellation shaders, and only with them");
   InterpretedStages Shaders(Stages, Inputs, AnotherTessellator);
-  return runDraw(*Inputs.Graphics, Shaders, Results);
+  Error Result = runDraw(*Inputs.Graphics, Shaders, Results);
+  if (Run.Flows)
+    Shaders.showPicture(*Run.Flows);
+  return Result;
 }
 
 } // namespace nir::exec

@@ -45,22 +45,25 @@ public:
       Stages[unsigned(S->stage())].emplace(*S);
   }
 
-  Expected<Outputs> run(const Scenario &Inputs) override;
+  Expected<Outputs> run(const Scenario &Inputs, const InputTags *Tags) override;
   const RunFacts &facts() const override { return Facts; }
 
 private:
-  Error runOnce(const Scenario &Inputs, KnownRaces &Races, Outputs &Results);
-  void measureCoverage();
+  Error runOnce(const Scenario &Inputs, KnownRaces &Races,
+                const InputTags *Tags, Outputs &Results);
 
   StageRunners Stages;
   bool AnotherTessellator;
   RunFacts Facts;
+  FlowGraph Flows;
 };
 
 Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
-                                   Outputs &Results) {
+                                   const InputTags *Tags, Outputs &Results) {
   Results = initialOutputs(Inputs);
-  Machine M(Inputs, Results, Races, Facts);
+  if (Tags)
+    Flows.begin(*Tags);
+  Machine M(Inputs, Results, Races, Facts, Tags ? &Flows : nullptr);
   for (std::optional<StageRunner> &Runner : Stages) {
     if (!Runner)
       continue;
@@ -72,9 +75,8 @@ Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
   if (Kernel.has_value() == Inputs.Graphics.has_value())
     return makeError(Kernel ? "a compute shader cannot draw"
                             : "only a compute shader can be dispatched");
-  if (Error E =
-          Kernel ? interpretDispatch(*Kernel, Inputs)
-                 : interpretDraw(Stages, Inputs, AnotherTessellator, Results))
+  if (Error E = Kernel ? interpretDispatch(*Kernel, Inputs)
+                       : interpretDraw(Stages, M, AnotherTessellator, Results))
     return E;
   for (size_t I = 0; I < Inputs.Buffers.size(); ++I)
     forgetStoredAddresses(
@@ -83,26 +85,20 @@ Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
   return Error::success();
 }
 
-void PipelineInterpreter::measureCoverage() {
-  CoverageCounts Counts;
-  for (std::optional<StageRunner> &Runner : Stages)
-    if (Runner)
-      Runner->program().addCoverage(Counts);
-  auto Share = [](double Part, double Whole) {
-    return Whole > 0 ? Part / Whole : 1;
-  };
-  Facts.Coverage = Share(Counts.Run, Counts.Instructions);
-  Facts.Activity = Share(Counts.Arithmetic - Counts.Idle, Counts.Arithmetic);
-}
-
-Expected<Outputs> PipelineInterpreter::run(const Scenario &Inputs) {
+Expected<Outputs> PipelineInterpreter::run(const Scenario &Inputs,
+                                           const InputTags *Tags) {
   KnownRaces Races;
   Races.InBuffers.resize(Inputs.Buffers.size());
   Outputs Results;
   for (unsigned Pass = 1;; ++Pass) {
     Facts = {};
-    Error E = runOnce(Inputs, Races, Results);
-    measureCoverage();
+    Error E = runOnce(Inputs, Races, Tags, Results);
+    for (std::optional<StageRunner> &Runner : Stages)
+      if (Runner)
+        Runner->program().addCoverage(Results.Executed);
+    Facts.Coverage = shareOf(Results.Executed);
+    if (Tags)
+      Facts.Exposed = Flows.finish();
     if (E)
       return E;
     if (!takeNews(Races))

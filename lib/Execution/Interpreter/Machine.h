@@ -3,6 +3,7 @@
 #ifndef NIR_LIB_EXECUTION_INTERPRETER_MACHINE_H
 #define NIR_LIB_EXECUTION_INTERPRETER_MACHINE_H
 
+#include "FlowGraph.h"
 #include "Program.h"
 #include "TrackedMemory.h"
 
@@ -33,13 +34,14 @@ struct OwnedMemory {
 
 struct Machine {
   Machine(const Scenario &Inputs, Outputs &Results, KnownRaces &Races,
-          RunFacts &Facts)
-      : Inputs(Inputs), Races(Races), Facts(Facts),
+          RunFacts &Facts, FlowGraph *Flows)
+      : Inputs(Inputs), Races(Races), Facts(Facts), Flows(Flows),
         PushConstants(Inputs.PushConstants) {
     for (size_t I = 0; I < Inputs.Buffers.size(); ++I)
       Memories.emplace_back(Results.Buffers[I], Inputs.Buffers[I].Writable,
                             Order, Races.InBuffers[I]);
     Memories.emplace_back(PushConstants, false, Order, Races.None);
+    Facts.UsedBytes.resize(Memories.size());
   }
 
   uint32_t pushConstantMemory() const { return Inputs.Buffers.size(); }
@@ -47,6 +49,8 @@ struct Machine {
   const Scenario &Inputs;
   KnownRaces &Races;
   RunFacts &Facts;
+  /// Null unless the run is traced.
+  FlowGraph *Flows;
   AccessOrder Order;
   Bytes PushConstants;
   /// The scenario's buffers, then the push constants.

@@ -1,11 +1,7 @@
-// Derefs, loads, stores and atomics, before and after lowering to byte offsets.
+// Loads, stores and atomics: on places, and through derefs.
 
-#include "Layout.h"
+#include "../Layout.h"
 #include "Subgroup.h"
-
-#include "nir/IR/Deref.h"
-
-#include "llvm/Support/MathExtras.h"
 
 namespace nir::exec {
 namespace {
@@ -20,111 +16,19 @@ bool isInvocationMode(Mode M) {
          M == Mode::Output;
 }
 
-/// How many operands of a lowered access make up its address.
-unsigned numAddressOperands(const Inst &I) {
-  bool NamesBuffer =
-      (infoOf(I.op()).Attributes & op::HasVariable) && !I.is(Op::LoadConstant);
-  return NamesBuffer ? 2 : 1;
+/// The distance between the components of what a deref points to.
+uint64_t componentStride(Value Deref) {
+  const Type &Ty = Deref->type();
+  return Ty.isScalar() ? 0 : strideOf(Ty, hasExplicitLayout(Deref->mode()));
 }
 
 } // namespace
 
-/// The start of a buffer. It stays in the variable's region if none is bound.
-uint64_t Subgroup::bindBuffer(const Variable &Var, uint64_t Index) {
-  const DescriptorBinding *B =
-      M->Inputs.findBinding(Var.Decor.Set, Var.Decor.Binding);
-  if (!B || Index >= B->Count || B->element(Index).Buffer == NoResource)
-    return Place::encode(Var.Id, 0);
-  return Place::encode(Place::FirstMemory + B->element(Index).Buffer, 0);
-}
-
-Subgroup::Place Subgroup::placeAtAddress(Datum Address) const {
-  uint64_t Buffer = bufferAtAddress(Address.Bits);
-  uint32_t Region = Buffer < M->Inputs.Buffers.size()
-                        ? Place::FirstMemory + Buffer
-                        : Place::Nowhere;
-  return {Mode::Global, Region, Address.Bits & maskOfSize(32), true,
-          Address.isExact()};
-}
-
-Subgroup::Place Subgroup::placeOf(Value Deref, unsigned Lane) {
-  return Place::decode(lane(Deref, Lane), Deref->mode());
-}
-
-void Subgroup::executeDerefArray(const Inst &I) {
-  const Register &Base = reg(I.operand(0));
-  const Register &Indices = reg(I.operand(1));
-  const Type &Array = I.operand(0)->type();
-  bool IsBuffer = I.mode() == Mode::Ubo || I.mode() == Mode::Ssbo;
-  bool SelectsBuffer =
-      IsBuffer && Array.isArray() &&
-      placeOf(I.operand(0), *LanesOf(Active)).Region < Place::FirstMemory &&
-      llvm::all_of(pathOf(I.operand(0)),
-                   [](const Inst *Step) { return Step->type().isArray(); });
-  uint64_t Stride = strideOf(Array, hasExplicitLayout(I.mode()));
-  if (SelectsBuffer || I.mode() == Mode::Resource) {
-    Stride = 1;
-    for (const Type *Inner = &I.type(); Inner->isArray();
-         Inner = Inner->Element)
-      Stride *= Inner->numChildren();
-  }
-  uint64_t Length = Array.numChildren() ? Array.numChildren() : ~uint64_t{0};
-  // Far beyond any buffer, but low enough to stay within a place's offset.
-  constexpr uint64_t MaxDistance = uint64_t{1} << 32;
-  Register &Result = result(I);
-  for (unsigned Lane : LanesOf(Active)) {
-    uint64_t Index = Indices.Bits[Lane];
-    uint64_t Bits = Base.Bits[Lane] + std::min(Index * Stride, MaxDistance);
-    if (SelectsBuffer && !I.type().isArray()) {
-      Place P = Place::decode({Bits}, I.mode());
-      Bits = bindBuffer(Code.variable(P.Region), P.Offset);
-    }
-    Result.Bits[Lane] = Bits | (Index < Length ? 0 : Place::BeyondArray);
-  }
-  Result.trust(Active);
-  Result.forget(Active & (Base.Inexact | Indices.Inexact));
-}
-
-void Subgroup::executeDeref(const Inst &I) {
-  Register &Result = result(I);
-  switch (I.op()) {
-  case Op::DerefVar: {
-    const Variable &Var = I.variable();
-    uint64_t Bits = Place::encode(Var.Id, Code.firstCell(Var));
-    if (Var.VarMode == Mode::PushConstant)
-      Bits = Place::encode(Place::FirstMemory + M->pushConstantMemory(), 0);
-    else if (hasExplicitLayout(Var.VarMode) && !Var.Ty->isArray())
-      Bits = bindBuffer(Var, 0);
-    return Result.fill(AllLanes, Bits);
-  }
-  case Op::DerefParam:
-    Result = Registers[Layout->FirstArgument + I.get(attr::Index)];
-    return;
-  case Op::DerefCast:
-    for (unsigned Lane : LanesOf(Active)) {
-      Place P = placeAtAddress(lane(I.operand(0), Lane));
-      Result.set(Lane,
-                 {Place::encode(P.Region, P.Offset), P.Known ? 0 : Unbounded});
-    }
-    return;
-  case Op::DerefStruct: {
-    uint64_t Offset = offsetOfChild(I.operand(0)->type(), I.get(attr::Index),
-                                    hasExplicitLayout(I.mode()));
-    // A lane that has left a loop keeps its base, so this gives it the same
-    // again.
-    Result = reg(I.operand(0));
-    for (uint64_t &Bits : Result.Bits)
-      Bits += Offset;
-    return;
-  }
-  default:
-    return executeDerefArray(I);
-  }
-}
-
 /// The memory that holds a place, whose offset it makes one in bytes. Null if
-/// the access is out of bounds, which has then been reported.
+/// the access is out of bounds, which has then been reported. An access of no
+/// bytes asks for the size.
 TrackedMemory *Subgroup::memoryAt(Place &P, unsigned Size, unsigned Lane) {
+  M->Facts.AccessesVary |= !P.Known || Unsure >> Lane & 1;
   if (!P.InRange)
     noteHazard("goes beyond the end of an array");
   if (!hasExplicitLayout(P.Kind)) {
@@ -153,8 +57,11 @@ TrackedMemory *Subgroup::memoryAt(Place &P, unsigned Size, unsigned Lane) {
   }
   uint32_t Index = P.Region - Place::FirstMemory;
   TrackedMemory &Memory = M->Memories[Index];
-  if (P.Offset + Size <= Memory.size())
+  if (P.Offset + Size <= Memory.size()) {
+    uint64_t &Used = M->Facts.UsedBytes[Index];
+    Used = Size ? std::max(Used, P.Offset + Size) : Memory.size();
     return &Memory;
+  }
   bool IsBuffer = Index != M->pushConstantMemory();
   if (IsBuffer && P.InRange) {
     M->Facts.ShortBuffer = Index;
@@ -284,6 +191,15 @@ std::optional<uint32_t> Subgroup::commonCell(Value Deref) {
   return P.InRange ? std::optional<uint32_t>(P.Offset) : std::nullopt;
 }
 
+/// Runs a copy for all lanes at once, if it is between such cells.
+bool Subgroup::copyCells(const Inst &I) {
+  std::optional<uint32_t> To = commonCell(I.operand(0));
+  std::optional<uint32_t> From = commonCell(I.operand(1));
+  for (uint32_t C = 0; To && From && C < I.operand(0)->type().NumScalars; ++C)
+    Cells[*To + C].assign(writeMask(), Cells[*From + C]);
+  return To && From;
+}
+
 void Subgroup::relaxResult(const Inst &I) {
   if (I.hasFlag(flag::Relaxed) && I.bitSize() == 32)
     for (unsigned C = 0; C < I.numComponents(); ++C)
@@ -295,8 +211,7 @@ void Subgroup::executeLoadDeref(const Inst &I) {
   Value Deref = I.operand(0);
   const Type &Ty = Deref->type();
   std::optional<uint32_t> Cell = commonCell(Deref);
-  uint64_t Stride =
-      Ty.isScalar() ? 0 : strideOf(Ty, hasExplicitLayout(Deref->mode()));
+  uint64_t Stride = componentStride(Deref);
   bool LoadOnce = !Cell && isReadOnly(Deref->mode()) &&
                   Deref->mode() != Mode::Input && reg(Deref).isUniform(Active);
   for (unsigned C = 0; C < I.numComponents(); ++C) {
@@ -323,8 +238,7 @@ void Subgroup::executeStoreDeref(const Inst &I) {
   Value Deref = I.operand(0);
   const Type &Ty = Deref->type();
   std::optional<uint32_t> Cell = commonCell(Deref);
-  uint64_t Stride =
-      Ty.isScalar() ? 0 : strideOf(Ty, hasExplicitLayout(Deref->mode()));
+  uint64_t Stride = componentStride(Deref);
   bool IsFloat = Ty.leaf().Kind == TypeKind::Float;
   for (unsigned C = 0; C + 1 < I.numOperands(); ++C) {
     Value V = I.operand(C + 1);
@@ -343,71 +257,6 @@ void Subgroup::executeStoreDeref(const Inst &I) {
   }
 }
 
-Subgroup::Place Subgroup::placeOfLowered(const Inst &I, unsigned Lane) {
-  Datum Address = lane(I.operand(numAddressOperands(I) - 1), Lane);
-  if (!I.is(Op::LoadSsboAddress))
-    Address.Bits =
-        (Address.Bits + I.get(attr::Base)) & maskOfSize(I.operand(0).bitSize());
-  if (I.operand(0).bitSize() == 64)
-    return placeAtAddress(Address);
-  Place P = {Mode::Shared, 0, Address.Bits, true, Address.isExact(), true};
-  if (numAddressOperands(I) == 2) {
-    Datum Index = lane(I.operand(0), Lane);
-    P.Kind = Mode::Ssbo;
-    P.Region =
-        Place::decode({bindBuffer(I.variable(), Index.Bits)}, P.Kind).Region;
-    P.Known &= Index.isExact();
-  } else if (I.is(Op::LoadPushConstant)) {
-    P.Kind = Mode::PushConstant;
-    P.Region = Place::FirstMemory + M->pushConstantMemory();
-  } else if (I.is(Op::LoadScratch) || I.is(Op::StoreScratch)) {
-    P.Kind = Mode::Private;
-  }
-  return P;
-}
-
-/// A driver rounds the size of a buffer up, and wide loads may rely on that.
-Datum Subgroup::loadLowered(const Inst &I, Place P, unsigned Lane) {
-  unsigned Size = bytesOfBits(I.bitSize());
-  if (I.is(Op::LoadConstant)) {
-    std::optional<uint64_t> Bits =
-        Code.readConstant(I.variable(), P.Offset, Size);
-    return {Bits.value_or(0), Bits && P.Known ? 0 : Unbounded};
-  }
-  if (hasExplicitLayout(P.Kind) && P.Region >= Place::FirstMemory &&
-      P.Region != Place::Nowhere) {
-    size_t End = M->Memories[P.Region - Place::FirstMemory].size();
-    if (P.Offset + Size > End &&
-        P.Offset + Size <= llvm::alignTo(End, I.is(Op::LoadSsbo) ? 4 : 16))
-      return Datum::unknown();
-  }
-  return load(P, I.bitSize(), Lane);
-}
-
-void Subgroup::executeLowered(const Inst &I) {
-  ArrayRef<Value> Data = I.operands().drop_front(numAddressOperands(I));
-  for (unsigned Lane : LanesOf(Active)) {
-    Place P = placeOfLowered(I, Lane);
-    if (I.is(Op::LoadSsboAddress)) {
-      result(I).set(Lane,
-                    {addressOfBuffer(P.Region - Place::FirstMemory) + P.Offset,
-                     P.Known ? 0 : Unbounded});
-    } else if (Data.empty()) {
-      for (unsigned C = 0; C < I.numComponents(); ++C)
-        result(I, C).set(
-            Lane, loadLowered(I, P.at(C * bytesOfBits(I.bitSize())), Lane));
-    } else if (I.numComponents()) {
-      result(I).set(Lane, atomic(I, P, Data, Lane));
-    } else {
-      for (Value V : Data) {
-        if (!V.isUndef())
-          store(P, V.bitSize(), lane(V, Lane), false, Lane);
-        P.Offset += bytesOfBits(V.bitSize());
-      }
-    }
-  }
-}
-
 void Subgroup::executeMemory(const Inst &I) {
   auto BufferSize = [&](Place P, unsigned Lane) -> uint64_t {
     P.Offset = 0;
@@ -417,6 +266,8 @@ void Subgroup::executeMemory(const Inst &I) {
   Value First = I.operand(0);
   if (!First->isDeref() && !I.is(Op::GetSsboSize))
     return executeLowered(I);
+  if (I.is(Op::CopyDeref) && copyCells(I))
+    return;
   for (unsigned Lane : LanesOf(Active)) {
     if (I.is(Op::GetSsboSize)) {
       Place P = Place::decode(
@@ -435,58 +286,6 @@ void Subgroup::executeMemory(const Inst &I) {
            Lane);
     } else {
       result(I).set(Lane, atomic(I, P, I.operands().drop_front(), Lane));
-    }
-  }
-}
-
-/// Each position holds 16 bits; a value that is read back whole keeps its
-/// bound.
-void Subgroup::executePreamble(const Inst &I) {
-  TrackedMemory &Memory = Common->Preamble.Tracked;
-  uint64_t Offset = 2 * uint64_t{I.get(attr::Index)};
-  auto Advance = [&](unsigned Bits) {
-    Offset += std::max(bytesOfBits(Bits), 2U);
-    if (Offset > Memory.size())
-      fail("goes beyond the pilot's results");
-    return Offset <= Memory.size();
-  };
-  // No invocation is named, since the pilot happens before all of them.
-  for (Value V : I.operands())
-    if (uint64_t At = Offset; Advance(V.bitSize()))
-      Memory.store(At, Offset - At, lane(V, 0), false, 0);
-  if (uint64_t At = Offset; I.is(Op::LoadPreamble) && Advance(I.bitSize())) {
-    Datum Loaded = Memory.load(At, Offset - At, 0);
-    for (unsigned Lane : LanesOf(Active))
-      result(I).set(Lane,
-                    {Loaded.Bits & maskOfSize(I.bitSize()), Loaded.Bound});
-  }
-}
-
-void Subgroup::executeInterpolation(const Inst &I) {
-  for (unsigned Lane : LanesOf(Active)) {
-    Place P = placeOf(I.operand(0), Lane);
-    std::array<Word, 2> Offset = {};
-    if (I.is(Op::InterpAtOffset))
-      Offset = {lane(I.operand(1), Lane).word(),
-                lane(I.operand(2), Lane).word()};
-    for (unsigned C = 0; C < I.numComponents(); ++C) {
-      const InterfaceScalar *Input =
-          llvm::partition_point(Code.inputs(), [&](const InterfaceScalar &S) {
-            return S.Cell < P.Offset + C;
-          });
-      auto At = [&](double DX, double DY) {
-        return Services->inputAt(*Input, Lane, Offset[0].asFloat() + DX,
-                                 Offset[1].asFloat() + DY);
-      };
-      Datum Value = P.InRange ? At(0, 0) : Datum::unknown();
-      // A device keeps as few as four fractional bits of the offset.
-      double Slack = 0x1p-4 + Offset[0].Bound + Offset[1].Bound;
-      for (unsigned Corner = 0;
-           Corner < 4 && I.is(Op::InterpAtOffset) && P.InRange; ++Corner)
-        Value = coverBoth(
-            Value, At(Corner & 1 ? Slack : -Slack, Corner & 2 ? Slack : -Slack),
-            I.bitSize());
-      result(I, C).set(Lane, P.Known ? Value : Datum::unknown(Value.Bits));
     }
   }
 }

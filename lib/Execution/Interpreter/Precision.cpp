@@ -88,6 +88,8 @@ public:
   double fusedError(Real A, Real B, Real C, double Result) const;
   float finish(Real Result, bool FromInfinity) const;
   float bound(const Datum *Operands, uint64_t Bits) const;
+  LaneMask boundOrdinaryLanes(const Register *const *Operands, LaneMask Lanes,
+                              Register &Result) const;
 
 private:
   const FloatFormat &formatOf(unsigned Size) const {
@@ -450,6 +452,47 @@ float PrecisionRules::bound(const Datum *Operands, uint64_t Bits) const {
   return finish({Result, error(X.data(), Result)}, FromInfinity);
 }
 
+/// Most of a run is sums and products of fp32 numbers that are neither tiny nor
+/// huge, to which none of the special cases apply. Returns the other lanes.
+LaneMask PrecisionRules::boundOrdinaryLanes(const Register *const *Operands,
+                                            LaneMask Lanes,
+                                            Register &Result) const {
+  if (Format.Size != 32 || O.Opcode < Op::FAdd || O.Opcode > Op::FFma)
+    return Lanes;
+  auto ValueIn = [](const Register &R, unsigned Lane) -> double {
+    return std::bit_cast<float>(static_cast<uint32_t>(R.Bits[Lane]));
+  };
+  auto IsOrdinary = [](Real X) {
+    return X.magnitude() - X.Error >= SingleFormat.MinNormal &&
+           X.magnitude() + X.Error <= SingleFormat.Max;
+  };
+  LaneMask Candidates = Lanes;
+  for (unsigned I = 0; I < O.NumOperands; ++I)
+    Candidates &= ~Operands[I]->Unknown;
+  unsigned Done = 0;
+  unsigned Inexact = 0;
+  for (unsigned Lane : LanesOf(Candidates)) {
+    auto Read = [&](unsigned I) {
+      const Register &R = *Operands[I];
+      return Real{ValueIn(R, Lane), R.Inexact >> Lane & 1 ? R.Bounds[Lane] : 0};
+    };
+    Real A = Read(0), B = Read(1), C = Read(O.NumOperands - 1);
+    Real X = {ValueIn(Result, Lane)};
+    X.Error = O.Opcode == Op::FMul ? multiplyError(A, B, X.Value)
+              : O.Opcode == Op::FFma
+                  ? fusedError(A, B, C, X.Value)
+                  : sumError(A, O.Opcode == Op::FSub ? negated(B) : B, X.Value);
+    if (!(IsOrdinary(A) && IsOrdinary(B) && IsOrdinary(C) && IsOrdinary(X)))
+      continue;
+    Result.Bounds[Lane] = boundFromError(X.Error);
+    Done |= laneBit(Lane);
+    Inexact |= unsigned{X.Error != 0} << Lane;
+  }
+  Result.trust(Done);
+  Result.Inexact |= Inexact;
+  return Lanes & ~Done;
+}
+
 } // namespace
 
 bool isFloatOp(Op O) {
@@ -470,7 +513,8 @@ void boundFloatOp(const Operation &O, const Register *const *Operands,
     return;
   }
   PrecisionRules Rules(O);
-  for (unsigned Lane : LanesOf(Lanes)) {
+  for (unsigned Lane :
+       LanesOf(Rules.boundOrdinaryLanes(Operands, Lanes, Result))) {
     std::array<Datum, MaxALUOperands> Values;
     for (unsigned I = 0; I < O.NumOperands; ++I)
       Values[I] = Operands[I]->get(Lane);

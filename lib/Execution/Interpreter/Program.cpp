@@ -1,14 +1,10 @@
-// Gives a shader's values their registers and its variables their cells, and
-// summarises the effects of its constructs.
+// Gives a shader's values their registers and its variables their cells.
 
 #include "Program.h"
 
 #include "../Usage.h"
 
 #include "nir/IR/Deref.h"
-
-#include "llvm/ADT/BitVector.h"
-#include "llvm/ADT/SmallPtrSet.h"
 
 #include <cstring>
 
@@ -33,17 +29,6 @@ void packScalars(const Type &Ty, ArrayRef<uint64_t> &Scalars,
   for (unsigned Bit = 0; Bit < (Ty.BitSize == 1 ? 32U : Ty.BitSize); Bit += 8)
     To.push_back(Scalars.front() >> Bit);
   Scalars = Scalars.drop_front();
-}
-
-void addWrite(Value Deref, Effects &To) {
-  const Inst &Root = rootOf(Deref);
-  if (Root.is(Op::DerefVar))
-    To.Variables.insert(&Root.variable());
-  else if (Root.is(Op::DerefParam) && !Root.type().withoutArrays().isOpaque() &&
-           Root.mode() != Mode::Ssbo && Root.mode() != Mode::Global)
-    To.References.insert(&Root);
-  else
-    To.AnyBuffer = true;
 }
 
 } // namespace
@@ -109,13 +94,10 @@ void Program::addFunction(const Function &F) {
   L.FirstBlock = BlockSizes.size();
   BlockSizes.resize(L.FirstBlock + F.numBlockIds());
 
-  WantedResults.resize(NumRegisters);
   llvm::BitVector Seen(F.numIds());
   for (const Inst &I : F.instructions()) {
     BlockSizes[L.FirstBlock + I.block().id()] += !I.isTerminator();
-    if (I.isALU())
-      WantedResults[L.FirstRegister + I.id()] =
-          OtherResult | (I.bitSize() == 1 ? ZeroResult : 0);
+    HasNonUniform |= I.hasFlag(flag::NonUniform);
     if (I.is(Op::SpecConst))
       Constants.emplace_back(L.FirstRegister + I.id(), I.spec().Value);
     for (Value V : I.operands())
@@ -138,105 +120,11 @@ std::optional<uint64_t> Program::readConstant(const Variable &Table,
   return Bits;
 }
 
-void Program::clearCoverage() {
-  BlockRan.assign(BlockSizes.size(), false);
-  MissingResults = WantedResults;
-}
+void Program::clearCoverage() { BlockRan.assign(BlockSizes.size(), false); }
 
-void Program::addCoverage(CoverageCounts &Counts) const {
-  for (size_t Block = 0; Block < BlockSizes.size(); ++Block) {
-    Counts.Instructions += BlockSizes[Block];
-    Counts.Run += BlockRan[Block] ? BlockSizes[Block] : 0;
-  }
-  Counts.Arithmetic += NumRegisters - llvm::count(WantedResults, 0);
-  Counts.Idle += NumRegisters - llvm::count(MissingResults, 0);
-}
-
-void Program::addEffects(const Inst &I, Effects &To) {
-  switch (I.op()) {
-  case Op::StoreDeref:
-  case Op::CopyDeref:
-  case Op::DerefAtomic:
-  case Op::DerefAtomicSwap:
-  case Op::ImageStore:
-  case Op::ImageAtomic:
-  case Op::ImageAtomicSwap:
-    return addWrite(I.operand(0), To);
-  case Op::StoreSsbo:
-  case Op::SsboAtomic:
-  case Op::SsboAtomicSwap:
-    To.Variables.insert(&I.variable());
-    return;
-  case Op::StoreShared:
-  case Op::SharedAtomic:
-  case Op::SharedAtomicSwap:
-    To.GroupMemory = true;
-    return;
-  case Op::StoreScratch:
-    To.Scratch = true;
-    return;
-  case Op::StoreGlobal:
-  case Op::GlobalAtomic:
-  case Op::GlobalAtomicSwap:
-    To.AnyBuffer = true;
-    return;
-  case Op::Terminate:
-  case Op::TerminateIf:
-  case Op::DemoteIf:
-    To.Discards = true;
-    return;
-  case Op::EmitVertex:
-  case Op::EndPrimitive:
-    To.Emits = true;
-    return;
-  default:
-    return;
-  }
-}
-
-const Effects &Program::summarize(const void *Key, InstRange Code,
-                                  const Construct *Region) {
-  auto [Entry, IsNew] = Summaries.try_emplace(Key);
-  Effects &Result = Entry->second;
-  if (!IsNew)
-    return Result;
-
-  llvm::SmallPtrSet<const Construct *, 8> Targets;
-  llvm::SetVector<const Function *> Callees;
-  for (const Inst &I : Code) {
-    addEffects(I, Result);
-    Result.Returns |= I.is(Op::Return);
-    if (I.is(Op::Break) || I.is(Op::Continue))
-      Targets.insert(&I.construct());
-    if (!I.is(Op::Call))
-      continue;
-    Callees.insert(&I.callee());
-    for (Value Argument : I.operands())
-      if (Argument->isDeref() &&
-          (!isReadOnly(Argument->mode()) ||
-           Argument->type().withoutArrays().Image.Storage))
-        addWrite(Argument, Result);
-  }
-  for (size_t Next = 0; Next < Callees.size(); ++Next)
-    for (const Inst &I : Callees[Next]->instructions()) {
-      size_t NumReferences = Result.References.size();
-      addEffects(I, Result);
-      // The arguments of the outermost call stand for a callee's references.
-      if (Result.References.size() > NumReferences)
-        Result.References.pop_back();
-      if (I.is(Op::Call))
-        Callees.insert(&I.callee());
-      for (Value Argument : I.operands())
-        if (I.is(Op::Call) && Argument->isDeref() &&
-            !isReadOnly(Argument->mode()))
-          if (const Variable *Var = variableOf(Argument))
-            Result.Variables.insert(Var);
-    }
-  for (const Construct *C = Region ? Region->parent() : nullptr; C;
-       C = C->parent())
-    if (Targets.count(C))
-      Result.JumpsTo = C;
-  return Result;
+void Program::addCoverage(llvm::BitVector &Executed) const {
+  for (size_t Block = 0; Block < BlockSizes.size(); ++Block)
+    Executed.resize(Executed.size() + BlockSizes[Block], BlockRan[Block]);
 }
 
 } // namespace nir::exec

@@ -7,6 +7,7 @@
 
 #include "nir/IR/Shader.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/SetVector.h"
 
 #include <map>
@@ -42,13 +43,6 @@ struct Effects {
   /// The outermost construct around it that one of its jumps leaves or repeats.
   const Construct *JumpsTo = nullptr;
   bool Returns = false;
-};
-
-struct CoverageCounts {
-  uint64_t Instructions = 0;
-  uint64_t Run = 0;
-  uint64_t Arithmetic = 0;
-  uint64_t Idle = 0;
 };
 
 struct FunctionLayout {
@@ -101,6 +95,8 @@ public:
   ArrayRef<InterfaceScalar> inputs() const { return Inputs; }
   ArrayRef<InterfaceScalar> outputs() const { return Outputs; }
 
+  /// Whether anything in it is marked as differing between invocations.
+  bool hasNonUniformDescriptors() const { return HasNonUniform; }
   bool isWritten(BuiltIn Output) const {
     return llvm::is_contained(WrittenBuiltIns, Output);
   }
@@ -113,26 +109,16 @@ public:
   }
 
   void markRun(uint32_t Block) { BlockRan[Block] = true; }
-  /// Notes the result of the ALU instruction that has register `Index`.
-  void markResult(uint32_t Index, const Register &Result, LaneMask Lanes) {
-    if (uint8_t &Missing = MissingResults[Index]) {
-      LaneMask Zero = Result.equalTo(0);
-      Missing &= ~((Lanes & Zero ? ZeroResult : 0) |
-                   (Lanes & ~Zero ? OtherResult : 0));
-    }
-  }
   void clearCoverage();
-  void addCoverage(CoverageCounts &Counts) const;
+  /// Appends a bit for each instruction, which is set if it has run.
+  void addCoverage(llvm::BitVector &Executed) const;
 
 private:
-  enum : uint8_t { ZeroResult = 1, OtherResult = 2 };
-
   void place(const Variable &Var);
   void addInterface(const Variable &Var);
   void addFunction(const Function &F);
   const Effects &summarize(const void *Key, InstRange Code,
                            const Construct *Region);
-  void addEffects(const Inst &I, Effects &To);
 
   const Shader &Code;
   llvm::DenseMap<const Function *, FunctionLayout> Layouts;
@@ -142,6 +128,7 @@ private:
   std::vector<InterfaceScalar> Inputs;
   std::vector<InterfaceScalar> Outputs;
   SmallVector<BuiltIn, 4> WrittenBuiltIns;
+  bool HasNonUniform = false;
   uint32_t NumRegisters = 0;
   uint32_t NumCells = 0;
   uint32_t NumGlobalCells = 0;
@@ -152,9 +139,6 @@ private:
   std::map<const Variable *, std::vector<uint8_t>> PackedTables;
   std::vector<uint32_t> BlockSizes;
   std::vector<bool> BlockRan;
-  /// By register: the kinds of result that we hope to see, and have yet to.
-  std::vector<uint8_t> WantedResults;
-  std::vector<uint8_t> MissingResults;
 };
 
 } // namespace nir::exec

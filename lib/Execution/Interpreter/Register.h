@@ -3,30 +3,13 @@
 #ifndef NIR_LIB_EXECUTION_INTERPRETER_REGISTER_H
 #define NIR_LIB_EXECUTION_INTERPRETER_REGISTER_H
 
+#include "nir/Execution/Lanes.h"
 #include "nir/Execution/Word.h"
 
 namespace nir::exec {
 
-constexpr LaneMask AllLanes = 0xFFFF;
-
-/// The lanes of a mask, lowest first, for a range-based `for`.
-class LanesOf {
-public:
-  explicit LanesOf(LaneMask Mask) : Rest(Mask) {}
-  LanesOf begin() const { return *this; }
-  LanesOf end() const { return LanesOf(0); }
-  unsigned operator*() const { return std::countr_zero(Rest); }
-  void operator++() { Rest &= Rest - 1; }
-  bool operator==(const LanesOf &) const = default;
-
-private:
-  unsigned Rest;
-};
-
-constexpr LaneMask laneBit(unsigned Lane) { return 1U << Lane; }
-constexpr LaneMask firstLanes(size_t Count) {
-  return Count >= NumLanes ? AllLanes : laneBit(Count) - 1;
-}
+/// A value in the `FlowGraph`; 0 for one that no input has a part in.
+using FlowNode = uint64_t;
 
 /// A value of up to 64 bits, with a bound as in `Word`. Values have no type, so
 /// a finite bound means: read as a float of its size, it is within this.
@@ -53,6 +36,8 @@ struct Register {
   LaneMask Unknown = AllLanes;
   /// A subset of `Unknown`, whose `Bounds` are those of their halves.
   LaneMask Halves = 0;
+  /// Only tracing sets it.
+  FlowNode Origin = 0;
 
   Datum get(unsigned Lane) const {
     if (!(Inexact >> Lane & 1))
@@ -115,6 +100,27 @@ struct Register {
     for (unsigned Lane = 0; Lane < NumLanes; ++Lane)
       Lanes |= unsigned{Bits[Lane] == Value} << Lane;
     return Lanes;
+  }
+  /// Whether `Lanes`, of which there are some, have one value and one bound.
+  bool isAlike(LaneMask Lanes) const {
+    unsigned First = *LanesOf(Lanes);
+    LaneMask Bounded = Lanes & Inexact;
+    if ((Lanes & Unknown) || (Bounded && Bounded != Lanes))
+      return false;
+    for (unsigned Lane : LanesOf(Lanes))
+      if (Bits[Lane] != Bits[First] ||
+          (Bounded && Bounds[Lane] != Bounds[First]))
+        return false;
+    return true;
+  }
+  /// Gives `Lanes` the value and bound of lane `From`.
+  void spread(unsigned From, LaneMask Lanes) {
+    for (unsigned Lane : LanesOf(Lanes)) {
+      Bits[Lane] = Bits[From];
+      Bounds[Lane] = Bounds[From];
+    }
+    for (LaneMask *Mask : {&Inexact, &Unknown, &Halves})
+      *Mask = *Mask >> From & 1 ? *Mask | Lanes : *Mask & ~Lanes;
   }
   /// Whether `Lanes`, of which there are some, have one exact value.
   bool isUniform(LaneMask Lanes) const {

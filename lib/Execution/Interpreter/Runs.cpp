@@ -2,7 +2,7 @@
 
 #include "Runs.h"
 
-#include "Layout.h"
+#include "../Layout.h"
 
 #include "nir/Execution/Stages.h"
 

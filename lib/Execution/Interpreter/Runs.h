@@ -45,8 +45,8 @@ private:
 using StageRunners = std::array<std::optional<StageRunner>, AllStages.size()>;
 
 Error interpretDispatch(StageRunner &Kernel, const Scenario &Inputs);
-Error interpretDraw(StageRunners &Stages, const Scenario &Inputs,
-                    bool AnotherTessellator, Outputs &Results);
+Error interpretDraw(StageRunners &Stages, Machine &Run, bool AnotherTessellator,
+                    Outputs &Results);
 
 } // namespace nir::exec
 

@@ -25,6 +25,8 @@ void Subgroup::start(Machine &Run, StageMemory &Shared, const Function &F,
     Cells[Cell].forget(AllLanes);
   if (size_t Size = Code.shader().info().ScratchSize)
     Scratch.emplace(Size * NumLanes, Run.Order, Run.Races.None);
+  if (Run.Flows)
+    traceInputs();
   enterFunction(F, nullptr);
 }
 
@@ -38,12 +40,18 @@ std::string Subgroup::describe(const Twine &Problem) const {
 }
 
 void Subgroup::fail(const Twine &Problem) {
-  if (Failure.empty())
-    Failure = describe(Problem);
+  if (!Failure.empty())
+    return;
+  Failure = describe(Problem);
+  if (M->Flows)
+    traceFailure();
 }
 
 void Subgroup::noteHazard(const Twine &Problem) {
-  if (M->Facts.Hazard.empty())
+  // A search has no use for the rest of the run.
+  if (M->Flows)
+    fail(Problem);
+  else if (M->Facts.Hazard.empty())
     M->Facts.Hazard = describe(Problem);
 }
 
@@ -79,12 +87,15 @@ void Subgroup::executeALU(const Inst &I) {
     O.OperandSizes[Index] = V.bitSize();
   }
   O.apply(Operands.data(), Active, result(I));
-  Code.markResult(Layout->FirstRegister + I.id(), result(I), Active);
+  if (M->Flows)
+    traceArithmetic(I, Operands.data());
 }
 
 void Subgroup::execute(const Inst &I) {
   if (I.isALU())
     return executeALU(I);
+  if (M->Flows)
+    traceTransfer(I);
   if (I.isDeref())
     return executeDeref(I);
   if (I.isTerminator())
@@ -97,8 +108,7 @@ void Subgroup::execute(const Inst &I) {
   case Op::SpecConst:
     return;
   case Op::LoadParam:
-    return result(I).assign(
-        writeMask(), Registers[Layout->FirstArgument + I.get(attr::Index)]);
+    return result(I).assign(writeMask(), argument(I));
   case Op::Call:
     return executeCall(I);
   case Op::Barrier:
@@ -144,6 +154,10 @@ void Subgroup::selectFunction(const Function &F) {
 
 void Subgroup::enterFunction(const Function &F, const Inst *Call) {
   Frames.push_back({nullptr, Call, &F});
+  Frames.back().CallerSite = FirstSite;
+  if (M->Flows)
+    FirstSite = M->Flows->firstSite(
+        F, Call ? std::optional(FirstSite + Call->id()) : std::nullopt);
   selectFunction(F);
   for (uint32_t Cell = 0; Cell < Layout->NumLocalCells; ++Cell)
     Cells[Layout->FirstLocalCell + Cell].forget(AllLanes);
@@ -185,15 +199,21 @@ void Subgroup::executeCall(const Inst &I) {
   enterFunction(I.callee(), &I);
 }
 
-void Subgroup::executeReturn(const Inst &I) {
+/// The caller's registers for the result of this function; null if it has none.
+Register *Subgroup::callResults() {
   Frame &Callee = frameOf(nullptr);
-  Callee.Finished |= Active;
   if (!Callee.Call)
-    return;
-  uint32_t First =
-      Code.layoutOf(*(&Callee - 1)->Within).FirstRegister + Callee.Call->id();
-  for (Value V : I.operands())
-    Registers[First++].assign(writeMask(), reg(V));
+    return nullptr;
+  return Registers.data() +
+         Code.layoutOf(*(&Callee - 1)->Within).FirstRegister +
+         Callee.Call->id();
+}
+
+void Subgroup::executeReturn(const Inst &I) {
+  frameOf(nullptr).Finished |= Active;
+  if (Register *Results = callResults())
+    for (Value V : I.operands())
+      Results++->assign(writeMask(), reg(V));
 }
 
 void Subgroup::executeDiscard(const Inst &I, LaneMask Lanes) {
@@ -269,8 +289,10 @@ void Subgroup::runWaitingLanes() {
     Frame Ended = Frames.pop_back_val();
     if (Ended.Doubted)
       settleDoubt(Ended);
-    if (Ended.Call)
+    if (Ended.Call) {
       selectFunction(*Frames.back().Within);
+      FirstSite = Ended.CallerSite;
+    }
     if (Ended.Finished && Ended.Region)
       return enterBlock(Ended.Region->after(), Ended.Finished);
     if (Ended.Finished && Ended.Call) {

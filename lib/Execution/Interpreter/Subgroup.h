@@ -46,6 +46,9 @@ public:
 
   Register &cell(uint32_t Index) { return Cells[Index]; }
   const Register &cell(uint32_t Index) const { return Cells[Index]; }
+  FlowGraph *flows() const { return M->Flows; }
+  /// Hands the lane's outputs on to the next stage, in the flow graph.
+  void traceVertex(unsigned Lane) const;
 
   /// Fragments that are not, or no longer, covered.
   LaneMask Helpers = 0;
@@ -66,6 +69,8 @@ private:
     LaneMask Finished = 0;
     /// The lanes that are in doubt until its end.
     LaneMask Doubted = 0;
+    /// For a call, the caller's `FirstSite`.
+    uint32_t CallerSite = 0;
   };
 
   /// What a deref evaluates to.
@@ -74,6 +79,10 @@ private:
   Register &reg(Value V) { return Values[V.id()]; }
   Register &result(const Inst &I, unsigned Component = 0) {
     return Values[I.id() + Component];
+  }
+  /// What was passed for a load_param or deref_param.
+  Register &argument(const Inst &I) {
+    return Registers[Layout->FirstArgument + I.get(attr::Index)];
   }
   Datum lane(Value V, unsigned Lane) { return reg(V).get(Lane); }
   /// The lanes to write a result to. Those that do not exist cost nothing.
@@ -96,6 +105,7 @@ private:
   Frame &frameOf(const Construct *Region);
   void executeTerminator(const Inst &I);
   void executeCall(const Inst &I);
+  Register *callResults();
   void executeReturn(const Inst &I);
   void executeDiscard(const Inst &I, LaneMask Lanes);
   void executeEmit(const Inst &I);
@@ -109,13 +119,14 @@ private:
   void forgetEffects(const Effects &Changes, LaneMask Lanes);
   void forgetVariable(const Variable &Var, LaneMask Lanes);
 
-  // MemoryAccess.cpp
+  // Derefs.cpp
   void executeDeref(const Inst &I);
   void executeDerefArray(const Inst &I);
   uint64_t bindBuffer(const Variable &Var, uint64_t Index);
   Place placeOf(Value Deref, unsigned Lane);
-  Place placeOfLowered(const Inst &I, unsigned Lane);
   Place placeAtAddress(Datum Address) const;
+
+  // MemoryAccess.cpp
   TrackedMemory *memoryAt(Place &P, unsigned Size, unsigned Lane);
   Datum load(Place P, unsigned Bits, unsigned Lane);
   void store(Place P, unsigned Bits, Datum Value, bool IsFloat, unsigned Lane);
@@ -124,14 +135,20 @@ private:
   void copy(Place To, const Type &ToType, Place From, const Type &FromType,
             unsigned Lane);
   std::optional<uint32_t> commonCell(Value Deref);
+  bool copyCells(const Inst &I);
   void executeLoadDeref(const Inst &I);
   void executeStoreDeref(const Inst &I);
+  void executeMemory(const Inst &I);
+  void relaxResult(const Inst &I);
+
+  // LoweredAccess.cpp
+  Place placeOfLowered(const Inst &I, unsigned Lane);
   Datum loadLowered(const Inst &I, Place P, unsigned Lane);
   void executeLowered(const Inst &I);
-  void executeMemory(const Inst &I);
   void executePreamble(const Inst &I);
+
+  // Interpolation.cpp
   void executeInterpolation(const Inst &I);
-  void relaxResult(const Inst &I);
 
   // ImageAccess.cpp
   const Descriptor *descriptorOf(Value Deref, unsigned Lane);
@@ -158,6 +175,18 @@ private:
   void executeReduction(const Inst &I);
   void executeCrossLane(const Inst &I);
 
+  // Tracing.cpp
+  void traceArithmetic(const Inst &I, const Register *const *Operands);
+  void traceCopy(Register &To, const Register &From);
+  void traceEscape(const Inst &I);
+  TagSet inputsReadBy(const Inst &I);
+  FlowNode traceFetch(const Inst &I);
+  bool traceVariableAccess(const Inst &I);
+  void traceJump(const Inst &I);
+  void traceFailure();
+  void traceInputs();
+  void traceTransfer(const Inst &I);
+
   Program &Code;
   Machine *M = nullptr;
   StageMemory *Common = nullptr;
@@ -172,6 +201,10 @@ private:
   /// The registers and layout of the current function.
   Register *Values = nullptr;
   const FunctionLayout *Layout = nullptr;
+  /// In the flow graph, the site of its id 0.
+  uint32_t FirstSite = 0;
+  /// What the latest test directly inside a loop came from.
+  TagSet LoopSources;
   const Inst *Current = nullptr;
   /// Null once every lane has finished.
   const Inst *Next = nullptr;

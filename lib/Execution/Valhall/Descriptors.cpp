@@ -72,7 +72,7 @@ Error loadAttribute(Step &S, Handle H) {
   if (H.Table != DriverTable || Found == S.L.Tables.Attributes.end())
     return makeHandleError(H, "is not an attribute");
   Lanes Vertices = S.source(0);
-  for (unsigned Lane : EachLane{S.W.Running}) {
+  for (unsigned Lane : LanesOf(S.W.Running)) {
     auto Value = S.L.Inputs.fetchAttribute(Found->Location, Vertices[Lane]);
     if (!Value)
       return makeError("attribute " + Twine(Found->Location) +
@@ -86,7 +86,7 @@ Error addressBuffer(Step &S, Handle H) {
   Lanes Offsets = S.source(0);
   if (H.Table == VertexOutputTable && H.Index == 0 &&
       S.I.Op != Opcode::LEA_PKA) {
-    for (unsigned Lane : EachLane{S.W.Running})
+    for (unsigned Lane : LanesOf(S.W.Running))
       writeAddress(S, Lane,
                    addressOf(Region::VertexOutput) +
                        uint64_t(Offsets[Lane]) * VertexRecordSpan);
@@ -99,7 +99,7 @@ Error addressBuffer(Step &S, Handle H) {
                             "a texel buffer");
   if (!R)
     return R.takeError();
-  for (unsigned Lane : EachLane{S.W.Running})
+  for (unsigned Lane : LanesOf(S.W.Running))
     writeAddress(S, Lane,
                  addressOfTexel(*R, ByByte ? Offsets[Lane]
                                            : R->Image->texelOffset(
@@ -116,7 +116,7 @@ Error accessImage(Step &S, Handle H) {
   const exec::Format &Format = *Image.TexelFormat;
   MemoryFootprint Read{S.W.Pc, S.I.Slot, uint8_t(Format.bytes())};
   Lanes Plane = S.source(0), Rest = S.source(1);
-  for (unsigned Lane : EachLane{S.W.Running}) {
+  for (unsigned Lane : LanesOf(S.W.Running)) {
     int32_t X = Plane[Lane] & 0xFFFF, Y = Plane[Lane] >> 16;
     int32_t Z = Rest[Lane] & 0xFFFF, Layer = Rest[Lane] >> 16;
     std::optional<size_t> Offset =

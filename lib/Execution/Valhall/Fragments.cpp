@@ -29,10 +29,10 @@ exec::Barycentrics weightsAt(const Step &S, unsigned Lane, uint32_t Source) {
 Error storePosition(Step &S) {
   const Lanes &Source = S.source(0);
   if (S.I.get(field::Sample) <= SampleMode::Centroid)
-    for (unsigned Lane : EachLane{S.realLanes()})
+    for (unsigned Lane : LanesOf(S.realLanes()))
       if (Source[Lane] != FullCoverage)
         return makeError("source 0 must be the preloaded value of r61");
-  for (unsigned Lane : EachLane{S.W.Running})
+  for (unsigned Lane : LanesOf(S.W.Running))
     S.W.Position[Lane] = weightsAt(S, Lane, Source[Lane]).Perspective;
   return Error::success();
 }
@@ -56,7 +56,7 @@ Error loadSpecialVarying(Step &S) {
                           : Which != FragCoordW && Which != FragCoordZ)
     return S.unmodelled();
   Lanes Source = S.source(0);
-  for (unsigned Lane : EachLane{S.W.Running}) {
+  for (unsigned Lane : LanesOf(S.W.Running)) {
     auto [U, V] = S.W.Fragments->Lanes[Lane].PointCoord;
     Word4 Value = {U, V};
     if (Which != PointCoord)
@@ -128,7 +128,7 @@ Error loadVarying(Step &S) {
         Sum += Weight * (Size == 2 ? Fp16 : Fp32).decode(Corners[C][V]);
     return (Place->Packed ? Fp16 : Fp32).encode(Sum);
   };
-  for (unsigned Lane : EachLane{S.W.Running}) {
+  for (unsigned Lane : LanesOf(S.W.Running)) {
     uint32_t Components[4];
     for (unsigned C = 0; C < Count; ++C)
       Components[C] =
@@ -142,7 +142,7 @@ Error loadVarying(Step &S) {
 void testCoverage(Step &S, unsigned CoverageSource) {
   Lanes Coverage = S.source(CoverageSource);
   LaneMask Failed = 0;
-  for (unsigned Lane : EachLane{S.W.Running}) {
+  for (unsigned Lane : LanesOf(S.W.Running)) {
     Coverage[Lane] &= S.realLanes() >> Lane & 1;
     Failed |= !Coverage[Lane] << Lane;
   }
@@ -160,7 +160,7 @@ Error blend(Step &S) {
     return makeError("source 0 is not a blend descriptor");
   constexpr unsigned SecondColorRegister = 4;
   const Lanes &Coverage = S.source(1);
-  for (unsigned Lane : EachLane{S.realLanes()}) {
+  for (unsigned Lane : LanesOf(S.realLanes())) {
     if (!(Coverage[Lane] & 1))
       continue;
     exec::Fragment &F = S.W.Fragments->Lanes[Lane];
@@ -193,7 +193,7 @@ Error executeDiscard(Step &S) {
   FloatFormat Format = FloatFormat::of(32, S.L.Description.Denormals);
   const Lanes &A = S.source(0), &B = S.source(1);
   LaneMask Discarded = 0;
-  for (unsigned Lane : EachLane{S.W.Running})
+  for (unsigned Lane : LanesOf(S.W.Running))
     Discarded |= holds(Which, Format.decode(A[Lane]), Format.decode(B[Lane]))
                  << Lane;
   dropCoverage(S.W, Discarded);
@@ -212,7 +212,7 @@ Error executeFragmentOutput(Step &S) {
   if (S.I.Op == Opcode::BLEND)
     return blend(S);
   const Lanes &Depths = S.source(0);
-  for (unsigned Lane : EachLane{S.I.get(field::Depth) ? S.realLanes() : 0u})
+  for (unsigned Lane : LanesOf(S.I.get(field::Depth) ? S.realLanes() : 0u))
     S.W.Fragments->Lanes[Lane].Depth = {Depths[Lane]};
   testCoverage(S, 2);
   return Error::success();

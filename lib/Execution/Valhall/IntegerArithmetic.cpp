@@ -1,4 +1,4 @@
-// Moves, selections, integer arithmetic and operations across lanes.
+// Moves, selections and integer arithmetic.
 
 #include "Machine.h"
 #include "llvm/Support/MathExtras.h"
@@ -234,32 +234,6 @@ Error executeInteger64(Step &S) {
   return Error::success();
 }
 
-Error permuteLanes(Step &S, unsigned GroupSize) {
-  static constexpr uint32_t InactiveValues[] = {
-      0,          0xFFFFFFFF, 1,          0x00010001, 0x80000000, 0x7FFFFFFF,
-      0x80008000, 0x7FFF7FFF, 0x80808080, 0x7F7F7F7F, 0x3F800000, 0x3C003C00,
-      0xFF800000, 0x7F800000, 0xFC00FC00, 0x7C007C00};
-  LaneOperation Operation = S.I.get(field::LaneOp);
-  if (Operation > LaneOperation::Xor)
-    return S.unmodelled();
-  const Lanes &Values = S.source(0), &Operands = S.source(1);
-  // Only within quads is there a precedent for operands that differ.
-  if (GroupSize > 4)
-    if (Error E = S.uniformValue(Operands, "the lane operand").takeError())
-      return E;
-  Lanes Out = {};
-  for (unsigned Lane : EachLane{S.W.Running}) {
-    unsigned From =
-        Operands[Lane] ^ (Operation == LaneOperation::Xor ? Lane : 0);
-    From = Lane - Lane % GroupSize + From % GroupSize;
-    Out[Lane] = S.W.Running >> From & 1
-                    ? Values[From]
-                    : InactiveValues[unsigned(S.I.get(field::Inactive))];
-  }
-  S.write(0, Out);
-  return Error::success();
-}
-
 } // namespace
 
 uint32_t comparisonResult(const Step &S, bool Holds, uint32_t Accumulator) {
@@ -284,23 +258,6 @@ Error executeInteger(Step &S) {
       (S.Info.has(field::Compare) && S.I.get(field::Compare) > Condition::Le))
     return S.unmodelled();
   S.write(0, *Result);
-  return Error::success();
-}
-
-Error executeCrossLane(Step &S) {
-  if (Error E = S.requireQuads())
-    return E;
-  unsigned GroupSize = 2 << unsigned(S.I.get(field::Subgroup));
-  if (S.I.Op == Opcode::CLPER_I32)
-    return permuteLanes(S, GroupSize);
-  const Lanes &Votes = S.source(0);
-  uint32_t Ballot = 0;
-  for (unsigned Lane : EachLane{S.W.Running})
-    Ballot |= (Votes[Lane] != 0) << Lane;
-  Lanes Out;
-  for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
-    Out[Lane] = Ballot >> (Lane - Lane % GroupSize) & lowMask(GroupSize);
-  S.write(0, Out);
   return Error::success();
 }
 

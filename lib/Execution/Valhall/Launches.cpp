@@ -143,7 +143,7 @@ public:
     W.reset(Fragment->Description, Wave.Active);
     W.Fragments = &Wave;
     W.Helpers = Wave.Active & ~Wave.Covered;
-    for (unsigned Lane : EachLane{Wave.Active}) {
+    for (unsigned Lane : LanesOf(Wave.Active)) {
       const exec::Fragment &F = Wave.Lanes[Lane];
       uint32_t Coverage = Wave.Covered >> Lane & 1 ? FullCoverage : 0;
       preload(W, Lane, 57,

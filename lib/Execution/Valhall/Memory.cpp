@@ -2,7 +2,8 @@
 //
 // An access past the end of memory that a shader indexes is dropped, reads
 // zeros and is counted, since the source may be at fault. Where only the
-// compiler chooses the address, it is an error.
+// compiler chooses the address, or the source is known to keep within its
+// buffers, it is an error.
 
 #include "Descriptors.h"
 #include "llvm/ADT/StringExtras.h"
@@ -28,7 +29,8 @@ struct MemorySpan {
   MutableArrayRef<uint8_t> Contents;
   uint64_t Offset = 0;
   bool Writable = true;
-  bool Indexed = true; ///< The source program chooses where in it to go.
+  bool MayStray = true; ///< The source program may go beyond it.
+  bool IsBuffer = false;
 };
 
 MemorySpan findVertexRecord(VertexRecords &Vertices, uint32_t Offset) {
@@ -43,11 +45,12 @@ MemorySpan findSpan(Step &S, unsigned Lane, uint64_t Address) {
   Launch &L = S.L;
   // A negative offset from a buffer's start lands just below it.
   uint64_t Buffer = exec::bufferAtAddress(Address + (uint64_t(1) << 31));
+  bool MayStray = !L.Inputs.StaysInBounds;
   if (Buffer <= L.Inputs.Buffers.size() && int32_t(Address) < 0)
-    return {};
+    return {{}, 0, true, MayStray};
   if (Buffer < L.Inputs.Buffers.size())
     return {L.Results.Buffers[Buffer], uint32_t(Address),
-            L.Inputs.Buffers[Buffer].Writable};
+            L.Inputs.Buffers[Buffer].Writable, MayStray, true};
 
   uint32_t Offset = uint32_t(Address) - RegionStart;
   size_t Private = L.Description.ThreadLocalBytes;
@@ -140,7 +143,7 @@ private:
     if (!H)
       return H.takeError();
     Lanes Offsets = S.source(0);
-    for (unsigned Lane : EachLane{S.realLanes()})
+    for (unsigned Lane : LanesOf(S.realLanes()))
       if (!isAligned(Offsets[Lane], Footprint.Size))
         return makeError("offset " + Twine(Offsets[Lane]) + " is misaligned");
     if (H->Table == DescriptorsTable)
@@ -152,7 +155,7 @@ private:
       return R.takeError();
     const Bytes &Contents = S.L.Results.Buffers[R->Buffer];
     size_t Limit = accessibleBytes(S.L, *R);
-    for (unsigned Lane : EachLane{S.W.Running}) {
+    for (unsigned Lane : LanesOf(S.W.Running)) {
       size_t Offset = Offsets[Lane];
       Chunk Data = {};
       if (Offset + Footprint.Size <= Limit && Offset < Contents.size())
@@ -167,7 +170,7 @@ private:
   }
 
   Error loadDescriptors(uint32_t Table, const Lanes &Offsets) {
-    for (unsigned Lane : EachLane{S.W.Running}) {
+    for (unsigned Lane : LanesOf(S.W.Running)) {
       Chunk Data = {};
       uint32_t Within = Offsets[Lane] % DescriptorBytes;
       auto R = findResource(S.L, {Table, Offsets[Lane] / DescriptorBytes});
@@ -195,7 +198,7 @@ private:
                            : S.Info.has(field::Access) &&
                                  I.get(field::Access) == MemoryAccess::Force;
     countSpill(Footprint.Addresses[std::countr_zero(S.W.Running)] + Offset);
-    for (unsigned Lane : EachLane{S.W.Running}) {
+    for (unsigned Lane : LanesOf(S.W.Running)) {
       Footprint.Addresses[Lane] += Offset;
       Texel = Converts ? findConversion(S.L, Conversions[Lane]) : nullptr;
       if (Converts && !Texel && isReal(Lane))
@@ -222,13 +225,14 @@ private:
     uint64_t Address = Footprint.Addresses[Lane];
     MemorySpan Span = findSpan(S, Lane, Address);
     // An aligned load that starts in a buffer ends in the same page.
-    bool MayOverhang = Span.Indexed && !Footprint.Writes && !Texel;
+    bool MayOverhang =
+        (Span.IsBuffer || Span.MayStray) && !Footprint.Writes && !Texel;
     bool Inside = Span.Offset + (MayOverhang ? 1 : Footprint.Size) <=
                   Span.Contents.size();
     Available =
         std::min<size_t>(Footprint.Size, Span.Contents.size() - Span.Offset);
     if (isReal(Lane)) {
-      if (!Inside && !Span.Indexed)
+      if (!Inside && !Span.MayStray)
         return makeAddressError(Address, "is outside the program's memory");
       if (Inside && !Texel && !isAligned(Address, Footprint.Size))
         return makeAddressError(Address, "is misaligned");
@@ -259,8 +263,10 @@ private:
       S.writeFormatted(Lane, Place ? Texel->decode(Place) : Word4());
     } else if (!Footprint.Writes) {
       Chunk Data = {};
-      if (Place)
+      if (Place) {
+        std::memset(Data.data(), GarbageByte, Footprint.Size);
         std::memcpy(Data.data(), Place, Available);
+      }
       deliver(Lane, Data);
     } else if (Place && Texel) {
       Texel->encode(S.readFormatted(Lane, I.Staging.First), Place);

@@ -20,7 +20,7 @@ Error Scoreboard::addAccess(const MemoryFootprint &Access) {
   for (const MemoryFootprint &Earlier : Accesses) {
     if (!Earlier.Writes && !Access.Writes)
       continue;
-    for (unsigned Lane : EachLane{unsigned(Earlier.Lanes & Access.Lanes)})
+    for (unsigned Lane : LanesOf(Earlier.Lanes & Access.Lanes))
       if (Access.Addresses[Lane] < Earlier.Addresses[Lane] + Earlier.Size &&
           Earlier.Addresses[Lane] < Access.Addresses[Lane] + Access.Size)
         return makeError("accesses the same memory as instruction " +

@@ -4,32 +4,17 @@
 #ifndef NIR_LIB_EXECUTION_VALHALL_SCOREBOARD_H
 #define NIR_LIB_EXECUTION_VALHALL_SCOREBOARD_H
 
-#include "nir/Execution/Word.h"
+#include "nir/Execution/Lanes.h"
 #include "nir/IR/Support.h"
 #include "nir/Target/Mali/Valhall/Instruction.h"
 
 #include <array>
-#include <bit>
 
 namespace nir::valhall::sim {
 
 using exec::LaneMask;
-
-/// `for (unsigned Lane : EachLane{Mask})`
-struct EachLane {
-  unsigned Mask;
-
-  EachLane begin() const { return *this; }
-  EachLane end() const { return {0}; }
-  unsigned operator*() const { return std::countr_zero(Mask); }
-  void operator++() { Mask &= Mask - 1; }
-  bool operator==(const EachLane &) const = default;
-};
-
-/// All lanes of the quads that have a lane in `Mask`.
-constexpr LaneMask quadsOf(LaneMask Mask) {
-  return ((Mask | Mask >> 1 | Mask >> 2 | Mask >> 3) & 0x1111) * 15;
-}
+using exec::LanesOf;
+using exec::quadsOf;
 
 /// What one message does to memory that can be written.
 struct MemoryFootprint {

@@ -96,6 +96,9 @@ public:
     }
     if (Error E = launch(Inputs, Launches))
       return E;
+    for (const Launch &L : Launches)
+      for (uint64_t Times : L.Counts.Executions)
+        Results.Executed.push_back(Times != 0);
     Results.Counters = totalCounts(Launches, On);
     return Results;
   }

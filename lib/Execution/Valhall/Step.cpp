@@ -76,7 +76,7 @@ Expected<uint32_t> Step::uniformValue(const Lanes &Values,
                                       const char *What) const {
   LaneMask Deciding = realLanes();
   uint32_t First = Values[std::countr_zero(Deciding ? Deciding : W.Running)];
-  for (unsigned Lane : EachLane{Deciding})
+  for (unsigned Lane : LanesOf(Deciding))
     if (Values[Lane] != First)
       return makeError(Twine(What) + " differs between lanes");
   return First;
@@ -97,7 +97,7 @@ void Step::write(unsigned Word, const Lanes &Values) {
     Register = Values;
     return;
   }
-  for (unsigned Lane : EachLane{W.Running})
+  for (unsigned Lane : LanesOf(W.Running))
     Register[Lane] = (Register[Lane] & ~Bits) | (Values[Lane] & Bits);
 }
 

@@ -34,10 +34,10 @@ public:
     LaneMask Served = I.get(field::Skip) ? S.realLanes() : S.W.Running;
     // The inputs and the outputs may be the same registers.
     std::array<Word4, WarpSize> Results;
-    for (unsigned Lane : EachLane{Served})
+    for (unsigned Lane : LanesOf(Served))
       Results[Lane] = I.Op == Opcode::TEX_GRADIENT ? gradient(Texels, Lane)
                                                    : access(Texels, Lane);
-    for (unsigned Lane : EachLane{S.W.Running})
+    for (unsigned Lane : LanesOf(S.W.Running))
       writeChannels(Lane, Served >> Lane & 1 ? &Results[Lane] : nullptr);
     return Error::success();
   }
@@ -201,7 +201,7 @@ private:
     bool Packed = !I.get(field::Texel32);
     bool Converts = Packed && !Image.Image->TexelFormat->isInteger();
     SmallVector<uint32_t, 4> Components;
-    for (unsigned C : EachLane{I.get(field::Channels)})
+    for (unsigned C : LanesOf(I.get(field::Channels)))
       Components.push_back(!Texel     ? Garbage
                            : Converts ? Fp16.encode((*Texel)[C].asFloat())
                                       : (*Texel)[C].Bits);

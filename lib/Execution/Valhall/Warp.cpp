@@ -19,7 +19,7 @@ void Warp::reset(const Program &P, LaneMask Alive) {
 }
 
 static void parkLanes(Warp &W, LaneMask Mask, unsigned At) {
-  for (unsigned Lane : EachLane{Mask})
+  for (unsigned Lane : LanesOf(Mask))
     W.ParkedAt[Lane] = At;
   W.Parked |= Mask;
   W.Running &= ~Mask;
@@ -28,9 +28,9 @@ static void parkLanes(Warp &W, LaneMask Mask, unsigned At) {
 static void resumeLowestLanes(Warp &W) {
   parkLanes(W, W.Running, W.Pc);
   W.Pc = ~0u;
-  for (unsigned Lane : EachLane{W.Parked})
+  for (unsigned Lane : LanesOf(W.Parked))
     W.Pc = std::min(W.Pc, W.ParkedAt[Lane]);
-  for (unsigned Lane : EachLane{W.Parked})
+  for (unsigned Lane : LanesOf(W.Parked))
     W.Running |= (W.ParkedAt[Lane] == W.Pc) << Lane;
   W.Parked &= ~W.Running;
 }
@@ -40,7 +40,7 @@ static Error executeBranch(Step &S, unsigned &Next) {
     return S.unmodelled();
   const Lanes &Tested = S.source(0);
   LaneMask Taken = 0;
-  for (unsigned Lane : EachLane{S.W.Running})
+  for (unsigned Lane : LanesOf(S.W.Running))
     Taken |= ((Tested[Lane] == 0) == S.I.get(field::IfZero)) << Lane;
   unsigned Target = branchTarget(S.I, S.W.Pc);
   if (Taken == S.W.Running)

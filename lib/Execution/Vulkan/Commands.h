@@ -1,7 +1,7 @@
 // The one command buffer of a run.
 
-#ifndef NIR_EXECUTION_VULKAN_COMMANDS_H
-#define NIR_EXECUTION_VULKAN_COMMANDS_H
+#ifndef NIR_LIB_EXECUTION_VULKAN_COMMANDS_H
+#define NIR_LIB_EXECUTION_VULKAN_COMMANDS_H
 
 #include "Objects.h"
 
@@ -25,4 +25,4 @@ Error submit(ObjectPool &Pool, function_ref<void(const Commands &)> Record);
 
 } // namespace nir::exec::vulkan
 
-#endif // NIR_EXECUTION_VULKAN_COMMANDS_H
+#endif // NIR_LIB_EXECUTION_VULKAN_COMMANDS_H

@@ -1,8 +1,8 @@
 // A Vulkan device, reached through a loader that is opened at run time so that
 // nothing else in the toolkit depends on one being installed.
 
-#ifndef NIR_EXECUTION_VULKAN_DEVICE_H
-#define NIR_EXECUTION_VULKAN_DEVICE_H
+#ifndef NIR_LIB_EXECUTION_VULKAN_DEVICE_H
+#define NIR_LIB_EXECUTION_VULKAN_DEVICE_H
 
 #include "Features.h"
 #include "nir/IR/Support.h"
@@ -34,7 +34,7 @@ namespace nir::exec::vulkan {
   X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties)          \
   X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties)    \
   X(GetBufferDeviceAddress) X(MapMemory) X(QueueSubmit) X(QueueWaitIdle)       \
-  X(UpdateDescriptorSets)
+  X(CmdSetViewport) X(UpdateDescriptorSets)
 // clang-format on
 
 /// The entry points of the API, without their `vk` prefix.
@@ -101,4 +101,4 @@ private:
 
 } // namespace nir::exec::vulkan
 
-#endif // NIR_EXECUTION_VULKAN_DEVICE_H
+#endif // NIR_LIB_EXECUTION_VULKAN_DEVICE_H

@@ -6,14 +6,12 @@
 namespace nir::exec::vulkan {
 
 DrawPass::DrawPass(ObjectPool &Pool, const Scenario &Inputs,
-                   const DeviceResources &Resources, const ShaderStages &Stages)
+                   const DeviceResources &Resources)
     : Pool(Pool), GPU(Pool.device()), Call(*Inputs.Graphics),
       Resources(Resources) {
   createAttachments();
-  if (Pool.failed())
-    return;
-  createRenderPass(Inputs);
-  createPipeline(Stages);
+  if (!Pool.failed())
+    createRenderPass(Inputs);
 }
 
 void DrawPass::addAttachment(const Format &TexelFormat,
@@ -136,7 +134,7 @@ static VkPrimitiveTopology topologyOf(const Draw &Call) {
   tagged<VkPipeline##Type##StateCreateInfo>(                                   \
       VK_STRUCTURE_TYPE_PIPELINE_##Tag##_STATE_CREATE_INFO)
 
-void DrawPass::createPipeline(const ShaderStages &Stages) {
+VkPipeline DrawPass::createPipeline(const ShaderStages &Stages) {
   SmallVector<VkVertexInputBindingDescription> Bindings;
   SmallVector<VkVertexInputAttributeDescription> Attributes;
   for (const VertexAttribute &Attribute : Call.Attributes) {
@@ -159,12 +157,14 @@ void DrawPass::createPipeline(const ShaderStages &Stages) {
   auto Tessellation = STATE(Tessellation, TESSELLATION);
   Tessellation.patchControlPoints = Call.PatchSize;
 
-  VkViewport Viewport{0, 0, float(Call.Width), float(Call.Height), 0, 1};
   VkRect2D Scissor{{0, 0}, {Call.Width, Call.Height}};
   auto Viewports = STATE(Viewport, VIEWPORT);
   Viewports.viewportCount = Viewports.scissorCount = 1;
-  Viewports.pViewports = &Viewport;
   Viewports.pScissors = &Scissor;
+  VkDynamicState SetLater = VK_DYNAMIC_STATE_VIEWPORT;
+  auto Dynamic = STATE(Dynamic, DYNAMIC);
+  Dynamic.dynamicStateCount = 1;
+  Dynamic.pDynamicStates = &SetLater;
 
   Pool.require(GPU.features().Core.features.depthClamp, "depthClamp");
   auto Rasterization = STATE(Rasterization, RASTERIZATION);
@@ -182,17 +182,17 @@ void DrawPass::createPipeline(const ShaderStages &Stages) {
   Blend.pAttachments = Blends.data();
 
   auto Shaders = Stages.select(VK_SHADER_STAGE_ALL_GRAPHICS);
-  Pipeline = Pool.createPipeline(
+  return Pool.createPipeline(
       GPU.api().CreateGraphicsPipelines,
       {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, nullptr, 0,
        uint32_t(Shaders.size()), Shaders.data(), &Vertices, &Assembly,
        &Tessellation, &Viewports, &Rasterization, &Multisample, &Depth, &Blend,
-       nullptr, Resources.layout(), RenderPass, 0, VK_NULL_HANDLE, 0});
+       &Dynamic, Resources.layout(), RenderPass, 0, VK_NULL_HANDLE, 0});
 }
 
 #undef STATE
 
-void DrawPass::record(const Commands &Cmd) const {
+void DrawPass::record(const Commands &Cmd, VkPipeline Pipeline) const {
   const Api &Vk = Cmd.Vk;
   for (const Attachment &Attached : Attachments)
     Cmd.upload(Attached.OnDevice, Attached.OnHost);
@@ -206,6 +206,15 @@ void DrawPass::record(const Commands &Cmd) const {
   Vk.CmdBeginRenderPass(Cmd.Handle, &Begin, VK_SUBPASS_CONTENTS_INLINE);
   Vk.CmdBindPipeline(Cmd.Handle, VK_PIPELINE_BIND_POINT_GRAPHICS, Pipeline);
   Resources.bind(Cmd, VK_PIPELINE_BIND_POINT_GRAPHICS);
+  std::array<float, 3> Scale = Call.viewportScale(),
+                       Center = Call.viewportOffset();
+  VkViewport Viewport{Center[0] - Scale[0],
+                      Center[1] - Scale[1],
+                      2 * Scale[0],
+                      2 * Scale[1],
+                      0,
+                      1};
+  Vk.CmdSetViewport(Cmd.Handle, 0, 1, &Viewport);
   const VkDeviceSize Start = 0;
   for (uint32_t Slot = 0; Slot != Call.Attributes.size(); ++Slot)
     Vk.CmdBindVertexBuffers(

@@ -1,7 +1,7 @@
 // A scenario's draw: its attachments, render pass and graphics pipeline.
 
-#ifndef NIR_EXECUTION_VULKAN_DRAWPASS_H
-#define NIR_EXECUTION_VULKAN_DRAWPASS_H
+#ifndef NIR_LIB_EXECUTION_VULKAN_DRAWPASS_H
+#define NIR_LIB_EXECUTION_VULKAN_DRAWPASS_H
 
 #include "Resources.h"
 #include "ShaderStages.h"
@@ -12,10 +12,12 @@ class DrawPass {
 public:
   /// Failures are left in `Pool`.
   DrawPass(ObjectPool &Pool, const Scenario &Inputs,
-           const DeviceResources &Resources, const ShaderStages &Stages);
+           const DeviceResources &Resources);
+
+  VkPipeline createPipeline(const ShaderStages &Stages);
 
   /// Clears the attachments, draws, and copies them to the host.
-  void record(const Commands &Cmd) const;
+  void record(const Commands &Cmd, VkPipeline Pipeline) const;
   void readPixels(Outputs &Results) const;
 
 private:
@@ -30,7 +32,6 @@ private:
   void createAttachments();
   void createRenderPass(const Scenario &Inputs);
   SmallVector<VkPipelineColorBlendAttachmentState> blendStates();
-  void createPipeline(const ShaderStages &Stages);
 
   ObjectPool &Pool;
   const Device &GPU;
@@ -40,9 +41,8 @@ private:
   std::vector<Attachment> Attachments;
   VkRenderPass RenderPass = VK_NULL_HANDLE;
   VkFramebuffer Framebuffer = VK_NULL_HANDLE;
-  VkPipeline Pipeline = VK_NULL_HANDLE;
 };
 
 } // namespace nir::exec::vulkan
 
-#endif // NIR_EXECUTION_VULKAN_DRAWPASS_H
+#endif // NIR_LIB_EXECUTION_VULKAN_DRAWPASS_H

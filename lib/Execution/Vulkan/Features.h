@@ -1,7 +1,7 @@
 // What a Vulkan device can do, and which of that a SPIR-V module needs.
 
-#ifndef NIR_EXECUTION_VULKAN_FEATURES_H
-#define NIR_EXECUTION_VULKAN_FEATURES_H
+#ifndef NIR_LIB_EXECUTION_VULKAN_FEATURES_H
+#define NIR_LIB_EXECUTION_VULKAN_FEATURES_H
 
 #define VK_NO_PROTOTYPES
 #include "nir/IR/Support.h"
@@ -45,4 +45,4 @@ struct Features {
 
 } // namespace nir::exec::vulkan
 
-#endif // NIR_EXECUTION_VULKAN_FEATURES_H
+#endif // NIR_LIB_EXECUTION_VULKAN_FEATURES_H

@@ -1,7 +1,7 @@
 // Ownership of Vulkan objects, and the buffers and images built from them.
 
-#ifndef NIR_EXECUTION_VULKAN_OBJECTS_H
-#define NIR_EXECUTION_VULKAN_OBJECTS_H
+#ifndef NIR_LIB_EXECUTION_VULKAN_OBJECTS_H
+#define NIR_LIB_EXECUTION_VULKAN_OBJECTS_H
 
 #include "Device.h"
 #include "nir/Execution/Scenario.h"
@@ -97,4 +97,4 @@ private:
 
 } // namespace nir::exec::vulkan
 
-#endif // NIR_EXECUTION_VULKAN_OBJECTS_H
+#endif // NIR_LIB_EXECUTION_VULKAN_OBJECTS_H

@@ -1,7 +1,7 @@
 // A scenario's buffers, images, samplers and descriptors on the device.
 
-#ifndef NIR_EXECUTION_VULKAN_RESOURCES_H
-#define NIR_EXECUTION_VULKAN_RESOURCES_H
+#ifndef NIR_LIB_EXECUTION_VULKAN_RESOURCES_H
+#define NIR_LIB_EXECUTION_VULKAN_RESOURCES_H
 
 #include "Commands.h"
 
@@ -47,4 +47,4 @@ private:
 
 } // namespace nir::exec::vulkan
 
-#endif // NIR_EXECUTION_VULKAN_RESOURCES_H
+#endif // NIR_LIB_EXECUTION_VULKAN_RESOURCES_H

@@ -2,6 +2,7 @@
 // the importer, so that this engine shares no mistake with the compiler.
 
 #include "ShaderStages.h"
+#include "nir/Execution/Lanes.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 

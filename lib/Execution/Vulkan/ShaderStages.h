@@ -1,7 +1,7 @@
 // The shader modules of a pipeline, checked against the device.
 
-#ifndef NIR_EXECUTION_VULKAN_SHADERSTAGES_H
-#define NIR_EXECUTION_VULKAN_SHADERSTAGES_H
+#ifndef NIR_LIB_EXECUTION_VULKAN_SHADERSTAGES_H
+#define NIR_LIB_EXECUTION_VULKAN_SHADERSTAGES_H
 
 #include "Objects.h"
 #include "nir/Execution/Vulkan.h"
@@ -42,4 +42,4 @@ private:
 
 } // namespace nir::exec::vulkan
 
-#endif // NIR_EXECUTION_VULKAN_SHADERSTAGES_H
+#endif // NIR_LIB_EXECUTION_VULKAN_SHADERSTAGES_H

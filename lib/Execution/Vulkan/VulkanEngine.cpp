@@ -7,6 +7,40 @@ namespace nir::exec {
 namespace vulkan {
 namespace {
 
+/// All that a pipeline takes from a scenario. Two scenarios that are alike in
+/// this can share one.
+std::vector<uint32_t> pipelineStateOf(const Scenario &Inputs) {
+  std::vector<uint32_t> State;
+  auto Add = [&](auto... Numbers) {
+    (State.push_back(static_cast<uint32_t>(Numbers)), ...);
+  };
+  Add(Inputs.PushConstants.size(), Inputs.Bindings.size());
+  for (const DescriptorBinding &B : Inputs.Bindings) {
+    Add(B.Set, B.Binding, B.Kind, B.Count, B.AttachmentIndex);
+    if (B.Kind == DescriptorKind::InputAttachment)
+      for (const Descriptor &D : B.Elements)
+        Add(Inputs.Images[D.Image].TexelFormat->VulkanFormat);
+  }
+  if (!Inputs.Graphics)
+    return State;
+  const Draw &Call = *Inputs.Graphics;
+  Add(Call.Primitives, Call.PatchSize, Call.Width, Call.Height, Call.HasDepth,
+      Call.Attributes.size());
+  for (const VertexAttribute &A : Call.Attributes)
+    Add(A.Location, A.ElementFormat->VulkanFormat);
+  for (const RenderTarget &T : Call.Targets)
+    Add(T.Location, T.Kind, T.WriteMask, T.DualSource);
+  return State;
+}
+
+/// A pipeline takes far longer to make than to run, so the last one is kept.
+struct KeptPipeline {
+  std::vector<uint32_t> State;
+  VkPipeline Handle = VK_NULL_HANDLE;
+  /// Those of the run that made it.
+  std::shared_ptr<ObjectPool> Objects;
+};
+
 class VulkanEngine final : public Engine {
 public:
   explicit VulkanEngine(std::shared_ptr<Device> Shared)
@@ -17,22 +51,26 @@ public:
   Expected<Outputs> run(const Scenario &Inputs) override {
     if (Error Failure = checkStages(Inputs))
       return Failure;
-    ObjectPool Pool(*GPU);
+    auto Objects = std::make_shared<ObjectPool>(*GPU);
+    ObjectPool &Pool = *Objects;
     DeviceResources Resources(Pool, Inputs);
     std::optional<DrawPass> Pass;
-    VkPipeline Compute = VK_NULL_HANDLE;
     if (Inputs.Graphics)
-      Pass.emplace(Pool, Inputs, Resources, Stages);
-    else
-      Compute = createComputePipeline(Pool, Resources);
+      Pass.emplace(Pool, Inputs, Resources);
+    if (std::vector<uint32_t> State = pipelineStateOf(Inputs);
+        !Last.Handle || State != Last.State)
+      Last = {std::move(State),
+              Pass ? Pass->createPipeline(Stages)
+                   : createComputePipeline(Pool, Resources),
+              Objects};
 
     Error Failure = submit(Pool, [&](const Commands &Cmd) {
       Resources.uploadImages(Cmd);
       Cmd.barrier();
       if (Pass)
-        Pass->record(Cmd);
+        Pass->record(Cmd, Last.Handle);
       else
-        dispatch(Cmd, Compute, Resources, Inputs.Groups);
+        dispatch(Cmd, Last.Handle, Resources, Inputs.Groups);
       Cmd.barrier();
       Resources.downloadImages(Cmd);
       Cmd.barrier();
@@ -81,6 +119,7 @@ private:
 
   std::shared_ptr<Device> GPU;
   ShaderStages Stages;
+  KeptPipeline Last;
 };
 
 } // namespace

@@ -1,7 +1,7 @@
-// Where the parts of a type lie, in memory and among a stage's varyings.
+// Where the parts of a type lie, in memory and among cells.
 
-#ifndef NIR_LIB_EXECUTION_INTERPRETER_LAYOUT_H
-#define NIR_LIB_EXECUTION_INTERPRETER_LAYOUT_H
+#ifndef NIR_LIB_EXECUTION_LAYOUT_H
+#define NIR_LIB_EXECUTION_LAYOUT_H
 
 #include "nir/IR/Type.h"
 
@@ -40,4 +40,4 @@ inline uint64_t offsetOfChild(const Type &Ty, uint32_t Index, bool Explicit) {
 
 } // namespace nir::exec
 
-#endif // NIR_LIB_EXECUTION_INTERPRETER_LAYOUT_H
+#endif // NIR_LIB_EXECUTION_LAYOUT_H

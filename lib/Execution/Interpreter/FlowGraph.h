@@ -1,0 +1,106 @@
+// How the values of a run flow into its outputs, and how much of each arrives.
+//
+// A value's *margin* is the number of its leading bits that cannot be wrong
+// without some output leaving its bound. Outputs have theirs from their bounds.
+// From there it flows backwards, and each edge loses some bits of it or all.
+
+#ifndef NIR_LIB_EXECUTION_INTERPRETER_FLOWGRAPH_H
+#define NIR_LIB_EXECUTION_INTERPRETER_FLOWGRAPH_H
+
+#include "Register.h"
+
+#include "nir/Execution/Exposure.h"
+#include "nir/IR/Function.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace nir::exec {
+
+/// A number of bits for each lane.
+using LaneBits = std::array<int8_t, NumLanes>;
+
+/// That one lane of a value is an output, with this margin.
+struct Sighting {
+  FlowNode Node;
+  uint8_t Lane;
+  int8_t Margin;
+
+  static Sighting of(const Register &Value, unsigned Size, unsigned Lane);
+};
+
+class FlowGraph {
+public:
+  /// The loss in a lane through which nothing passes.
+  static constexpr int8_t Blocked = 127;
+  static LaneBits blockedOutside(LaneMask Lanes);
+
+  /// Forgets any earlier run.
+  void begin(const InputTags &Inputs);
+  Exposure finish();
+
+  /// A *site* is an instruction under one chain of calls. Gives the site of id
+  /// 0 of a function that is entered from `Caller`, a site, or from outside.
+  uint32_t firstSite(const Function &F, std::optional<uint32_t> Caller);
+
+  const InputTags &tags() const { return *Tags; }
+  TagSet sourcesOf(FlowNode Id) const {
+    return Id < First ? TagSet() : Nodes[Id - First].Sources;
+  }
+  /// The node for one varying, in all vertices that have been shaded so far.
+  FlowNode &varying(const Decorations &Decor) {
+    return Varyings[(4U * Decor.Location + Decor.Component) % Varyings.size()];
+  }
+  void blame(const TagSet &Sources) { Result.Blamed |= Sources; }
+  void blameOnly(const TagSet &Sources) { Result.Blamed = Sources; }
+
+  FlowNode addNode();
+  FlowNode addInput(const TagSet &Sources);
+  /// `To` is the newest node. Each lane of it comes from that lane of `From`,
+  /// or with `CrossesLanes` from any.
+  void addEdge(FlowNode From, FlowNode To, const LaneBits &Loss,
+               bool CrossesLanes = false);
+  /// The same for an operand of an instruction, which is a feature.
+  void addOperand(FlowNode From, FlowNode To, const LaneBits &Loss,
+                  uint32_t Site, unsigned Index);
+  void addCondition(FlowNode Node, uint32_t Site, bool WasFalse, bool WasTrue);
+  void show(Sighting Output);
+  /// Sweeps a graph that has grown large, and starts another.
+  void limitSize();
+
+private:
+  struct Node {
+    LaneBits Margins;
+    TagSet Sources;
+  };
+  struct Edge {
+    LaneBits Loss;
+    uint32_t From, To;
+    /// The first of its operand's.
+    uint32_t Feature;
+    bool CrossesLanes;
+  };
+
+  Node *find(FlowNode Id) { return Id < First ? nullptr : &Nodes[Id - First]; }
+  void noteMiss(const NearMiss &Miss);
+  int passBack(const Edge &E);
+  void propagate();
+
+  /// Registers outlive runs, so no id is used twice. Older ones name nothing.
+  FlowNode First = 1;
+  std::vector<Node> Nodes;
+  std::vector<Edge> Edges;
+  llvm::DenseMap<std::pair<const Function *, uint64_t>, uint32_t> FirstSites;
+  uint32_t NumSites = 0;
+  const InputTags *Tags = nullptr;
+  std::array<FlowNode, 128> Varyings = {};
+  /// By site and operand: the times it was seen, less four for each time it was
+  /// not.
+  std::vector<int32_t> Balances;
+  /// The features that are among the near misses.
+  llvm::BitVector Missed;
+  Exposure Result;
+};
+
+} // namespace nir::exec
+
+#endif // NIR_LIB_EXECUTION_INTERPRETER_FLOWGRAPH_H

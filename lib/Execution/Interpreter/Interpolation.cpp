@@ -1,0 +1,36 @@
+// Fragment inputs at other places than the centre of the pixel.
+
+#include "Subgroup.h"
+
+namespace nir::exec {
+
+void Subgroup::executeInterpolation(const Inst &I) {
+  for (unsigned Lane : LanesOf(Active)) {
+    Place P = placeOf(I.operand(0), Lane);
+    std::array<Word, 2> Offset = {};
+    if (I.is(Op::InterpAtOffset))
+      Offset = {lane(I.operand(1), Lane).word(),
+                lane(I.operand(2), Lane).word()};
+    for (unsigned C = 0; C < I.numComponents(); ++C) {
+      const InterfaceScalar *Input =
+          llvm::partition_point(Code.inputs(), [&](const InterfaceScalar &S) {
+            return S.Cell < P.Offset + C;
+          });
+      auto At = [&](double DX, double DY) {
+        return Services->inputAt(*Input, Lane, Offset[0].asFloat() + DX,
+                                 Offset[1].asFloat() + DY);
+      };
+      Datum Value = P.InRange ? At(0, 0) : Datum::unknown();
+      // A device keeps as few as four fractional bits of the offset.
+      double Slack = 0x1p-4 + Offset[0].Bound + Offset[1].Bound;
+      for (unsigned Corner = 0;
+           Corner < 4 && I.is(Op::InterpAtOffset) && P.InRange; ++Corner)
+        Value = coverBoth(
+            Value, At(Corner & 1 ? Slack : -Slack, Corner & 2 ? Slack : -Slack),
+            I.bitSize());
+      result(I, C).set(Lane, P.Known ? Value : Datum::unknown(Value.Bits));
+    }
+  }
+}
+
+} // namespace nir::exec
