@@ -20,7 +20,7 @@ public:
 private:
   bool isOwn(Value V, Op O) const {
     return V->is(O) && V.numUses() == 1 && &V->block() == &Outer.block() &&
-           isAffineIn(V.def(), 0);
+           V->flags() == Outer.flags();
   }
   void rebuild(const Inst &Inner, ArrayRef<Value> Operands, Value Stuck);
 

@@ -16,7 +16,7 @@ void Side::scan() {
   Accesses.clear();
   Buffers.clear();
   Order = IdMap<uint32_t>(F.numIds());
-  FirstExit = ~0U;
+  FirstExit = FirstDiscard = ~0U;
   NumUniformWords = 0;
   uint32_t Position = 0, Stretch = 0;
   uint8_t AllFlags = 0;
@@ -35,6 +35,8 @@ void Side::scan() {
       ++Stretch;
       if (I.is(Op::Return) || I.is(Op::Terminate))
         FirstExit = std::min(FirstExit, Position);
+    } else if (I.is(Op::TerminateIf)) {
+      FirstDiscard = std::min(FirstDiscard, Position);
     } else if (!I.has(op::Image) && !I.isPhi()) {
       scanOperands(I, Stretch);
     }

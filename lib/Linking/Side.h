@@ -53,10 +53,11 @@ public:
   Span spanOf(const Inst &I) const { return {&I, Order[I], Order[I]}; }
   /// The latest instruction outside all loops that dominates the whole span.
   const Inst &placeFor(const Span &Needed) const;
-  /// Whether every invocation runs `I`.
+  /// Whether every invocation runs `I`, unless it is discarded.
   bool alwaysRuns(const Inst &I) const {
     return !I.block().parent() && Order[I] < FirstExit;
   }
+  bool followsDiscard(const Inst &I) const { return Order[I] > FirstDiscard; }
   /// Erases what has no effect or use, and in turn whatever only it needed.
   void eraseWithOperands(const Inst &I);
 
@@ -76,6 +77,7 @@ private:
   void scanOperands(const Inst &I, uint32_t Stretch);
 
   uint32_t FirstExit = ~0U;
+  uint32_t FirstDiscard = ~0U;
 };
 
 /// Gathers new values for components of instructions, and then replaces each

@@ -119,7 +119,10 @@ Portability Transplanter::judgeAlone(const Inst &I) const {
     return Portability::Portable;
 
   const Type *There = typeInOtherStage(Deref.def());
-  bool IsSafe = From.alwaysRuns(I) || (IsPushed && hasConstantPath(Deref));
+  // A discard may be what keeps an index in bounds.
+  bool IsSafe = hasConstantPath(Deref)
+                    ? IsPushed || From.alwaysRuns(I)
+                    : From.alwaysRuns(I) && !From.followsDiscard(I);
   return StrandedUnless(There == &Deref->type() && I.bitSize() == 32 &&
                         IsSafe && I.isPure());
 }
