@@ -30,7 +30,9 @@ ArrayRef<const FunctionPass *> nir::functionPasses() {
       &PressureFlattening,
 
       // Memory and uniforms.
+      &TableForwarding,
       &SharedCaching,
+      &UniformSelection,
       &AccessInference,
       &MemoryForwarding,
       &MemoryVectorization,

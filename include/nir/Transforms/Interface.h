@@ -19,6 +19,11 @@ extern const ShaderPass OutputShadowing;
 /// and a selection. The index of the vertex may stay dynamic.
 extern const ShaderPass IndirectInputLowering;
 
+/// `select-uniforms`: reads all elements of a small array in a uniform buffer
+/// and selects among them, so that a pilot can do the loads. It does nothing if
+/// the shader would then read more than `words` uniform words.
+extern const FunctionPass UniformSelection;
+
 /// Whether the length of an array in `Ty` hangs on a specialization constant
 /// that has no value yet. Such a variable cannot be taken apart.
 bool hasOpenLength(const Type &Ty);

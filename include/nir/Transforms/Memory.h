@@ -20,6 +20,10 @@ extern const ShaderPass VariablePromotion;
 /// `initialize-shared`: fills workgroup memory that must start as zeros.
 extern const ShaderPass SharedInitialization;
 
+/// `forward-tables`: reads a constant table in place of a shared array that is
+/// only ever a copy of it.
+extern const FunctionPass TableForwarding;
+
 /// `cache-shared`: if each invocation writes only its own elements of a shared
 /// array, it reads those from a local. With `lanes=N`, each N invocations in a
 /// row are a subgroup, and read one another's. Run `vars-to-ssa` afterwards.

@@ -37,7 +37,10 @@ unsigned pilotWordBudget(const nir::Shader &S) {
 void lowerSharedVariables(ShaderEditor Editor, PassRunner &Runner) {
   Runner.run(SharedInitialization, Editor);
   Runner.run(AggregateSplitting, Editor, PassParameter{"shared", 1});
-  if (Runner.run(SharedCaching, Editor, PassParameter{"lanes", WarpSize})) {
+  bool Changed = Runner.run(TableForwarding, Editor);
+  Changed |=
+      Runner.run(SharedCaching, Editor, PassParameter{"lanes", WarpSize});
+  if (Changed) {
     Runner.run(VariablePromotion, Editor);
     Runner.run(DeadCodeElimination, Editor);
     Runner.run(IfConversion, Editor);
@@ -46,7 +49,7 @@ void lowerSharedVariables(ShaderEditor Editor, PassRunner &Runner) {
 }
 
 /// Leaves simplified code.
-void lowerEarly(ShaderEditor Editor, PassRunner &Runner) {
+void lowerEarly(ShaderEditor Editor, PassRunner &Runner, bool UsePilot) {
   const nir::Shader &S = Editor.shader();
   Runner.run(SubgroupLowering, Editor);
   if (S.stage() == Stage::Compute) {
@@ -58,7 +61,10 @@ void lowerEarly(ShaderEditor Editor, PassRunner &Runner) {
   if (TracksDemotion)
     Runner.run(VariablePromotion, Editor);
   Runner.run(GradientLowering, Editor);
+  if (UsePilot)
+    Runner.run(UniformSelection, Editor);
   Runner.run(ExplicitIOLowering, Editor);
+  Runner.run(TablePacking, Editor);
   Runner.run(AccessInference, Editor);
   Runner.run(ALULowering, Editor, PassParameter{"divisions", 0});
   Runner.run(AngleSharing, Editor);
@@ -101,7 +107,7 @@ unsigned pinnedPushWords(const Function &F) {
 
 void lowerForSelection(ShaderEditor Editor, PassRunner &Runner, bool UsePilot) {
   PassParameter Pilot{"pilot", UsePilot};
-  lowerEarly(Editor, Runner);
+  lowerEarly(Editor, Runner, UsePilot);
   lowerLate(Editor, Runner, Pilot);
   Runner.run(Reassociation, Editor, Pilot);
   if (Runner.run(RelaxedPairing, Editor, Pilot))
@@ -117,7 +123,8 @@ ArrayRef<const FunctionPass *> functionPasses() {
   static constexpr const FunctionPass *Passes[] = {
       &GradientLowering,   &Int64Lowering,       &ALULowering,
       &DescriptorLowering, &BufferStoreLowering, &DivergenceLowering,
-      &AngleSharing,       &RelaxedPairing,      &LoadRealignment};
+      &AngleSharing,       &RelaxedPairing,      &LoadRealignment,
+      &TablePacking};
   return Passes;
 }
 

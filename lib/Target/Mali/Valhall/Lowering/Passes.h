@@ -53,6 +53,10 @@ extern const FunctionPass DescriptorLowering;
 /// `pilot=0`, only where that saves an address.
 extern const FunctionPass BufferStoreLowering;
 
+/// `pack-tables`: replaces loads from tables of a few bytes or halves by
+/// arithmetic on their words.
+extern const FunctionPass TablePacking;
+
 /// `realign-loads`: reads runs of values whose alignment is too poor for
 /// `vectorize-memory` with wide loads. Storage buffers need `pilot=1`.
 extern const FunctionPass LoadRealignment;

@@ -29,6 +29,7 @@ private:
   void addCoordinates();
   void addCubeCoordinates();
   void addOwnPixel();
+  void addTexelCoordinates();
   void addOffsets(Value FetchLod);
   void addLevelOfDetail();
   void addGradients();
@@ -86,9 +87,23 @@ TextureMessage::TextureMessage(InstSelector &S, const Inst &I)
                      .with(field::Dimension, textureDimension(Ops.info().Dim));
 }
 
+/// Only the direction counts, so a vector need not be normalized for it alone.
+std::array<Value, 3> directionOf(ArrayRef<Value> Coord) {
+  std::array<Value, 3> Given = {Coord[0], Coord[1], Coord[2]}, Plain;
+  for (unsigned Axis = 0; Axis != 3; ++Axis) {
+    const Inst &I = Given[Axis].def();
+    if (!I.is(Op::FMul) || I.numUses(0) != 1 ||
+        I.hasFlag(flag::Exact | flag::PreserveSpecial) ||
+        I.operand(1).op() != Op::FRsq || I.operand(1) != Coord[0]->operand(1))
+      return Given;
+    Plain[Axis] = I.operand(0);
+  }
+  return Plain;
+}
+
 /// A point on a face, whose number takes the place of the top three bits of s.
 void TextureMessage::addCubeCoordinates() {
-  Value X = Ops.Coord[0], Y = Ops.Coord[1], Z = Ops.Coord[2];
+  auto [X, Y, Z] = directionOf(Ops.Coord);
   Operand Half = floatImmediate(0.5);
   Operand Face = S.emitShared(Opcode::CUBEFACE2_V9, {X, Y, Z});
   Operand Inverse =
@@ -123,6 +138,24 @@ void TextureMessage::addOwnPixel() {
   Staging = {S.extend(partOf(Pixel, 16), 16, false),
              S.extend(partOf(Pixel, 16, 2), 16, false),
              S.extend(Layer, 8, false)};
+}
+
+/// Small constants go in the offsets, so that neighbouring fetches share their
+/// staging registers.
+void TextureMessage::addTexelCoordinates() {
+  if (IsNarrow && Ops.Offset.empty() && Ops.info().Dim == ImageDim::D2 &&
+      !Ops.Sample && (!Ops.Lod || isConstantAmong(Ops.Lod, {0}))) {
+    for (unsigned Axis = 0; Axis != 2; ++Axis) {
+      Value &Sum = Ops.Coord[Axis];
+      if (Sum.op() != Op::IAdd || !Sum->operand(1).isConstant() ||
+          !llvm::isInt<4>(Sum->operand(1).asInt()))
+        continue;
+      Ops.Offset.resize(2);
+      Ops.Offset[Axis] = Sum->operand(1);
+      Sum = Sum->operand(0);
+    }
+  }
+  S.appendPacked(Staging, Ops.Coord, 32);
 }
 
 /// Three offsets, the last of which may be a sample, and a level to fetch from.
@@ -260,7 +293,7 @@ void TextureMessage::selectFetch() {
   if (IsAttachment)
     addOwnPixel();
   else
-    S.appendPacked(Staging, Ops.Coord, 32);
+    addTexelCoordinates();
   Mods.set(field::Array, IsAttachment || Ops.info().Arrayed);
   addOffsets(Ops.Lod);
   sendForTexels(Opcode::TEX_FETCH);

@@ -1,0 +1,165 @@
+// Replaces dynamic indices by selections among the elements: always for inputs,
+// and for small arrays in uniform buffers if a pilot can then do the loads.
+
+#include "nir/Analysis/Uniformity.h"
+#include "nir/IR/Deref.h"
+#include "nir/IR/Walk.h"
+#include "nir/Transforms/Interface.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <bit>
+
+using namespace nir;
+
+namespace {
+
+/// Repeats a load or interpolation for each element that it might reach.
+class DirectReads {
+public:
+  DirectReads(Builder &B, const Inst &Read) : B(B), Read(Read) {}
+
+  /// The result of the read at the end of `Steps`, when they start at `Parent`.
+  ValueVector follow(Value Parent, ArrayRef<const Inst *> Steps) {
+    if (Steps.empty()) {
+      ValueVector Operands(Read.operands().begin(), Read.operands().end());
+      Operands[0] = Parent;
+      return B.create(Read.desc(), Operands).results();
+    }
+    const Inst &Step = *Steps.front();
+    auto Child = [&](uint32_t Index) {
+      return follow(B.derefChild(Parent, Index), Steps.drop_front());
+    };
+    if (Step.is(Op::DerefStruct))
+      return Child(Step.get(attr::Index));
+
+    // An index that is out of bounds may give any element.
+    Value Index = Step.operand(1);
+    uint32_t Length = Parent->type().numChildren();
+    if (Index.isConstant())
+      return Child(Index.asUInt() < Length ? Index.asUInt() : 0);
+    ValueVector Result = Child(0);
+    for (uint32_t Element = 1; Element < Length; ++Element) {
+      ValueVector Candidate = Child(Element);
+      Value IsChosen = B.alu(Op::IEq, Index, B.int32(Element));
+      for (auto [SoFar, New] : llvm::zip(Result, Candidate))
+        SoFar = B.alu(Op::BCSel, IsChosen, New, SoFar);
+    }
+    return Result;
+  }
+
+private:
+  Builder &B;
+  const Inst &Read;
+};
+
+} // namespace
+
+/// The first deref of the path stays as it is.
+static void readDirectly(Builder &B, const Inst &Read,
+                         ArrayRef<const Inst *> Path) {
+  B.standIn(Read);
+  B.editor().replace(Read,
+                     DirectReads(B, Read).follow(*Path[0], Path.drop_front()));
+  B.editor().eraseIfDead(*Path.back());
+}
+
+static bool readsPartOfInput(const Inst &I) {
+  return (I.is(Op::LoadDeref) || I.is(Op::InterpAtCentroid) ||
+          I.is(Op::InterpAtSample) || I.is(Op::InterpAtOffset)) &&
+         !I.operand(0)->is(Op::DerefVar) && I.operand(0)->mode() == Mode::Input;
+}
+
+static void lowerIndirectInputs(ShaderEditor &Editor) {
+  const Shader &S = Editor.shader();
+  const Function &F = S.entryPoint();
+  if (F.count(Op::Call) || !F.count(Op::DerefArray))
+    return;
+  Builder B(Editor.entryPoint());
+  forEachInst(F, [&](const Inst &I) {
+    if (!readsPartOfInput(I))
+      return;
+    InterfaceAccess Access = InterfaceAccess::of(I.operand(0), S.stage());
+    if (!Access.IsDynamic)
+      return;
+    SmallVector<const Inst *, 6> Path = pathOf(I.operand(0));
+    if (llvm::any_of(Path, [](const Inst *Step) {
+          return Step->type().Length.isSymbolic();
+        }))
+      return;
+    readDirectly(
+        B, I, ArrayRef<const Inst *>(Path).drop_front(Access.Vertex ? 1 : 0));
+  });
+}
+
+constinit const ShaderPass nir::IndirectInputLowering{
+    {"lower-indirect-inputs",
+     "Turn dynamic indices into inputs into selections", "", true},
+    lowerIndirectInputs};
+
+static const Variable *uniformBufferReadBy(const Inst &I) {
+  if (!I.is(Op::LoadDeref) || I.operand(0)->mode() != Mode::Ubo)
+    return nullptr;
+  const Variable *Var = variableOf(I.operand(0));
+  return Var && !Var->Ty->isArray() ? Var : nullptr;
+}
+
+/// The number of places that the deref may name. It saturates.
+static uint32_t numChoicesOf(Value Deref) {
+  uint32_t Choices = 1;
+  for (; Deref.op() != Op::DerefVar; Deref = Deref->operand(0)) {
+    if (Deref.op() != Op::DerefArray || Deref->operand(1).isConstant())
+      continue;
+    const Type &Outer = Deref->operand(0)->type();
+    bool IsKnown = !Outer.Length.isSymbolic() && Outer.numChildren();
+    Choices =
+        llvm::SaturatingMultiply(Choices, IsKnown ? Outer.numChildren() : ~0U);
+  }
+  return Choices;
+}
+
+static void selectUniforms(FunctionEditor &Editor, PassContext &Context) {
+  // Each choice costs a selection for each word, and a load as much as 64.
+  constexpr uint32_t MaxChoices = 4;
+  const Function &F = Editor.function();
+  if (!F.count(Op::DerefArray))
+    return;
+  SmallVector<const Inst *, 8> Loads;
+  int64_t FreeWords = Context.parameter("words", 96);
+  for (const Inst &I : F.instructions()) {
+    if (!uniformBufferReadBy(I))
+      continue;
+    uint32_t Choices = numChoicesOf(I.operand(0));
+    if (Choices > MaxChoices)
+      continue;
+    FreeWords -= Choices * std::popcount(I.usedComponents());
+    if (Choices > 1)
+      Loads.push_back(&I);
+  }
+  // Long fragment shaders are bound by arithmetic, which this adds to.
+  constexpr size_t MaxInstsPerLoad = 128;
+  if (Loads.empty() || FreeWords < 0 ||
+      (F.shader().stage() == Stage::Fragment &&
+       F.size() > MaxInstsPerLoad * Loads.size()))
+    return;
+
+  // A pilot reads only buffers that are certain to be read.
+  std::shared_ptr<const Uniformity> Uniform = F.snapshot<Uniformity>();
+  SmallVector<bool, 32> IsValid(F.shader().numVariableIds());
+  for (const Inst &I : F.entry().body()) {
+    if (I.is(Op::TerminateIf) || I.is(Op::DemoteIf))
+      break;
+    if (const Variable *Var = uniformBufferReadBy(I))
+      IsValid[Var->Id] = true;
+  }
+  Builder B(Editor);
+  for (const Inst *Load : Loads)
+    if (IsValid[uniformBufferReadBy(*Load)->Id] &&
+        !Uniform->isUniform(Load->operand(0)))
+      readDirectly(B, *Load, pathOf(Load->operand(0)));
+}
+
+constinit const FunctionPass nir::UniformSelection{
+    {"select-uniforms",
+     "Turn dynamic indices into small uniform arrays into selections", "words"},
+    selectUniforms};
