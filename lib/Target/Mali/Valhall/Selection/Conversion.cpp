@@ -11,10 +11,10 @@ Operand selectNarrowing(InstSelector &S, const Inst &I) {
   bool IsPair = Next.is(Op::F2F) && Next.bitSize() == 16 &&
                 Next.operand(0).bitSize() == 32 && S.Needs.isLive(Next) &&
                 S.Needs.usesOf(I) != use::Packing && S.isDeferred(Next);
-  Operand Word = convertToHalves(
-      S, I.operand(0), (IsPair ? Next : I).operand(0), S.rounding(16));
+  Value High = IsPair && Next.operand(0) != I.operand(0) ? Next.operand(0) : Value();
+  Operand Word = convertToHalves(S, I.operand(0), High, S.rounding(16));
   if (IsPair)
-    S.define(Next, partOf(Word, 16, I.operand(0) == Next.operand(0) ? 0 : 2));
+    S.define(Next, partOf(Word, 16, High ? 2 : 0));
   return Word;
 }
 
@@ -109,13 +109,12 @@ Operand selectConversion(InstSelector &S, const Inst &I) {
     return I.bitSize() == 16 ? selectNarrowing(S, I)
                              : S.emit(Opcode::F16_TO_F32, {X});
   case Op::F2F16Rtne:
-    return convertToHalves(S, X, X, {});
+    return convertToHalves(S, X, {}, {});
   case Op::F2F16Rtz:
     return convertToHalves(
-        S, X, X, Modifiers().with(field::Round, RoundMode::TowardZero));
+        S, X, {}, Modifiers().with(field::Round, RoundMode::TowardZero));
   case Op::PackHalf2x16:
-    return X == I.operand(1) ? S.emit(Opcode::V2F32_TO_V2F16, {X, X})
-                             : convertToHalves(S, X, I.operand(1), {});
+    return convertToHalves(S, X, I.operand(1), {});
   case Op::UnpackHalfX:
   case Op::UnpackHalfY:
     return S.alu(Opcode::F16_TO_F32,

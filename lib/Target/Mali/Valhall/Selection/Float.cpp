@@ -182,10 +182,10 @@ Operand convertToHalves(InstSelector &S, Value Low, Value High,
     return S.isDeferred(V) && isSumOrProduct(V.op()) && V.numUses() == 1;
   };
   if (Round.Bits || S.rounding(32).Bits || !ConvertsItself(Low) ||
-      !ConvertsItself(High))
-    return S.emit(Opcode::V2F32_TO_V2F16, {Low, High}, Round);
+      (High && (High == Low || !ConvertsItself(High))))
+    return S.emit(Opcode::V2F32_TO_V2F16, {Low, High ? High : Low}, Round);
   Operand Word = emitIntoHalf(S, Low, Swizzle::H0, {});
-  return Low == High ? Word : emitIntoHalf(S, High, Swizzle::H1, Word);
+  return High ? emitIntoHalf(S, High, Swizzle::H1, Word) : Word;
 }
 
 Operand selectFloatOp(InstSelector &S, const Inst &I) {

@@ -147,7 +147,7 @@ void OutputSelector::finishPosition() {
   if (PointSize) {
     Operand Half = PointSize.isConstant()
                        ? floatImmediate(PointSize.asFloat(), 16)
-                       : convertToHalves(S, PointSize, PointSize, {});
+                       : convertToHalves(S, PointSize, {}, {});
     emitStore(S, vertexOutputs(S, ExtraOutputsIndex, MemoryAccess::IStream), 2,
               Half);
     S.ABI.Result.WritesPointSize = true;

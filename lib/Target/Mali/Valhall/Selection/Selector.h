@@ -169,7 +169,7 @@ Operand selectBooleanToFloat(InstSelector &S, const Inst &I);
 WordPair selectWideOp(InstSelector &S, const Inst &I);
 /// Of ffloor, fceil, ftrunc or fround_even.
 RoundMode roundingOfOp(Op Rounder);
-/// Both halves of a word, from two 32-bit floats, which may be the same.
+/// The halves of a word, from two 32-bit floats. Without `High`, that half is undefined.
 Operand convertToHalves(InstSelector &S, Value Low, Value High,
                         Modifiers Round);
 
