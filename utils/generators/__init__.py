@@ -1,0 +1,1 @@
+"""Generators of valid pipelines, each aimed at another part of the compiler."""
