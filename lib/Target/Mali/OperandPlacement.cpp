@@ -19,8 +19,7 @@ namespace {
 class OperandPlacer {
 public:
   OperandPlacer(const MachineFunction &F, const MachineInstr &I, RangeEnds Ends,
-                const RegisterContents &Contents,
-                const RegisterPlanner &Planner);
+                const RegisterContents &Contents, RegisterPlanner &Planner);
 
   bool placeCheaply();
   bool placeTightly();
@@ -45,6 +44,7 @@ private:
   void claimSources(SourceRun Run, unsigned Start);
   void claimDests(unsigned Start);
   unsigned costOf(SourceRun Run, unsigned Start) const;
+  unsigned costOfClearing(RegisterMask Occupied) const;
   unsigned cheapestStart(SourceRun Run) const;
   unsigned cheapestDestStart() const;
   bool makeWay();
@@ -52,8 +52,9 @@ private:
   const MachineInstr &I;
   const RangeEnds Ends;
   const RegisterContents &Contents;
-  const RegisterPlanner &Planner;
+  RegisterPlanner &Planner;
   const RegisterMask Allowed;
+  const RegisterMask Reserved;
 
   /// Where the values are now that die here, and those that live on.
   RegisterMask Dying = 0;
@@ -71,9 +72,9 @@ private:
 
 OperandPlacer::OperandPlacer(const MachineFunction &F, const MachineInstr &I,
                              RangeEnds Ends, const RegisterContents &Contents,
-                             const RegisterPlanner &Planner)
+                             RegisterPlanner &Planner)
     : I(I), Ends(Ends), Contents(Contents), Planner(Planner),
-      Allowed(F.properties().Registers) {
+      Allowed(F.properties().Registers), Reserved(Planner.reserved()) {
   Result.Sources.fill(NoRegister);
   for (unsigned Index : SetBits(Ends.LastUses))
     Dying |= registerMask(registerOf(I.source(Index)));
@@ -148,15 +149,12 @@ unsigned OperandPlacer::costOf(SourceRun Run, unsigned Start) const {
     if (From == To && !Copied)
       continue;
     Overwritten |= registerMask(To);
-    if (contains(Planner.leftovers(), To) &&
-        contains(Planner.leftoversOf(Source), To))
-      continue;
-    Cost += 4 + contains(Planner.reserved(), To);
+    if (!Contents.hasLeftover(To, Source))
+      Cost += 4 + contains(Reserved, To);
   }
-  for ([[maybe_unused]] unsigned Reg :
-       SetBits(Overwritten & Contents.Used & ~Leaving))
-    Cost += 6;
-  return Cost;
+  const RegisterMask Displaced = Overwritten & Contents.Used & ~Leaving;
+  return Displaced ? Cost + costOfClearing(Displaced) + 2 * countOf(Displaced)
+                   : Cost;
 }
 
 unsigned OperandPlacer::cheapestStart(SourceRun Run) const {
@@ -164,17 +162,18 @@ unsigned OperandPlacer::cheapestStart(SourceRun Run) const {
   // A copy of a tied source becomes the result, so the result chooses.
   if (I.source(Run.First).is(Operand::Tied) && (Starts & ~Contents.Used) &&
       !contains(Dying, registerOf(I.source(Run.First))))
-    return Planner.choose(I.dest().id(), Starts & ~Contents.Used);
+    return Planner.choose(I.dest().id(), Starts & ~Contents.Used,
+                          Contents.HasLeftover);
 
   // Unless registers are scarce, the best start is one at which a word is in
   // place, or one with nothing in the way.
   if (RegisterMask Empty = Starts & runStarts(~Contents.Used, Run.Length)) {
-    Empty = preferring(Empty, runStarts(~Planner.reserved(), Run.Length));
-    Empty = preferring(Empty, runStarts(~Planner.leftovers(), Run.Length));
+    Empty = preferring(Empty, runStarts(~Reserved, Run.Length));
+    Empty = preferring(Empty, runStarts(~Contents.HasLeftover, Run.Length));
     RegisterMask Likely = registerMask(lowest(Empty));
     for (unsigned Word = 0; Word != Run.Length; ++Word) {
       const Operand &Source = I.source(Run.First + Word);
-      Likely |= Planner.leftoversOf(Source) >> Word;
+      Likely |= Contents.leftoversOf(Source) >> Word;
       if (Source.isValue())
         Likely |= registerMask(registerOf(Source)) >> Word;
     }
@@ -190,19 +189,36 @@ unsigned OperandPlacer::cheapestStart(SourceRun Run) const {
   return Best;
 }
 
+/// In quarters of a move. The next join moves a value back.
+unsigned OperandPlacer::costOfClearing(RegisterMask Occupied) const {
+  unsigned Cost = 0;
+  for (unsigned Reg : SetBits(Occupied))
+    Cost += Planner.outlivesBlock(Contents.Values[Reg]) ? 8 : 4;
+  return Cost;
+}
+
 unsigned OperandPlacer::cheapestDestStart() const {
   const unsigned Length = I.dests().size();
-  RegisterMask InTheWay = Lasting & ~Settled & ~Before;
-  if (RegisterMask Free = Allowed & ~After & ~InTheWay; runStarts(Free, Length))
-    return Length == 1 ? Planner.choose(I.dest().id(), Free)
-                       : Planner.chooseRun(I.dests(), Free);
+  const RegisterMask InTheWay = Lasting & ~Settled & ~Before;
+  const RegisterMask Possible = runStarts(Allowed & ~After, Length);
+  const RegisterMask Free = Possible & runStarts(~InTheWay, Length);
+  const ValueId First = I.dest().id();
+  const unsigned Advised = Planner.advise(First, Free, Contents.HasLeftover);
+  // Keeping to the plan costs less than upsetting it, unless that takes swaps.
+  if (contains(Possible, Advised)) {
+    RegisterMask Window = registerMask(Advised, Length);
+    RegisterMask Refuges = Allowed & ~(Contents.Used | Before | After | Window);
+    if (countOf(Window & InTheWay) <= countOf(Refuges))
+      return Advised;
+  }
+  if (Free)
+    return Planner.bestGap(First, Free, Contents.HasLeftover);
 
   unsigned Best = NoRegister, BestCost = ~0u;
-  for (unsigned Start : SetBits(runStarts(Allowed & ~After, Length))) {
+  for (unsigned Start : SetBits(Possible)) {
     RegisterMask Window = registerMask(Start, Length);
-    unsigned Cost = 4 * countOf(Window & InTheWay) +
-                    countOf(Window & Planner.reserved()) -
-                    4 * (Planner.planned(I.dest().id()) == Start);
+    unsigned Cost = costOfClearing(Window & InTheWay) +
+                    countOf(Window & Reserved) + 4 * (Start != Advised);
     if (Cost < BestCost) {
       Best = Start;
       BestCost = Cost;
@@ -219,7 +235,8 @@ bool OperandPlacer::makeWay() {
     if (!Free)
       return false;
     Free = preferring(Free, ~Contents.Used);
-    unsigned To = Planner.choose(Contents.Values[From], Free);
+    unsigned To =
+        Planner.bestGap(Contents.Values[From], Free, Contents.HasLeftover);
     Result.Relocations.push_back({uint8_t(From), uint8_t(To)});
     Taken |= registerMask(To);
     return true;
@@ -235,10 +252,9 @@ bool OperandPlacer::makeWay() {
     if (!Relocate(From, Allowed & ~Taken))
       return false;
 
-  // Other blocks expect a value where it was, so it stays there too if it can.
+  // The plan expects a value where it was, so it stays there too if it can.
   for (Placement::Relocation Move : Joining)
-    if (contains(Taken | After, Move.From) ||
-        Planner.isLocalTo(Contents.Values[Move.From], I))
+    if (contains(Taken | After, Move.From))
       Result.Relocations.push_back(Move);
   return true;
 }
@@ -282,7 +298,7 @@ bool OperandPlacer::placeTightly() {
 
 Placement mali::placeOperands(const MachineFunction &F, const MachineInstr &I,
                               RangeEnds Ends, const RegisterContents &Contents,
-                              const RegisterPlanner &Planner) {
+                              RegisterPlanner &Planner) {
   if (OperandPlacer Cheap(F, I, Ends, Contents, Planner); Cheap.placeCheaply())
     return std::move(Cheap.Result);
   OperandPlacer Tight(F, I, Ends, Contents, Planner);

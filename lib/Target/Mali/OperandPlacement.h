@@ -15,10 +15,28 @@ struct RegisterContents {
   /// By value. Meaningful for those that are in `Values`.
   SmallVector<uint8_t, 1024> Registers;
 
+  /// The free registers that hold a constant or a second copy of a value, which
+  /// a later run can use as it is.
+  RegisterMask HasLeftover = 0;
+  std::array<Operand, NumRegisters> Leftovers;
+
   void put(ValueId V, unsigned Reg) {
     Used |= registerMask(Reg);
     Values[Reg] = V;
     Registers[V] = Reg;
+  }
+  void leaveBehind(unsigned Reg, Operand Word) {
+    Leftovers[Reg] = Word.word();
+    HasLeftover |= registerMask(Reg);
+  }
+  bool hasLeftover(unsigned Reg, Operand Word) const {
+    return contains(HasLeftover, Reg) && Leftovers[Reg].sameWord(Word);
+  }
+  RegisterMask leftoversOf(Operand Word) const {
+    RegisterMask Result = 0;
+    for (unsigned Reg : SetBits(HasLeftover))
+      Result |= RegisterMask(Leftovers[Reg].sameWord(Word)) << Reg;
+    return Result;
   }
 };
 
@@ -40,7 +58,7 @@ struct Placement {
 /// that live through `I`. The destinations' ranges must have begun.
 Placement placeOperands(const MachineFunction &F, const MachineInstr &I,
                         RangeEnds Ends, const RegisterContents &Contents,
-                        const RegisterPlanner &Planner);
+                        RegisterPlanner &Planner);
 
 } // namespace nir::mali
 

@@ -3,160 +3,90 @@
 #ifndef NIR_LIB_TARGET_MALI_REGISTERPLANNER_H
 #define NIR_LIB_TARGET_MALI_REGISTERPLANNER_H
 
-#include "nir/Target/Mali/Liveness.h"
-#include "nir/Target/Mali/RegisterMasks.h"
+#include "Timetable.h"
 
 #include <array>
-#include <vector>
 
 namespace nir::mali {
 
-/// Looks ahead along the order of the code. When the first word of a run gets
-/// its register, the neighbouring registers are reserved for the words yet to
-/// come; a phi and its sources are treated alike. Other values may use a
-/// reserved register if they die in time. All of it is advice: the allocator
-/// alone knows what is free.
+/// Books registers ahead of time for the values that need particular ones: the
+/// words of runs, phis and their sources, and fixed operands. The others fill
+/// the gaps as the allocator reaches them, and if none is long enough, are
+/// moved aside when a booking begins. All of it is advice: the allocator alone
+/// knows what is free.
 ///
-/// Each definition starts a *range*. The allocator must announce the
-/// definitions in the order of the code, with `begin`.
+/// The allocator must announce blocks, instructions and definitions in the
+/// order of the code.
 class RegisterPlanner {
 public:
   RegisterPlanner(const MachineFunction &F, const Liveness &Live);
 
+  void enter(BlockId B);
+  /// Goes on to the next instruction that is not a phi.
+  void advance() { ++Now; }
   /// Starts the next range, that of `V`.
-  void begin(ValueId V) {
-    Current[V] = NumBegun;
-    Range &R = Ranges[NumBegun];
-    if (R.Reg != NoRegister && Reservations[R.Reg] == NumBegun)
-      endReservation(R);
-    ++NumBegun;
+  void begin(ValueId V) { Current[V] = NumBegun++; }
+
+  /// The register that is booked for a new value, or `NoRegister`.
+  unsigned planned(ValueId V) const { return plannedFor(Current[V]); }
+  /// Where the results from `V` on should go, given that they could start at
+  /// `Starts` as things are. The answer may be another register, which is then
+  /// worth clearing, or `NoRegister` if `Starts` is empty. Of equally good
+  /// registers, it spares those in `Useful`.
+  unsigned advise(ValueId V, RegisterMask Starts, RegisterMask Useful);
+  /// The best of `Free`, which is not empty, for a new value.
+  unsigned choose(ValueId V, RegisterMask Free, RegisterMask Useful) {
+    if (!Ranges[Current[V]].isUnconstrained())
+      if (unsigned Reg = advise(V, Free, Useful); contains(Free, Reg))
+        return Reg;
+    return bestGap(V, Free, Useful);
   }
-
-  /// The register that was planned for `V`, or `NoRegister`.
-  unsigned planned(ValueId V) const { return Ranges[Current[V]].Reg; }
-  /// Whether some run wants `V` in a particular place.
-  bool isInRun(ValueId V) const { return Ranges[Current[V]].Run != None; }
-  /// Whether `V` is defined or dies in the block that holds `I`.
-  bool isLocalTo(ValueId V, const MachineInstr &I) const;
-
-  /// The best of `Free`, which is not empty, for `V`.
-  unsigned choose(ValueId V, RegisterMask Free) const {
-    const Range &R = Ranges[Current[V]];
-    if (contains(Free, R.Reg))
-      return R.Reg;
-    if (R.Run != None || R.Feeds != None)
-      Free = narrowByAffinity(Current[V], Free);
-    return leastUseful(Free, R);
+  /// The best of `Free`, which is not empty, for a value that has no booking
+  /// or cannot keep to it.
+  unsigned bestGap(ValueId V, RegisterMask Free, RegisterMask Useful);
+  /// Whether other blocks expect `V` to stay where it is.
+  bool outlivesBlock(ValueId V) const {
+    return Ranges.endOf(Current[V]) >= BlockEnd;
   }
-  /// The best start within `Free` for the destinations, or `NoRegister`.
-  unsigned chooseRun(ArrayRef<Operand> Dests, RegisterMask Free) const;
+  /// The registers that are booked for the near future.
+  RegisterMask reserved() const;
 
-  /// Notes where `V` went, and plans for the values that are related to it.
+  /// Notes where a value was defined or moved to.
   void assign(ValueId V, unsigned Reg) {
-    Range &R = Ranges[Current[V]];
-    R.Reg = Reg;
-    BusyUntil[Reg] = R.End;
-    NextWide +=
-        NextWide != WidePositions.size() && WidePositions[NextWide] <= R.Start;
-    if ((R.Run & R.Feeds & R.FirstFeeder) != None)
-      planRelatives(Current[V]);
+    Assigned[Current[V]] = Reg;
+    BusyUntil[Reg] = Ranges.endOf(Current[V]);
   }
-  /// Notes that a value was moved.
-  void reassign(ValueId V, unsigned Reg);
-
-  RegisterMask reserved() const { return Reserved; }
-
-  /// Notes that a free register holds a constant or a second copy of a value,
-  /// which a later run can use as it is.
-  void leaveBehind(unsigned Reg, Operand Word) {
-    Leftovers[Reg] = Word.word();
-    HasLeftover |= registerMask(Reg);
-  }
-  void forgetLeftovers(RegisterMask Overwritten) {
-    HasLeftover &= ~Overwritten;
-  }
-  RegisterMask leftovers() const { return HasLeftover; }
-  RegisterMask leftoversOf(Operand Word) const;
+  /// Notes that a value has left its register early.
+  void vacate(unsigned Reg) { BusyUntil[Reg] = 0; }
 
 private:
-  using RangeId = uint32_t;
-  static constexpr uint32_t None = ~0u;
+  unsigned plannedFor(RangeId Id) const {
+    unsigned Base = Table.baseOf(Groups.groupOf(Id));
+    return Base == NoRegister ? NoRegister : Base + Groups.offsetOf(Id);
+  }
+  RegisterMask vacancies(const GroupMember &Member) const;
+  RegisterMask longestVacant(RangeId Id, RegisterMask Candidates);
+  void bookFixed();
+  void bookGroups();
+  void tryToShift(RangeId First, RegisterMask Starts);
+  void bookLate(RangeId First, RegisterMask Starts);
 
-  struct Range {
-    /// The positions of its definition and of its last use.
-    uint32_t Start;
-    uint32_t End;
-    /// Its place among `RunWords`, in the first run that reads it.
-    uint32_t Run = None;
-    /// The phi, copy or tied result that would like the same register.
-    RangeId Feeds = None;
-    RangeId FirstFeeder = None;
-    RangeId NextFeeder = None;
-    RangeId NextReservation = None;
-    /// The same value's range before it was spilled.
-    RangeId Previous = None;
-    /// Planned, or once it has begun, assigned.
-    uint8_t Reg = NoRegister;
-    /// For a word of a run of results: its index, and the run's length.
-    uint8_t ResultIndex = 0;
-    uint8_t NumResults = 1;
-    bool WantsEven = false;
-  };
-
-  struct RunWord {
-    Operand Word;
-    RangeId Of;
-    uint8_t Index;
-    uint8_t Length;
-  };
-
-  void survey(const MachineBlock &B, const Liveness &Live);
-  void surveyPhi(const MachineInstr &Phi, uint32_t Position);
-  void surveyConstraints(const MachineInstr &I);
-  void surveyBackEdge(const MachineBlock &Latch, const MachineBlock &Header,
-                      const Liveness &Live);
-  void surveyReloads(const MachineBlock &From, const MachineBlock &Join,
-                     const Liveness &Live);
-  void addRange(ValueId V, uint32_t Position);
-  void addFeeder(RangeId Feeder, RangeId Fed);
-  void inheritRun(RangeId Phi, RangeId Feeder);
-
-  RangeId fedBy(RangeId Id) const;
-  bool isAvailable(unsigned Reg, const Range &R) const;
-  RegisterMask available(RegisterMask Among, const Range &R) const;
-  RegisterMask narrowByAffinity(RangeId Id, RegisterMask Candidates) const;
-  RegisterMask narrowByRun(uint32_t Place, RegisterMask Candidates) const;
-  RegisterMask unreserved(RegisterMask Candidates, const Range &R) const;
-  RegisterMask inBusiestQuad(RegisterMask Candidates, uint32_t End) const;
-  unsigned leastUseful(RegisterMask Candidates, const Range &R) const;
-
-  void plan(RangeId Id, unsigned Reg);
-  void planRelatives(RangeId Id);
-  void planRun(RangeId Id);
-  void endReservation(const Range &R);
-
-  const MachineFunction &F;
+  const Liveness &Live;
   const RegisterMask Allowed;
-  std::vector<Range> Ranges;
-  SmallVector<RunWord, 64> RunWords;
-  /// The latest range of each value.
-  SmallVector<RangeId, 512> Current;
-  /// The position that follows each block.
-  SmallVector<uint32_t, 32> BlockEnds;
-  SmallVector<std::pair<RangeId, uint8_t>, 16> FixedRanges;
-  SmallVector<uint32_t, 8> ClobberPositions;
-  /// The instructions that write runs, and the first of them yet to come.
-  SmallVector<uint32_t, 32> WidePositions;
-  unsigned NextWide = 0;
-  SmallVector<RangeId, 16> Worklist;
-  RangeId NumBegun = 0;
+  const bool IsCrowded;
+  LiveRanges Ranges;
+  Coalescer Groups;
+  Timetable Table;
 
-  /// For each register, the ranges planned for it, earliest first.
-  std::array<RangeId, NumRegisters> Reservations;
-  RegisterMask Reserved = 0;
+  /// The range that each value has here.
+  SmallVector<RangeId, 512> Current;
+  /// By range: the register that it got last.
+  SmallVector<uint8_t, 512> Assigned;
+  /// By register: the end of the range that got it last.
   std::array<uint32_t, NumRegisters> BusyUntil{};
-  std::array<Operand, NumRegisters> Leftovers;
-  RegisterMask HasLeftover = 0;
+  RangeId NumBegun = 0;
+  uint32_t Now = 0;
+  uint32_t BlockEnd = 0;
 };
 
 } // namespace nir::mali

@@ -98,6 +98,14 @@ void SpillArea::insertBatch(ArrayRef<Store> Batch) {
     Values[S.To % LineWords] = Operand::value(S.Value);
     Words |= 1u << S.To % LineWords;
   }
+  // Right behind their definition, results that need no store can fill a gap.
+  if (Last.After && Last.After == Lines[Last.To / LineWords].Owner &&
+      Batch.front().After == Last.After &&
+      pieceAround(lowest(Words), Words).second != countOf(Words)) {
+    Words = registerMask(0, highest(Words) + 1);
+    for (unsigned Word : SetBits(Words))
+      Values[Word] = Last.After->dest(Word).word();
+  }
   while (Words) {
     auto [First, Length] = pieceAround(lowest(Words), Words);
     SmallVector<Operand, LineWords> Run;

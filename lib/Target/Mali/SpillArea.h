@@ -39,6 +39,10 @@ public:
 
   /// The first home of a new line.
   Home addLine();
+  /// Notes that a line was made for the results of one instruction, in order.
+  void dedicate(Home Line, const MachineInstr &To) {
+    Lines[Line / LineWords].Owner = &To;
+  }
 
   /// Notes a load, a store or a phi whose modifiers are a home.
   void noteAccess(const MachineInstr &Access, CodePoint Where);
@@ -68,6 +72,7 @@ private:
   struct Line {
     CodePoint First = CodePoint::endOf(NoBlock);
     CodePoint Last;
+    const MachineInstr *Owner = nullptr;
     uint32_t Offset = 0;
     uint32_t Words = 1;
   };

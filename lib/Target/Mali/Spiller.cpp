@@ -91,7 +91,7 @@ Spiller::Spiller(MachineEditor &Editor, const Liveness &Live,
     : Editor(Editor), F(Editor.function()), Live(Live), Loops(Loops),
       Uses(F, Live, Loops), Area(Editor, Loops),
       FirmPressure(pressureWithoutRecomputable(F, Live)),
-      Set(Editor, Area,
+      Set(Editor, Live, Area,
           excessOver(
               *std::max_element(FirmPressure.begin(), FirmPressure.end()),
               countOf(F.properties().Registers))),

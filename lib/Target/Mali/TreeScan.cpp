@@ -77,7 +77,8 @@ unsigned TreeScanner::leadingEdge(const MachineBlock &B) const {
 void TreeScanner::enter(const MachineBlock &B) {
   ArrayRef<BlockId> Predecessors = B.predecessors();
   if (Predecessors.size() != 1 || Predecessors[0] + 1 != B.id())
-    Planner.forgetLeftovers(~RegisterMask(0));
+    Contents.HasLeftover = 0;
+  Planner.enter(B.id());
   Contents.Used = 0;
   ArrayRef<ValueId> LiveIn = Live.liveIn(B.id());
   ArrayRef<uint8_t> Registers = registersOnEdge(B.id(), leadingEdge(B));
@@ -87,9 +88,10 @@ void TreeScanner::enter(const MachineBlock &B) {
     allocatePhis(B);
 }
 
-/// Phis whose sources are in a free register choose before the others do.
+/// Phis that can keep to the plan choose first, and then those whose sources
+/// are in a free register.
 void TreeScanner::allocatePhis(const MachineBlock &B) {
-  Planner.forgetLeftovers(~RegisterMask(0));
+  Contents.HasLeftover = 0;
   SmallVector<const MachineInstr *, 16> Phis;
   for (const MachineInstr &Phi : B.phis())
     if (Phi.dest().isValue()) {
@@ -100,15 +102,12 @@ void TreeScanner::allocatePhis(const MachineBlock &B) {
     for (const MachineInstr *Phi : Phis)
       if (!Phi->dest().hasRegister())
         if (RegisterMask Free = Candidates(*Phi) & Allowed & ~Contents.Used)
-          define(Phi->dest(), Planner.choose(Phi->dest().id(), Free));
+          define(Phi->dest(), Planner.choose(Phi->dest().id(), Free, 0));
   };
   DefineWhere([&](const MachineInstr &Phi) -> RegisterMask {
     ValueId V = Phi.dest().id();
-    RegisterMask Sources = registersOf(Phi.sources());
-    if (Planner.planned(V) == NoRegister)
-      return 0;
-    RegisterMask Planned = registerMask(Planner.planned(V));
-    return Sources && !Planner.isInRun(V) ? Planned & Sources : Planned;
+    return Planner.planned(V) == NoRegister ? 0
+                                            : registerMask(Planner.planned(V));
   });
   DefineWhere(
       [](const MachineInstr &Phi) { return registersOf(Phi.sources()); });
@@ -165,7 +164,7 @@ void TreeScanner::mendJoin(const MachineBlock &B) {
 void TreeScanner::define(const Operand &Dest, unsigned Reg) {
   Editor.setRegister(Dest, Reg);
   Contents.put(Dest.id(), Reg);
-  Planner.forgetLeftovers(registerMask(Reg));
+  Contents.HasLeftover &= ~registerMask(Reg);
   Planner.assign(Dest.id(), Reg);
 }
 
@@ -209,19 +208,20 @@ bool TreeScanner::sourcesAreInPlace(const MachineInstr &I) const {
 /// The usual case for a message: the planner's advice has worked.
 bool TreeScanner::allocateWithoutCopies(const MachineInstr &I, RangeEnds Ends) {
   ArrayRef<Operand> Dests = I.dests();
-  if (I.has(Clobbers) || registersOf(Dests) || !sourcesAreInPlace(I))
+  if (I.has(Clobbers) || registersOf(Dests) ||
+      (I.has(Constrained) && !sourcesAreInPlace(I)))
     return false;
   RegisterMask Free = Allowed & ~Contents.Used;
   for (unsigned Index : SetBits(Ends.LastUses))
     Free |= registerMask(Contents.Registers[I.source(Index).id()]);
-  if (!Dests.empty() && !runStarts(Free, Dests.size()))
-    return false;
-
+  unsigned Reg = NoRegister;
+  if (!Dests.empty()) {
+    RegisterMask Starts = runStarts(Free, Dests.size());
+    Reg = Planner.advise(Dests[0].id(), Starts, Contents.HasLeftover);
+    if (!contains(Starts, Reg))
+      return false;
+  }
   readSources(I, Ends);
-  if (Dests.empty())
-    return true;
-  unsigned Reg = Dests.size() == 1 ? Planner.choose(Dests[0].id(), Free)
-                                   : Planner.chooseRun(Dests, Free);
   for (const Operand &Dest : Dests)
     define(Dest, Reg++);
   return true;
@@ -236,7 +236,7 @@ void TreeScanner::copyIntoPlace(const MachineInstr &I,
       return;
     Written |= registerMask(To);
     unsigned From = Word.isValue() ? Contents.Registers[Word.id()] : NoRegister;
-    if (From == To || contains(Planner.leftoversOf(Word), To))
+    if (From == To || Contents.hasLeftover(To, Word))
       return;
     Dests.push_back(Word.word().at(To));
     Sources.push_back(Word.word().at(From));
@@ -246,6 +246,7 @@ void TreeScanner::copyIntoPlace(const MachineInstr &I,
     Moved.push_back(Contents.Values[Move.From]);
     Copy(Operand::value(Moved.back()), Move.To);
     Vacated |= registerMask(Move.From);
+    Planner.vacate(Move.From);
   }
   for (unsigned Index = 0; Index != I.sources().size(); ++Index)
     if (Places.Sources[Index] != NoRegister)
@@ -254,19 +255,19 @@ void TreeScanner::copyIntoPlace(const MachineInstr &I,
   Contents.Used &= ~Vacated;
   for (unsigned Index = 0; Index != Moved.size(); ++Index) {
     Contents.put(Moved[Index], Places.Relocations[Index].To);
-    Planner.reassign(Moved[Index], Places.Relocations[Index].To);
+    Planner.assign(Moved[Index], Places.Relocations[Index].To);
   }
   for (unsigned Index = 0; Index != Moved.size(); ++Index)
-    Planner.leaveBehind(Places.Relocations[Index].From,
-                        Operand::value(Moved[Index]));
-  Planner.forgetLeftovers(Written);
+    Contents.leaveBehind(Places.Relocations[Index].From,
+                         Operand::value(Moved[Index]));
+  Contents.HasLeftover &= ~Written;
   if (Dests.empty())
     return;
   // Only a register that is both read and written can be part of a cycle.
   RegisterMask Spare = 0;
   if (registersOf(Dests) & registersOf(Sources))
     Spare = Allowed & ~Contents.Used & ~Written;
-  Planner.forgetLeftovers(Spare);
+  Contents.HasLeftover &= ~Spare;
   MachineBuilder(Editor, I).build(Generic::Copy, Dests, Sources, Spare);
 }
 
@@ -280,11 +281,11 @@ void TreeScanner::allocateWithCopies(const MachineInstr &I, RangeEnds Ends) {
     const Operand &Source = I.source(Index);
     Editor.setRegister(Source, Reg);
     if (!contains(Contents.Used, Reg))
-      Planner.leaveBehind(Reg, Source);
+      Contents.leaveBehind(Reg, Source);
   }
   readSources(I, Ends);
   if (I.has(Clobbers))
-    Planner.forgetLeftovers(~RegisterMask(0));
+    Contents.HasLeftover = 0;
   unsigned Reg = Places.FirstDest;
   for (const Operand &Dest : I.dests())
     define(Dest, Dest.is(Operand::Fixed) ? Dest.Reg : Reg++);
@@ -292,12 +293,16 @@ void TreeScanner::allocateWithCopies(const MachineInstr &I, RangeEnds Ends) {
 
 void TreeScanner::allocate(const MachineInstr &I) {
   RangeEnds Ends = Live.ends(I);
+  Planner.advance();
   for (const Operand &Dest : I.dests())
     Planner.begin(Dest.id());
-  if (!I.has(Constrained | Clobbers)) {
+  if (!I.has(Constrained | Clobbers) &&
+      (I.dests().size() != 1 ||
+       !contains(Contents.Used, Planner.planned(I.dest().id())))) {
     readSources(I, Ends);
     for (const Operand &Dest : I.dests())
-      define(Dest, Planner.choose(Dest.id(), Allowed & ~Contents.Used));
+      define(Dest, Planner.choose(Dest.id(), Allowed & ~Contents.Used,
+                                  Contents.HasLeftover));
   } else if (!allocateWithoutCopies(I, Ends)) {
     allocateWithCopies(I, Ends);
   }

@@ -7,7 +7,7 @@
 #include "RegisterDemand.h"
 #include "nir/Target/Mali/RegisterMasks.h"
 
-#include <array>
+#include <cstdlib>
 
 using namespace nir;
 using namespace nir::mali;
@@ -25,8 +25,9 @@ static bool isRepeatableLoad(const MachineInstr &I) {
                        [](const Operand &Source) { return Source.isValue(); });
 }
 
-WorkingSet::WorkingSet(MachineEditor &Editor, SpillArea &Area, unsigned Excess)
-    : Editor(Editor), F(Editor.function()), Area(Area),
+WorkingSet::WorkingSet(MachineEditor &Editor, const Liveness &Live,
+                       SpillArea &Area, unsigned Excess)
+    : Editor(Editor), F(Editor.function()), Live(Live), Area(Area),
       Limit(countOf(F.properties().Registers)),
       MaxBatch(std::clamp(Excess, 1u, SpillArea::LineWords)),
       EndPosition(1 << 28), Values(F.numValues()),
@@ -112,24 +113,41 @@ uint64_t WorkingSet::evictionScore(ValueId V, uint32_t Distance) const {
   if (State.Kind == Recovery::Recompute)
     return uint64_t(1) << 40 | Distance;
   bool NeedsStore = State.Kind == Recovery::Fill && State.Store == NotStored;
-  return uint64_t(Distance) << !NeedsStore;
+  return uint64_t(Distance) << (NeedsStore ? 0 : 2);
+}
+
+/// The distance to the next use of a value or, if that is less, of one that
+/// would be stored with it. Storing a line in parts takes more accesses.
+uint32_t WorkingSet::distanceOfLine(ValueId V) const {
+  uint32_t Distance = distance(V);
+  if (Values[V].Store != NotStored || homeOf(V) == SpillArea::NoHome)
+    return Distance;
+  for (unsigned Word = 1; Word != SpillArea::LineWords; ++Word)
+    if (ValueId Other = Residents[homeOf(V) ^ Word];
+        isLive(Other) && holds(Other) &&
+        Values[Other].Definition != Values[V].Definition)
+      Distance = std::min(Distance, distance(Other) + 1);
+  return Distance;
 }
 
 /// `NoValue` if the current instruction needs them all.
 ValueId WorkingSet::bestVictim() const {
   ValueId Best = NoValue;
   uint64_t BestScore = 0;
-  for (ValueId V : Held)
-    if (uint32_t Distance = distance(V))
-      if (uint64_t Score = evictionScore(V, Distance); Score > BestScore) {
-        Best = V;
-        BestScore = Score;
-      }
+  for (ValueId V : Held) {
+    if (!distance(V) || evictionScore(V, distance(V)) <= BestScore)
+      continue;
+    if (uint64_t Score = evictionScore(V, distanceOfLine(V));
+        Score > BestScore) {
+      Best = V;
+      BestScore = Score;
+    }
+  }
   return Best;
 }
 
 void WorkingSet::makeRoom(unsigned Registers) {
-  while (Held.size() + Registers > Limit) {
+  while (Held.size() + Registers + Slack > Limit) {
     ValueId Victim = bestVictim();
     assert(Victim != NoValue &&
            "the verifier limits what one instruction needs");
@@ -144,7 +162,7 @@ bool WorkingSet::isWorthStoringWith(ValueId Other, ValueId Victim) const {
   // The words of one result are side by side already, so they come for free.
   return Values[Other].Definition == Values[Victim].Definition ||
          (Values[Other].Defined.Block == Values[Victim].Defined.Block &&
-          distance(Other) >= distance(Victim) / 4);
+          distance(Other) >= distance(Victim) / 8 * 5);
 }
 
 /// Starts a line for a value and for others that will soon be evicted too.
@@ -165,20 +183,31 @@ void WorkingSet::findHome(ValueId V) {
     for (unsigned Word = 0; Word != Company.size(); ++Word)
       if (Company[Word] == V || IsHomeless(Company[Word]))
         giveHome(Company[Word], Line + Word);
+    if (Results.size() <= SpillArea::LineWords)
+      Area.dedicate(Line, *Values[V].Definition);
     return;
   }
 
   for (ValueId Other : Held)
     if (IsHomeless(Other) && Values[Other].Definition->dests().size() == 1)
       Company.push_back(Other);
-  auto NeededLater = [&](ValueId A, ValueId B) {
-    return std::pair(NextUse[A], A) > std::pair(NextUse[B], B);
+  // Words that are made and needed at about the same time wait least for one
+  // another in registers.
+  auto Remoteness = [&](ValueId Other) {
+    return std::pair(
+        std::abs(int64_t(Values[Other].Defined.Time) - Values[V].Defined.Time) +
+            std::abs(int64_t(NextUse[Other]) - NextUse[V]),
+        Other);
   };
-  llvm::sort(Company, NeededLater);
+  llvm::sort(Company, [&](ValueId A, ValueId B) {
+    return Remoteness(A) < Remoteness(B);
+  });
   Company.resize(std::min<size_t>(Company.size(), MaxBatch - 1));
   Company.push_back(V);
-  llvm::sort(Company, NeededLater);
-  for (ValueId Member : llvm::reverse(Company))
+  llvm::sort(Company, [&](ValueId A, ValueId B) {
+    return std::pair(NextUse[A], A) < std::pair(NextUse[B], B);
+  });
+  for (ValueId Member : Company)
     giveHome(Member, Line++);
 }
 
@@ -216,9 +245,9 @@ void WorkingSet::evict(ValueId V) {
 bool WorkingSet::isWorthPrefetching(ValueId V, unsigned Words) const {
   if (!isLive(V) || holds(V) || distance(V) >= NextUses::LoopExit)
     return false;
-  if (!distance(V) || Held.size() + Words <= Limit)
+  if (!distance(V) || Held.size() + Words + Slack <= Limit)
     return true;
-  unsigned Displaced = Held.size() + Words - Limit;
+  unsigned Displaced = Held.size() + Words + Slack - Limit;
   for (ValueId Other : Held)
     if (distance(Other) > distance(V) && !--Displaced)
       return true;
@@ -266,19 +295,32 @@ void WorkingSet::bringBack(ValueId V, MachineBuilder Builder) {
     recompute(V, Builder);
 }
 
+/// A fill on one side of a branch is lost at the join. So what the other side
+/// keeps alive too comes back beforehand, if it is needed soon.
+void WorkingSet::fillBeforeBranch(const MachineInstr &Branch) {
+  constexpr uint32_t Soon = 16;
+  ArrayRef<BlockId> Sides = F.block(Block).successors();
+  for (ValueId V : Live.liveIn(Sides[0]))
+    if (distance(V) <= Soon && needsHome(V) && isWorthPrefetching(V, 1) &&
+        llvm::is_contained(Live.liveIn(Sides[1]), V))
+      bringBack(V, MachineBuilder(Editor, Branch));
+}
+
 void WorkingSet::step(const MachineInstr &I) {
   ++Time;
   ArrayRef<Operand> Sources = I.sources();
   for (const Operand &Source : Sources)
     if (Source.isValue() && !holds(Source.id()))
       bringBack(Source.id(), MachineBuilder(Editor, I));
+  if (I.is(Generic::Branch))
+    fillBeforeBranch(I);
 
   const uint32_t *After = UsesAhead.data() + UsesAhead.size() - Sources.size();
   RangeEnds Ends;
   for (unsigned Index = 0; Index != Sources.size(); ++Index)
     if (Sources[Index].isValue() && After[Index] == NextUses::Never)
       Ends.LastUses |= 1u << Index;
-  if (I.has(Clobbers) || Held.size() + I.operands().size() > Limit) {
+  if (I.has(Clobbers) || Held.size() + I.operands().size() + Slack > Limit) {
     unsigned Needed =
         registerOverhead(F.target(), I, Ends, F.properties().Registers);
     makeRoom(Needed - std::min(Needed, countDying(I, Ends)));
@@ -309,9 +351,11 @@ void WorkingSet::walk(const MachineInstr *First) {
   Position = EndPosition;
   if (!First)
     return;
+  unsigned NumRuns = 0;
   for (const MachineInstr *I = F.block(Block).last(); I != First->previous();
        I = I->previous()) {
     --Position;
+    NumRuns += I->dests().size() > 1;
     for (const Operand &O : I->operands())
       UsesAhead.push_back(O.isValue() ? NextUse[O.id()] : 0);
     for (const Operand &Dest : I->dests())
@@ -320,8 +364,13 @@ void WorkingSet::walk(const MachineInstr *First) {
       if (Source.isValue())
         NextUse[Source.id()] = Position;
   }
+  // The allocator cannot find aligned places in a full file without copies. A
+  // block with this many loads hardly notices a few more accesses.
+  constexpr unsigned ManyRuns = 32, RoomyFile = 32;
+  Slack = NumRuns >= ManyRuns && Limit >= RoomyFile ? 2 : 0;
   for (const MachineInstr *I = First; I; I = I->next())
     step(*I);
+  Slack = 0;
 }
 
 void WorkingSet::exchangeFor(ArrayRef<ValueId> Wanted,

@@ -15,7 +15,8 @@ class WorkingSet {
 public:
   using Home = SpillArea::Home;
 
-  WorkingSet(MachineEditor &Editor, SpillArea &Area, unsigned Excess);
+  WorkingSet(MachineEditor &Editor, const Liveness &Live, SpillArea &Area,
+             unsigned Excess);
 
   unsigned limit() const { return Limit; }
   /// The most that `exchangeFor` can provide: repeating a load takes registers
@@ -91,6 +92,7 @@ private:
 
   void add(ValueId V);
   void remove(ValueId V);
+  uint32_t distanceOfLine(ValueId V) const;
   ValueId bestVictim() const;
   void makeRoom(unsigned Registers);
   void save(ValueId V);
@@ -103,10 +105,12 @@ private:
   void bringBack(ValueId V, MachineBuilder Builder);
   void fill(ValueId V, MachineBuilder &Builder);
   void recompute(ValueId V, MachineBuilder &Builder);
+  void fillBeforeBranch(const MachineInstr &Branch);
   void step(const MachineInstr &I);
 
   MachineEditor &Editor;
   const MachineFunction &F;
+  const Liveness &Live;
   SpillArea &Area;
   const unsigned Limit;
   /// The most words that it pays to store at once.
@@ -123,6 +127,8 @@ private:
   BlockId Block = 0;
   uint32_t Position = 0;
   uint32_t Time = 0;
+  /// The registers that this walk leaves unused.
+  unsigned Slack = 0;
   unsigned LongestReload = 1;
   bool RecomputedAny = false;
 };

@@ -129,7 +129,6 @@ struct Operand {
   constexpr Operand fixed(unsigned Register) const {
     return at(Register).with(Fixed);
   }
-  constexpr Operand joined() const { return with(Joined); }
   constexpr Operand inRegister() const { return with(InRegister); }
   constexpr Operand tied() const { return with(Tied); }
 

@@ -17,7 +17,13 @@ constexpr bool contains(RegisterMask Set, unsigned Reg) {
 }
 
 constexpr unsigned lowest(RegisterMask Set) { return std::countr_zero(Set); }
+constexpr unsigned highest(RegisterMask Set) { return std::bit_width(Set) - 1; }
 constexpr unsigned countOf(RegisterMask Set) { return std::popcount(Set); }
+
+/// Each register of `Set` less `Distance`, which may be negative.
+constexpr RegisterMask shiftedDown(RegisterMask Set, int Distance) {
+  return Distance >= 0 ? Set >> Distance : Set << -Distance;
+}
 
 /// Those of `Set` that are also `Wanted`, unless that leaves none.
 constexpr RegisterMask preferring(RegisterMask Set, RegisterMask Wanted) {
