@@ -4,6 +4,7 @@
 
 #include "Branch.h"
 #include "LoopExits.h"
+#include "SingleTrips.h"
 
 #include "nir/Analysis/Loops.h"
 #include "nir/IR/ControlFlowEditor.h"
@@ -62,6 +63,8 @@ public:
       unroll(*Loop, *Bound);
       At = Body->HasLoops ? &Loop->before() : &Loop->after();
     }
+    if (GaveUpOnSingleTrip && Limits.MaxTrips != 0)
+      unrollSingleTrips(Editor);
   }
 
 private:
@@ -102,8 +105,10 @@ private:
     for (const Inst &I : Loop.instructions()) {
       Body.Cost += estimateCost(I) * Trips;
       Body.Size += Trips + 1;
-      if (++Effort + Body.Size > MaxEffort)
+      if (++Effort + Body.Size > MaxEffort) {
+        GaveUpOnSingleTrip |= Trips <= 1;
         return std::nullopt;
+      }
       Body.FreesArray |= picksOwnElement(I, Loop);
       Body.HasLoops |= I.is(Op::Loop);
       // With a bound of its own, it has been turned down already.
@@ -168,6 +173,7 @@ private:
   UnrollLimits Limits;
   uint64_t SizeAtStart = F.size();
   uint64_t Effort = 0;
+  bool GaveUpOnSingleTrip = false;
 };
 
 } // namespace
