@@ -11,6 +11,10 @@
 #include <thread>
 #include <vector>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 using namespace nir;
 
 int nir::reportError(StringRef ToolName, Error Failure) {
@@ -96,8 +100,17 @@ bool OrderedOutput::finish() {
   return NumFailed == 0;
 }
 
+void nir::keepFreedMemory() {
+#ifdef __GLIBC__
+  // The first is the most that it accepts.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
+}
+
 bool nir::runBatch(size_t NumJobs, const BatchOptions &Options,
                    function_ref<Error(size_t, raw_ostream &)> Job) {
+  keepFreedMemory();
   OrderedOutput Output(NumJobs, Options);
   std::atomic<size_t> NextJob = 0;
   auto Work = [&] {

@@ -3,43 +3,39 @@
 #include "nir/IR/Arena.h"
 
 #include "llvm/Support/Compiler.h"
-#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/MemAlloc.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <new>
 #include <sys/mman.h>
 
 using namespace nir;
 
-/// Faults and TLB misses on small pages take half the time of a huge compile.
-static void *allocateSlab(size_t Bytes) {
+/// A huge shader would otherwise spend much of its time on TLB misses.
+static void askForHugePages([[maybe_unused]] char *Begin,
+                            [[maybe_unused]] size_t Bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr size_t HugePage = 2 << 20;
-  if (Bytes >= HugePage) {
-    Bytes = (Bytes + HugePage - 1) & -HugePage;
-    void *Memory = std::aligned_alloc(HugePage, Bytes);
-    if (Memory)
-      madvise(Memory, Bytes, MADV_HUGEPAGE);
-    return Memory;
-  }
+  size_t Skipped = -reinterpret_cast<uintptr_t>(Begin) % HugePage;
+  if (Bytes >= Skipped + HugePage)
+    madvise(Begin + Skipped, (Bytes - Skipped) & -HugePage, MADV_HUGEPAGE);
 #endif
-  return std::malloc(Bytes);
 }
 
 [[gnu::noinline]] void Arena::addSlab(size_t Needed) {
-  constexpr size_t FirstBytes = 16 << 10, MostBytes = 16 << 20;
+  constexpr size_t FirstBytes = 16 << 10, MostBytes = 8 << 20;
   size_t Bytes = sizeof(Slab) + Needed;
   // The sanitizer sees an overrun only if each allocation has its own slab.
   if (!LLVM_ADDRESS_SANITIZER_BUILD)
     Bytes = std::max(Bytes, Newest ? std::min(2 * Newest->Bytes, MostBytes)
                                    : FirstBytes);
-  void *Memory = allocateSlab(Bytes);
-  if (!Memory)
-    llvm::report_bad_alloc_error("Allocation failed");
+  auto *Memory = static_cast<char *>(llvm::safe_malloc(Bytes));
+  askForHugePages(Memory, Bytes);
   Newest = new (Memory) Slab{Newest, Bytes};
-  Next = static_cast<char *>(Memory) + sizeof(Slab);
-  End = static_cast<char *>(Memory) + Bytes;
+  Next = Memory + sizeof(Slab);
+  End = Memory + Bytes;
 }
 
 Arena::~Arena() {

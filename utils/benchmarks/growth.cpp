@@ -2,6 +2,7 @@
 // with awkward shapes of code. Ten times the instructions should take at most
 // fifteen times as much.
 
+#include "nir/Driver/Batch.h"
 #include "nir/Driver/Compiler.h"
 #include "nir/IR/Builder.h"
 #include "nir/IR/Limits.h"
@@ -292,6 +293,7 @@ void forgetPeakMemory() {
 
 void compileShape(benchmark::State &State, Shape Build) {
   Input In = modulesOf(Build, State.range(0));
+  keepFreedMemory(); // As nllc does.
   forgetPeakMemory();
   double Before = peakMemory();
   for ([[maybe_unused]] auto Iteration : State)

@@ -18,6 +18,10 @@ struct BatchOptions {
   std::string *Capture = nullptr;
 };
 
+/// Has the process keep the memory that one compile frees for the next, which
+/// would otherwise fault each page in again. `runBatch` calls it.
+void keepFreedMemory();
+
 /// A job's output is kept only if it succeeds. One that fails is reported on
 /// standard error and does not stop the others. A long batch shows its progress
 /// if standard error is a terminal. Returns whether all succeeded.
