@@ -279,12 +279,20 @@ FunctionPrinter::FunctionPrinter(const Function &F)
     : Impl(std::make_unique<Names>(F)) {}
 FunctionPrinter::~FunctionPrinter() = default;
 
+/// Like `printedText`, for a few characters.
+template <typename Fn> static std::string printedName(Fn Print) {
+  std::string Name;
+  llvm::raw_string_ostream OS(Name);
+  Print(OS);
+  return Name;
+}
+
 std::string FunctionPrinter::name(Value V) const {
-  return printedText([&](raw_ostream &OS) { Impl->Body.printValue(OS, V); });
+  return printedName([&](raw_ostream &OS) { Impl->Body.printValue(OS, V); });
 }
 
 std::string FunctionPrinter::name(const Block &B) const {
-  return printedText(
+  return printedName(
       [&](raw_ostream &OS) { Impl->Body.printBlockName(OS, B); });
 }
 

@@ -170,6 +170,8 @@ bool FunctionVerifier::checkOperands(const Inst &I) {
       return reject(I, "the definition of operand " + Twine(Index) +
                            " does not dominate this use");
   }
+  if (isValidArithmetic(I))
+    return true;
   if ((infoOf(I.op()).Attributes & op::HasVariable) &&
       !isDeclared(I.variable()))
     return reject(I, "its variable is not declared here");

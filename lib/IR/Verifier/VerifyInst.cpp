@@ -13,6 +13,25 @@ using namespace nir;
 
 namespace {
 
+/// What a letter of a signature asks of a size.
+struct SizeRule {
+  /// The sizes are powers of two, so they are their own bits in this mask.
+  uint8_t Allowed;
+  bool IsOwnSize;
+};
+
+constexpr auto SizeRules = [] {
+  std::array<SizeRule, 128> Rules{};
+  for (char Kind = 'A'; Kind <= 'z'; ++Kind) {
+    unsigned Fixed = op::fixedSize(Kind);
+    Rules[Kind] = {uint8_t(Fixed               ? Fixed
+                           : op::isFloat(Kind) ? 16 | 32
+                                               : 8 | 16 | 32 | 64),
+                   op::hasOwnSize(Kind)};
+  }
+  return Rules;
+}();
+
 /// Checks sizes against the letters of a signature, one after another.
 class SizeChecker {
 public:
@@ -20,20 +39,21 @@ public:
       : MayBeBoolean(Info.Properties & op::Logical) {}
 
   bool accepts(char Kind, unsigned Size) {
-    Wanted = op::fixedSize(Kind);
-    if (op::hasOwnSize(Kind))
-      Wanted = OwnSize = OwnSize ? OwnSize : Size;
-    if (Wanted && Size != Wanted)
+    SizeRule Rule = SizeRules[Kind];
+    if (Rule.IsOwnSize && OwnSize)
+      return Size == OwnSize;
+    if (!((Size & Rule.Allowed) && std::has_single_bit(Size)) &&
+        !(Size == 1 && MayBeBoolean && !op::isFloat(Kind) &&
+          !op::fixedSize(Kind)))
       return false;
-    Wanted = 0;
-    if (op::isFloat(Kind))
-      return Size == 16 || Size == 32;
-    return isValidBitSize(Size) && (Size != 1 || Kind == 'b' || MayBeBoolean);
+    OwnSize = Rule.IsOwnSize ? Size : OwnSize;
+    return true;
   }
 
   /// After `accepts` has failed.
   [[gnu::cold]] std::string explain(const Twine &What, char Kind,
                                     unsigned Size) const {
+    unsigned Wanted = op::hasOwnSize(Kind) ? OwnSize : op::fixedSize(Kind);
     return (What + " must have " +
             (Wanted              ? Twine(Wanted)
              : op::isFloat(Kind) ? Twine("16 or 32")
@@ -45,7 +65,6 @@ public:
 private:
   bool MayBeBoolean;
   unsigned OwnSize = 0;
-  unsigned Wanted = 0;
 };
 
 } // namespace
@@ -280,6 +299,21 @@ static bool isAvailableIn(const Inst &I, Stage S) {
   default:
     return !I.has(op::Derivative) || S == Stage::Fragment;
   }
+}
+
+bool nir::isValidArithmetic(const Inst &I) {
+  const op::Info &Info = infoOf(I.op());
+  SizeChecker Sizes(Info);
+  if (!I.isALU() || I.numComponents() != 1 ||
+      I.numOperands() != Info.NumOperands ||
+      !Sizes.accepts(Info.resultKind(), I.bitSize()))
+    return false;
+  for (unsigned Index = 0; Index != Info.NumOperands; ++Index)
+    if (Value Operand = I.operand(Index);
+        Operand->isDeref() ||
+        !Sizes.accepts(Info.operandKinds()[Index], Operand.bitSize()))
+      return false;
+  return true;
 }
 
 std::string nir::checkInst(const Function &F, const Inst &I) {

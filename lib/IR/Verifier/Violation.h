@@ -23,6 +23,9 @@ constexpr bool isValidBitSize(unsigned Bits) {
   return Bits == 1 || Bits == 8 || Bits == 16 || Bits == 32 || Bits == 64;
 }
 
+/// A quick way for most instructions to pass `checkInst`.
+bool isValidArithmetic(const Inst &I);
+
 // Each of these says what is wrong, or nothing.
 
 /// Of the result and operands, against the op's signature.
