@@ -14,6 +14,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # for every anonymous namespace of a unity build.
   add_compile_options(-Wno-maybe-uninitialized -Wno-restrict -Wno-stringop-overflow
     -Wno-subobject-linkage)
+  # A whole library uses up the default budget before its accessors are inlined.
+  add_compile_options($<$<CONFIG:Release>:--param=inline-unit-growth=200>
+    $<$<CONFIG:Release>:--param=large-function-growth=300>)
 endif()
 add_compile_options(-ffunction-sections -fdata-sections)
 add_link_options(LINKER:--as-needed LINKER:--gc-sections)

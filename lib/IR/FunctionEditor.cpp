@@ -120,8 +120,8 @@ void FunctionEditor::move(const Inst &I, const Inst &Before) {
 }
 
 [[gnu::flatten]] void FunctionEditor::erase(const Inst &I) {
-  for (Value Operand : I.operands())
-    dropUse(Operand);
+  for (unsigned Index = 0, End = I.numOperands(); Index != End; ++Index)
+    dropUse(I.operand(Index));
   Inst &Dead = writable(I);
   unlink(Dead);
   Dead.NumOperands = 0;

@@ -282,55 +282,75 @@ static Value foldIntoChoice(Builder &B, const FoldRequest &Request) {
                    {Condition, ResultIf(true), ResultIf(false)});
 }
 
-[[gnu::noinline]] static Value foldRequest(Builder &B,
-                                           const FoldRequest &Request) {
+/// `Candidates` is what the index gives for the request.
+[[gnu::noinline]] static Value tryRules(Builder &B, const FoldRequest &Request,
+                                        uint64_t Candidates) {
   // Rules build on operands that are folded already, so this is seldom reached.
   constexpr unsigned MaxDepth = 12;
-  const InstDesc &Desc = Request.Desc;
-  ArrayRef<Value> Operands = Request.Operands;
-  if (Operands[0]->isFloating()) {
-    if (Value Constant = foldConstants(B.editor(), Desc, Operands))
-      return Constant;
-    if (has(Desc.Opcode, op::Commutative) && !Operands[1]->isFloating()) {
-      SmallVector<Value, 4> Swapped(Operands.begin(), Operands.end());
-      std::swap(Swapped[0], Swapped[1]);
-      Value Folded =
-          foldRequest(B, {Desc, Swapped, Request.Exists, Request.Depth});
-      return Folded ? Folded : B.create(Desc, Swapped).result();
-    }
-  }
   if (Request.Depth > MaxDepth)
     return {};
-
-  const rules::RuleIndex &Index = rules::TheRuleIndex;
-  for (uint64_t Left = Index.candidates(Desc.Opcode, Operands, Request.Exists);
-       Left; Left &= Left - 1) {
-    unsigned Number = Index.ruleNumber(Desc.Opcode, std::countr_zero(Left));
+  for (; Candidates; Candidates &= Candidates - 1) {
+    unsigned Number = rules::TheRuleIndex.ruleNumber(
+        Request.Desc.Opcode, std::countr_zero(Candidates));
     if (Value Result = tryRule(B, rewriteRules()[Number], Request))
       return Result;
   }
-  return foldIntoChoice(B, Request);
+  Value First = Request.Operands[0];
+  return First.isConstant() || isChoice(First) ? foldIntoChoice(B, Request)
+                                               : Value();
 }
 
-/// Most instructions are turned away here, without a call.
-[[gnu::always_inline]] static inline bool
-mayFold(Op O, ArrayRef<Value> Operands, bool Exists) {
-  return Operands[0]->isFloating() || isChoice(Operands[0]) ||
-         rules::TheRuleIndex.candidates(O, Operands, Exists);
+[[gnu::always_inline]] static inline uint64_t
+candidatesFor(const FoldRequest &Request) {
+  return rules::TheRuleIndex.candidates(Request.Desc.Opcode, Request.Operands,
+                                        Request.Exists);
+}
+
+[[gnu::noinline]] static Value foldFromConstant(Builder &B,
+                                                const FoldRequest &Request) {
+  const InstDesc &Desc = Request.Desc;
+  ArrayRef<Value> Operands = Request.Operands;
+  if (Value Constant = foldConstants(B.editor(), Desc, Operands))
+    return Constant;
+  if (!has(Desc.Opcode, op::Commutative) || Operands[1]->isFloating())
+    return tryRules(B, Request, candidatesFor(Request));
+
+  std::array<Value, 4> Storage = {Operands[1], Operands[0]};
+  for (size_t Index = 2; Index < Operands.size(); ++Index)
+    Storage[Index] = Operands[Index];
+  ArrayRef<Value> Swapped(Storage.data(), Operands.size());
+  Value Folded = foldRequest(B, {Desc, Swapped, Request.Exists, Request.Depth});
+  return Folded ? Folded : B.create(Desc, Swapped).result();
+}
+
+/// Most instructions are turned away here, without a call. `Prepare` runs
+/// before anything can be built.
+template <typename Fn>
+[[gnu::always_inline]] static inline Value
+screenAndFold(Builder &B, const FoldRequest &Request, Fn Prepare) {
+  Value First = Request.Operands[0];
+  if (First->isFloating()) {
+    Prepare();
+    return foldFromConstant(B, Request);
+  }
+  uint64_t Candidates = candidatesFor(Request);
+  if (!Candidates && !isChoice(First))
+    return {};
+  Prepare();
+  return tryRules(B, Request, Candidates);
+}
+
+static Value foldRequest(Builder &B, const FoldRequest &Request) {
+  return screenAndFold(B, Request, [] {});
 }
 
 Value nir::fold(Builder &B, const InstDesc &Desc, ArrayRef<Value> Operands) {
-  if (!mayFold(Desc.Opcode, Operands, false))
-    return {};
-  return foldRequest(B, {Desc, Operands});
+  return screenAndFold(B, {Desc, Operands}, [] {});
 }
 
 Value nir::fold(Builder &B, const Inst &I) {
-  ArrayRef<Value> Operands = I.operands();
-  if (!mayFold(I.op(), Operands, true))
-    return {};
-  B.standIn(I);
-  return foldRequest(B, {I.desc(), Operands, true});
+  return screenAndFold(B, {I.desc(), I.operands(), true},
+                       [&] { B.standIn(I); });
 }
 
 Value nir::loadThroughVector(Builder &B, InstDesc Load, Value Deref) {

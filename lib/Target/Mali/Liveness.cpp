@@ -185,15 +185,16 @@ void Liveness::findLiveIns(const MachineFunction &F) {
   }
 }
 
-/// A value is live while its entry in `LiveInBlock` is this block.
+/// The clock ticks at each block and instruction, and a value is live while its
+/// entry in `LiveSince` lies within this block's time.
 void Liveness::findEnds(const MachineFunction &F, const MachineBlock &B,
-                        MutableArrayRef<BlockId> LiveInBlock) {
-  const BlockId Here = B.id();
+                        MutableArrayRef<uint32_t> LiveSince, uint32_t &Clock) {
+  const uint32_t Start = Clock + 1;
+  uint32_t Now = Start;
   unsigned Count = 0;
-  auto MakeLive = [&](ValueId V) {
-    Count += std::exchange(LiveInBlock[V], Here) != Here;
-  };
-  forEachLiveOut(F, B, MakeLive);
+  forEachLiveOut(F, B, [&](ValueId V) {
+    Count += std::exchange(LiveSince[V], Start) < Start;
+  });
 
   unsigned Peak = Count;
   unsigned UnusedPhis = 0;
@@ -201,26 +202,33 @@ void Liveness::findEnds(const MachineFunction &F, const MachineBlock &B,
     RangeEnds Result;
     ArrayRef<Operand> Dests = I.dests();
     if (I.isPhi()) {
-      if (Dests[0].isValue() && LiveInBlock[Dests[0].id()] != Here) {
+      if (Dests[0].isValue() && LiveSince[Dests[0].id()] < Start) {
         Ends[I.id()].UnusedDests = 1;
         Peak = std::max(Peak, Count + ++UnusedPhis);
       }
       continue;
     }
     for (unsigned Index = 0; Index != Dests.size(); ++Index) {
-      if (std::exchange(LiveInBlock[Dests[Index].id()], NoBlock) == Here)
+      if (std::exchange(LiveSince[Dests[Index].id()], 0) >= Start)
         --Count;
       else
         Result.UnusedDests |= 1u << Index;
     }
     unsigned Through = Count;
-    ArrayRef<Operand> Sources = I.sources();
-    for (unsigned Index = 0; Index != Sources.size(); ++Index)
-      if (Sources[Index].isValue())
-        Result.LastUses |= unsigned(LiveInBlock[Sources[Index].id()] != Here)
-                           << Index;
-    for (unsigned Index : SetBits(Result.LastUses))
-      MakeLive(Sources[Index].id());
+    unsigned LastUses = 0, Bit = 1;
+    ++Now;
+    for (const Operand &Source : I.sources()) {
+      if (Source.isValue()) {
+        uint32_t &Since = LiveSince[Source.id()];
+        if (Since < Start) {
+          Since = Now;
+          ++Count;
+        }
+        LastUses |= Since == Now ? Bit : 0;
+      }
+      Bit <<= 1;
+    }
+    Result.LastUses = LastUses;
     Ends[I.id()] = Result;
 
     Peak = std::max({Peak, Count, Through + unsigned(Dests.size())});
@@ -228,7 +236,8 @@ void Liveness::findEnds(const MachineFunction &F, const MachineBlock &B,
         (I.has(Constrained) && Through + I.operands().size() > Peak))
       Peak = std::max(Peak, Through + registerOverhead(F.target(), I, Result));
   }
-  Blocks[Here].Pressure = Peak;
+  Clock = Now;
+  Blocks[B.id()].Pressure = Peak;
   MaxPressure = std::max(MaxPressure, Peak);
 }
 
@@ -236,9 +245,10 @@ Liveness::Liveness(const MachineFunction &F)
     : Blocks(F.numBlocks()), Ends(F.numInstrIds()) {
   if (F.numBlocks() > 1)
     findLiveIns(F);
-  SmallVector<BlockId, 512> LiveInBlock(F.numValues(), NoBlock);
+  SmallVector<uint32_t, 512> LiveSince(F.numValues());
+  uint32_t Clock = 0;
   for (const MachineBlock &B : F.blocks())
-    findEnds(F, B, LiveInBlock);
+    findEnds(F, B, LiveSince, Clock);
 }
 
 void Liveness::print(raw_ostream &OS, const MachineFunction &F) const {

@@ -25,21 +25,27 @@ SourceRun mali::longestDyingRun(const MachineInstr &I, RangeEnds Ends) {
   return Longest;
 }
 
-/// The sources that name the same value as source `Index`, as a mask.
-static unsigned sourcesLike(ArrayRef<Operand> Sources, unsigned Index) {
-  unsigned Same = 0;
-  for (unsigned Other = 0; Other != Sources.size(); ++Other)
-    Same |= unsigned(Sources[Other].sameWord(Sources[Index])) << Other;
-  return Same;
+/// Whether one of the sources in the mask names the same word as source
+/// `Index`.
+static bool repeatsAny(ArrayRef<Operand> Sources, unsigned Index,
+                       unsigned Mask) {
+  for (unsigned Other : SetBits(Mask))
+    if (Sources[Other].sameWord(Sources[Index]))
+      return true;
+  return false;
 }
+
+static unsigned sourcesBefore(unsigned Index) { return (1u << Index) - 1; }
 
 unsigned mali::registerOverhead(const MachineTarget &Target,
                                 const MachineInstr &I, RangeEnds Ends,
                                 RegisterMask Allowed) {
   ArrayRef<Operand> Sources = I.sources();
-  unsigned Placed = 0;
-  for (unsigned Index = 0; Index != Sources.size(); ++Index)
+  unsigned Placed = 0, AllFlags = 0;
+  for (unsigned Index = 0; Index != Sources.size(); ++Index) {
     Placed |= unsigned(needsPlacing(Sources, Index)) << Index;
+    AllFlags |= Sources[Index].Flags;
+  }
 
   RegisterMask Dictated = I.has(Clobbers) ? Target.CallClobbers : 0;
   unsigned PlacedWords = 0; // Needed only until the instruction has run.
@@ -53,13 +59,13 @@ unsigned mali::registerOverhead(const MachineTarget &Target,
     } else if (!Source.isValue()) {
       PlacedWords += IsPlaced;
     } else if (Ends.isLastUse(Index)) {
-      unsigned Same = sourcesLike(Sources, Index);
       PlacedWords += IsPlaced;
-      DyingScalars += !(Same & Placed) && lowest(Same) == Index;
+      DyingScalars += !IsPlaced && !repeatsAny(Sources, Index,
+                                               Placed | sourcesBefore(Index));
     } else if (IsPlaced) {
       // A value that lives on can move into one of its places, and so be
       // counted once.
-      if (needsOwnCopy(I, Source) || (sourcesLike(Sources, Index) & Movable))
+      if (needsOwnCopy(I, Source) || repeatsAny(Sources, Index, Movable))
         ++PlacedWords;
       else
         Movable |= 1u << Index;
@@ -71,11 +77,11 @@ unsigned mali::registerOverhead(const MachineTarget &Target,
     Dictated |= registersOf(I.dests());
     Results = 0;
   }
-  unsigned Reused = DyingScalars + longestDyingRun(I, Ends).Length;
-  if (Results && llvm::any_of(Sources, [](const Operand &Source) {
-        return Source.is(Operand::Tied);
-      }))
+  unsigned Reused = DyingScalars;
+  if (Results && (AllFlags & Operand::Tied))
     Reused = 1;
+  else if (Results && Placed)
+    Reused += longestDyingRun(I, Ends).Length;
   return (Dictated ? countOf(Dictated & Allowed) : 0) + PlacedWords +
          DyingScalars + Results - std::min(Results, Reused);
 }
@@ -83,7 +89,8 @@ unsigned mali::registerOverhead(const MachineTarget &Target,
 unsigned mali::countDying(const MachineInstr &I, RangeEnds Ends) {
   unsigned Dying = 0;
   for (unsigned Index : SetBits(Ends.LastUses))
-    Dying += lowest(sourcesLike(I.sources(), Index)) == Index;
+    Dying +=
+        !repeatsAny(I.sources(), Index, Ends.LastUses & sourcesBefore(Index));
   return Dying;
 }
 
@@ -142,7 +149,7 @@ mali::pressureWithoutRecomputable(const MachineFunction &F,
           bool Counted = Counts[Sources[Index].id()];
           Ends.LastUses |= unsigned(!Counted) << Index;
           if (Ends.isLastUse(Index) &&
-              lowest(sourcesLike(Sources, Index)) == Index) {
+              !repeatsAny(Sources, Index, sourcesBefore(Index))) {
             ++Dying;
             Held -= Counted;
           }

@@ -34,8 +34,8 @@ public:
       States[Next.id()] = Marked;
       for (const Inst *I = &Next; I;
            I = Revisits.empty() ? nullptr : Revisits.pop_back_val()) {
-        for (Value Operand : I->operands())
-          mark(Operand.def());
+        for (unsigned Index = 0, End = I->numOperands(); Index != End; ++Index)
+          mark(I->operand(Index).def());
         markControl(*I);
         Visit(*I);
       }

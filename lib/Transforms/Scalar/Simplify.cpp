@@ -9,6 +9,8 @@
 #include "nir/IR/ValueTable.h"
 #include "nir/Transforms/Scalar.h"
 
+#include "llvm/ADT/PointerIntPair.h"
+
 using namespace nir;
 
 /// The first of the scalars that a deref of a constant table points to, or null
@@ -49,7 +51,9 @@ class Simplifier {
 public:
   Simplifier(FunctionEditor Editor, unsigned Steps)
       : Editor(Editor), B(Editor), Steps(Steps),
-        Table(Editor.function(), /*Expected=*/16) {
+        Table(Editor.function(), /*Expected=*/16),
+        Facts(Editor.function().count(Op::If) ? Editor.function().numIds()
+                                              : 0) {
     if (Steps & NumberValues)
       B.Numbering = &Table;
   }
@@ -60,17 +64,18 @@ public:
     for (const Inst &I : F.instructions()) {
       if (&I.block() != Current)
         enter(*(Current = &I.block()));
-      if (!I.isErased())
-        visit(I);
+      if (I.isErased())
+        continue;
+      if (I.isALU())
+        visitALU(I);
+      else
+        visitOther(I);
     }
   }
 
 private:
   /// A condition has that value in all that the block dominates.
-  struct Fact {
-    const Block *Where = nullptr;
-    bool Truth = false;
-  };
+  using Fact = llvm::PointerIntPair<const Block *, 1, bool>;
 
   void enter(const Block &Next) {
     Table.enter(Next);
@@ -91,9 +96,10 @@ private:
     Facts[Condition] = Known;
     if (Depth == MaxDepth)
       return;
+    const bool Truth = Known.getInt();
     if (Condition.op() == Op::INot)
-      assume(Condition->operand(0), {Known.Where, !Known.Truth}, Depth + 1);
-    else if (Condition.op() == (Known.Truth ? Op::IAnd : Op::IOr))
+      assume(Condition->operand(0), {Known.getPointer(), !Truth}, Depth + 1);
+    else if (Condition.op() == (Truth ? Op::IAnd : Op::IOr))
       for (Value Part : Condition->operands())
         assume(Part, Known, Depth + 1);
   }
@@ -103,29 +109,42 @@ private:
       Value Operand = I.operand(Index);
       if (Operand.bitSize() != 1 || Operand->isFloating())
         continue;
-      if (Fact Known = Facts.lookup(Operand);
-          Known.Where && Table.isOpen(*Known.Where))
-        Editor.setOperand(I, Index, B.boolean(Known.Truth));
+      Fact Known = Facts.lookup(Operand);
+      if (const Block *Where = Known.getPointer();
+          Where && Table.isOpen(*Where))
+        Editor.setOperand(I, Index, B.boolean(Known.getInt()));
     }
   }
 
-  void visit(const Inst &I) {
+  void visitALU(const Inst &I) {
+    if ((Steps & EraseUnused) && !I.numUses(0))
+      return Editor.eraseIfDead(I);
+    // If any operand is a boolean, the first one is.
+    if (HasFacts && I.operand(0).bitSize() == 1)
+      substituteKnownConditions(I);
+    if (Value Simpler = simplifyALU(I))
+      replace(I, Simpler);
+    else
+      number(I);
+  }
+
+  void visitOther(const Inst &I) {
     if ((Steps & EraseUnused) && !I.hasUses() && !I.hasSideEffects())
       return Editor.eraseIfDead(I);
     if (I.isPhi())
       return visitPhi(I);
     if (HasFacts)
       substituteKnownConditions(I);
-
-    if (I.isALU()) {
-      if (Value Simpler = simplifyALU(I))
-        return replace(I, Simpler);
-    } else if (I.is(Op::If)) {
+    if (I.is(Op::If))
       return visitIf(I.construct());
-    } else if ((Steps & FoldConstants) && I.numOperands()) {
+    if ((Steps & FoldConstants) && I.numOperands())
       foldIntrinsic(I);
-    }
-    if ((Steps & NumberValues) && !I.isErased() && I.isPure())
+    if (!I.isErased() && I.isPure())
+      number(I);
+  }
+
+  void number(const Inst &I) {
+    if (Steps & NumberValues)
       if (const Inst &Equal = Table.findOrAdd(I); &Equal != &I)
         Editor.replace(I, Equal.results());
   }

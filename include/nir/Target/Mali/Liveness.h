@@ -65,7 +65,7 @@ private:
 
   void findLiveIns(const MachineFunction &F);
   void findEnds(const MachineFunction &F, const MachineBlock &B,
-                MutableArrayRef<BlockId> LiveInBlock);
+                MutableArrayRef<uint32_t> LiveSince, uint32_t &Clock);
 
   SmallVector<BlockInfo, 4> Blocks;
   std::vector<ValueId> LiveIns;

@@ -58,6 +58,7 @@ private:
   };
 
   void collect(MachineEditor &Editor, const MachineInstr &I);
+  bool settleSimply(MachineEditor &Editor, const MachineInstr &I);
   bool settleAtOnce(const Reader &R);
   bool useImmediateTable(MachineEditor &Editor, const MachineInstr &I,
                          const ConstantSource &Constant);
@@ -208,10 +209,41 @@ void ConstantLegalizer::collect(MachineEditor &Editor, const MachineInstr &I) {
     Readers.push_back(R);
 }
 
+/// The usual case, which needs no record: arithmetic on single words, of which
+/// one at most is a uniform and one at most is zero.
+bool ConstantLegalizer::settleSimply(MachineEditor &Editor,
+                                     const MachineInstr &I) {
+  constexpr unsigned None = ~0U;
+  ArrayRef<Operand> Operands = I.sources();
+  unsigned Uniform = None, Zero = None;
+  for (unsigned Index = 0; Index != Operands.size(); ++Index) {
+    const Operand &Word = Operands[Index];
+    if (!Word.isConstant())
+      continue;
+    if (I.opcode().isGeneric() || I.has(mali::Constrained))
+      return false;
+    const SourceInfo &Info = opInfo(I.opcode().as<Opcode>()).Sources[Index];
+    bool IsZero = Word.isImmediate() &&
+                  (!Word.Payload || Word.Payload == signBitsOf(Info));
+    if (Info.Words != 1 || (!IsZero && Word.Kind != OperandKind::Uniform) ||
+        std::exchange(IsZero ? Zero : Uniform, Index) != None)
+      return false;
+  }
+  if (Zero != None && Operands[Zero].Payload)
+    Editor.setSource(
+        I, Zero,
+        Operands[Zero].withWord(Operand::immediate(0)).with(Operand::Neg));
+  if (Uniform != None)
+    Renamed.push_back(
+        {&Editor, &I, Uniform, Slots.wishForWord(Operands[Uniform])});
+  return true;
+}
+
 void ConstantLegalizer::collect(MachineEditor &Editor) {
   for (const mali::MachineBlock &B : Editor.function().blocks())
     for (const MachineInstr &I : B)
-      collect(Editor, I);
+      if (!settleSimply(Editor, I))
+        collect(Editor, I);
 }
 
 bool ConstantLegalizer::tryToRead(const Reader &R,

@@ -3,6 +3,7 @@
 #include "nir/Target/Mali/Valhall/Immediates.h"
 
 #include <array>
+#include <bit>
 
 namespace nir::valhall {
 namespace {
@@ -19,26 +20,39 @@ constexpr auto ImmediateBytes = [] {
   return Places;
 }();
 
+constexpr uint8_t hashOfHalf(uint16_t Half) { return Half ^ Half >> 8; }
+
+/// By that hash, the halves of the table that may be equal: a bit for each.
+constexpr auto ImmediateHalves = [] {
+  std::array<uint64_t, 256> Places{};
+  for (unsigned Place = 0; Place != 2 * NumImmediates; ++Place)
+    Places[hashOfHalf(ImmediateTable[Place / 2] >> Place % 2 * 16)] |=
+        uint64_t(1) << Place;
+  return Places;
+}();
+
 std::optional<Source> swizzledImmediate(unsigned Entry, Swizzle Swz) {
   return Source{SourceKind::Immediate, uint8_t(Entry), Swz};
 }
 
 std::optional<Source> findImmediateWord(uint32_t Value,
                                         Swizzle Swz = Swizzle::None) {
-  for (unsigned Entry = 0; Entry < NumImmediates; ++Entry)
-    if (ImmediateTable[Entry] == Value)
+  for (uint64_t Left = ImmediateHalves[hashOfHalf(Value)] &
+                       ImmediateHalves[hashOfHalf(Value >> 16)] >> 1;
+       Left; Left &= Left - 1)
+    if (unsigned Entry = std::countr_zero(Left) / 2;
+        ImmediateTable[Entry] == Value)
       return swizzledImmediate(Entry, Swz);
   return std::nullopt;
 }
 
 std::optional<Source> findImmediateHalf(uint16_t Value, Swizzle Low,
                                         Swizzle High) {
-  for (unsigned Entry = 0; Entry < NumImmediates; ++Entry) {
-    if (uint16_t(ImmediateTable[Entry]) == Value)
-      return swizzledImmediate(Entry, Low);
-    if (ImmediateTable[Entry] >> 16 == Value)
-      return swizzledImmediate(Entry, High);
-  }
+  for (uint64_t Left = ImmediateHalves[hashOfHalf(Value)]; Left;
+       Left &= Left - 1)
+    if (unsigned Place = std::countr_zero(Left);
+        uint16_t(ImmediateTable[Place / 2] >> Place % 2 * 16) == Value)
+      return swizzledImmediate(Place / 2, Place % 2 ? High : Low);
   return std::nullopt;
 }
 

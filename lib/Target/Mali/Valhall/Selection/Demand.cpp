@@ -127,7 +127,8 @@ void Demand::needEdgesInto(const Block &B) {
 void Demand::needOperands(const Inst &I) {
   unsigned Kind = useKindOf(I);
   unsigned KindOfNext = I.is(Op::BCSel) ? unsigned(use::Test) : Kind;
-  for (Value Operand : I.operands()) {
+  for (unsigned Index = 0, End = I.numOperands(); Index != End; ++Index) {
+    Value Operand = I.operand(Index);
     unsigned ThisKind = std::exchange(KindOfNext, Kind);
     if (Operand->isFloating())
       continue;
@@ -138,7 +139,7 @@ void Demand::needOperands(const Inst &I) {
   }
 }
 
-void Demand::propagate() {
+[[gnu::flatten]] void Demand::propagate() {
   while (!Worklist.empty()) {
     const Inst &I = *Worklist.pop_back_val();
     needOperands(I);
