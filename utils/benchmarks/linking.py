@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Measures what linking is worth on graphics pipelines.
 
-moves DIR...           what each kind of move saves in nllc's code
-peer BEFORE AFTER      compares two files of a driver's statistics, one line per pipeline
+moves DIR...        what each kind of move saves in nllc's code
+panvk BEFORE AFTER  compares two files of PanVK's statistics, from the peer's baseline.py
+radv BEFORE AFTER   compares two outputs of the peer's `mesa radv`, which has all five stages
 """
 
 import argparse
@@ -10,7 +11,7 @@ import json
 import subprocess
 from collections import Counter
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 from typing import Any
 
 MOVES = ["constants", "uniforms", "duplicates", "backward", "forward", "narrow"]
@@ -66,12 +67,12 @@ def print_moves(nllc: str, flags: list[str], pipelines: list[str]) -> None:
     print(f"{'all':12}{change(none, every)}")
 
 
-def read_peer(path: Path) -> dict[str, list[Row]]:
+def read_panvk(path: Path) -> dict[str, list[Row]]:
     rows = map(json.loads, path.read_text().splitlines())
     return {row["pipeline"]: row["valhall"] for row in rows if len(row.get("valhall", [])) > 1}
 
 
-def print_peer(before: dict[str, list[Row]], after: dict[str, list[Row]]) -> None:
+def print_panvk(before: dict[str, list[Row]], after: dict[str, list[Row]]) -> None:
     ratios: dict[str, list[float]] = {"vertex": [], "fragment": [], "pipelines": []}
     for name, executables in after.items():
         old, new = cycles_by_stage(before[name]), cycles_by_stage(executables)
@@ -93,6 +94,22 @@ def print_peer(before: dict[str, list[Row]], after: dict[str, list[Row]]) -> Non
         print(f"{label}: " + ", ".join(f"{count} {what}" for what, count in totals.items()))
 
 
+def read_radv(path: Path) -> dict[str, list[Row]]:
+    lines = [line for line in path.read_text().splitlines() if line.startswith("{")]
+    rows = [row for row in map(json.loads, lines) if "executables" in row]
+    return {Path(row["pipeline"]).name: row["executables"] for row in rows}
+
+
+def print_radv(before: dict[str, list[Row]], after: dict[str, list[Row]]) -> None:
+    names = before.keys() & after.keys()
+    print(f"{len(names)} pipelines")
+    for label, side in [("before", before), ("after", after)]:
+        programs = [executable for name in names for executable in side[name]]
+        size = sum(program["Code size"] for program in programs)
+        occupancy = fmean(program["Subgroups per SIMD"] for program in programs)
+        print(f"{label}: {size} bytes of code, {occupancy:.2f} subgroups per SIMD")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -102,15 +119,18 @@ def main() -> None:
     moves.add_argument("--nllc", default="build/bin/nllc")
     moves.add_argument("--no-pilot", action="store_true")
     moves.add_argument("pipelines", nargs="+", type=Path)
-    peer = jobs.add_parser("peer")
-    peer.add_argument("before", type=Path)
-    peer.add_argument("after", type=Path)
+    for driver in ("panvk", "radv"):
+        peer = jobs.add_parser(driver)
+        peer.add_argument("before", type=Path)
+        peer.add_argument("after", type=Path)
     args = parser.parse_args()
-    if args.job == "peer":
-        print_peer(read_peer(args.before), read_peer(args.after))
-        return
-    graphics = [str(path) for path in args.pipelines if any(path.glob("*frag*"))]
-    print_moves(args.nllc, ["-mno-pilot"] * args.no_pilot, graphics)
+    if args.job == "panvk":
+        print_panvk(read_panvk(args.before), read_panvk(args.after))
+    elif args.job == "radv":
+        print_radv(read_radv(args.before), read_radv(args.after))
+    else:
+        graphics = [str(path) for path in args.pipelines if any(path.glob("*frag*"))]
+        print_moves(args.nllc, ["-mno-pilot"] * args.no_pilot, graphics)
 
 
 if __name__ == "__main__":

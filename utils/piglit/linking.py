@@ -1,6 +1,7 @@
 """Links a test's stages before it runs, and counts the inputs that this saves."""
 
 import json
+import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -20,8 +21,14 @@ def link_in_place(directory: Path) -> Counter[tuple[str, str]]:
         for kind, counts in json.loads(nopt(passes, "-report=jsonl", str(directory))).items():
             if kind.endswith("_inputs"):
                 components[kind, when] = counts["components"]
-    nopt("opt-varyings", "-emit=spirv", "-o", str(directory), str(directory))
+    nopt("default", "-emit=spirv", "-o", str(directory), str(directory))
     return components
+
+
+def save_modules(directory: Path, target: Path) -> None:
+    target.mkdir(parents=True, exist_ok=True)
+    for module in directory.glob("*.spv"):
+        shutil.copy(module, target)
 
 
 def print_savings(components: Counter[tuple[str, str]]) -> None:

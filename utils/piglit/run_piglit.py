@@ -21,7 +21,7 @@ from functools import partial
 from pathlib import Path
 
 import shader_test
-from linking import link_in_place, print_savings
+from linking import link_in_place, print_savings, save_modules
 from runs import Runs
 from script import Script
 from shader_test import LeftOut
@@ -103,10 +103,15 @@ def run_test(path: Path, directory: Path, args: argparse.Namespace) -> Outcome:
             return Outcome(engines, failure=f"{engine}: {failure}")
     if not args.link:
         return Outcome(engines)
+    name = "-".join(path.relative_to(args.root).with_suffix("").parts)
+    if args.save:
+        save_modules(directory, args.save / "before" / name)
     try:
         components = link_in_place(directory)
     except subprocess.CalledProcessError as error:
         return Outcome(engines, failure=error.stderr.strip())
+    if args.save:
+        save_modules(directory, args.save / "after" / name)
     failure = failure_on("interp")
     return Outcome(engines, failure=f"linked: {failure}" if failure else "", components=components)
 
@@ -142,7 +147,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--sample", type=int, default=1, metavar="N", help="run one test in N")
     add("--engines", default="interp,valhall")
     add("--flag", action="append", default=[], help="for nrun: --flag=-mno-pilot")
-    add("--link", action="store_true", help="run each again after opt-varyings and export")
+    add("--link", action="store_true", help="run each again after the default passes and export")
+    add("--save", type=Path, help="with --link, copy the modules from before and after here")
     add("--cache", type=Path, help="keep the compiled shaders here for the next run")
     add("--keep", type=Path, help="copy the pipelines and inputs that fail here")
     add("--verbose", action="store_true", help="name the tests that are left out")
