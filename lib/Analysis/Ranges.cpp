@@ -4,6 +4,7 @@
 #include "nir/Analysis/Ranges.h"
 
 #include "nir/IR/Deref.h"
+#include "nir/IR/OpGroups.h"
 #include "nir/IR/Printer.h"
 
 #include "llvm/Support/Format.h"
@@ -213,15 +214,8 @@ Range Ranges::ofArithmetic(const Inst &I) const {
     return Range::between(0, lowMask(Operand(2).Max));
   case Op::BitCount:
     return Range::between(0, I.operand(0).bitSize());
-  case Op::IEq:
-  case Op::INe:
-  case Op::ILt:
-  case Op::IGe:
-  case Op::ULt:
-  case Op::UGe:
-    return ofComparison(I);
   default:
-    return {};
+    return isIntegerComparison(I.op()) ? ofComparison(I) : Range();
   }
 }
 

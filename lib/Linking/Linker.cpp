@@ -12,6 +12,7 @@
 #include "nir/Linking/InputCounts.h"
 #include "nir/Transforms/Cost.h"
 #include "nir/Transforms/Interface.h"
+#include "nir/Transforms/Layout.h"
 #include "nir/Transforms/Pipelines.h"
 
 using namespace nir;

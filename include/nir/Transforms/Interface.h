@@ -24,10 +24,6 @@ extern const ShaderPass IndirectInputLowering;
 /// the shader would then read more than `words` uniform words.
 extern const FunctionPass UniformSelection;
 
-/// Whether the length of an array in `Ty` hangs on a specialization constant
-/// that has no value yet. Such a variable cannot be taken apart.
-bool hasOpenLength(const Type &Ty);
-
 } // namespace nir
 
 #endif // NIR_TRANSFORMS_INTERFACE_H

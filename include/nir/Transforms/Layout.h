@@ -9,6 +9,10 @@
 
 namespace nir {
 
+/// Whether the length of an array in `Ty` hangs on a specialization constant
+/// that has no value yet. Such a variable cannot be taken apart.
+bool hasOpenLength(const Type &Ty);
+
 /// A boolean takes a word.
 constexpr unsigned bitsInMemory(unsigned BitSize) {
   return BitSize == 1 ? 32 : BitSize;

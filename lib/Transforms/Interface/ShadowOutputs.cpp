@@ -3,6 +3,7 @@
 #include "nir/IR/Deref.h"
 #include "nir/IR/Walk.h"
 #include "nir/Transforms/Interface.h"
+#include "nir/Transforms/Layout.h"
 
 using namespace nir;
 
@@ -93,13 +94,6 @@ static void copyByVectors(Builder &B, Value To, Value From) {
     Value Target = B.derefChild(To, Index);
     copyByVectors(B, Target, B.derefChild(From, Index));
   }
-}
-
-bool nir::hasOpenLength(const Type &Ty) {
-  if (Ty.isStruct())
-    return llvm::any_of(Ty.Members,
-                        [](const Member &M) { return hasOpenLength(*M.Ty); });
-  return Ty.isArray() && (Ty.Length.isSymbolic() || hasOpenLength(*Ty.Element));
 }
 
 static void shadowOutputs(ShaderEditor &Editor) {

@@ -1,11 +1,17 @@
-// Pieces of code that several passes over variables build.
+// What several passes over variables need to find and build derefs.
 
 #ifndef NIR_LIB_TRANSFORMS_MEMORY_BUILDING_H
 #define NIR_LIB_TRANSFORMS_MEMORY_BUILDING_H
 
 #include "nir/IR/Builder.h"
+#include "nir/IR/Deref.h"
 
 namespace nir {
+
+/// Null unless the value is a deref of workgroup memory.
+inline const Variable *sharedVariableOf(Value V) {
+  return V->isDeref() && V->mode() == Mode::Shared ? variableOf(V) : nullptr;
+}
 
 /// The step of `Deref` applied to another parent.
 inline Value repeatStep(Builder &B, const Inst &Deref, Value Parent) {

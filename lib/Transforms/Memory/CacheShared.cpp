@@ -13,6 +13,7 @@
 
 #include "Building.h"
 #include "InvocationIndices.h"
+#include "StoreRuns.h"
 
 #include "nir/Analysis/Divergence.h"
 #include "nir/Analysis/Dominance.h"
@@ -28,13 +29,6 @@ namespace {
 constexpr uint32_t MaxCachedScalars = 8;
 constexpr unsigned NoDimension = ~0U;
 
-/// Stores that no load from memory follows before a later barrier. One store of
-/// the local, just before that barrier, can stand for them all.
-struct StoreRun {
-  SmallVector<const Inst *, 4> Stores;
-  const Inst *End = nullptr;
-};
-
 struct SharedArray {
   bool IsRuledOut = false;
   /// Whether a load from it stays.
@@ -42,11 +36,7 @@ struct SharedArray {
   /// Which of its nested arrays the invocation indexes, from the outside.
   unsigned OwnDimension = NoDimension;
   const Variable *Cache = nullptr;
-  /// In the sweep over loads and stores.
-  uint32_t LastLoadTime = 0, LastStoreTime = 0;
-  /// The latest stores, of which the first `NumCovered` precede `End`.
-  StoreRun Open;
-  size_t NumCovered = 0;
+  uint32_t LastStoreTime = 0;
 
   bool isOwned() const { return !IsRuledOut && OwnDimension != NoDimension; }
 };
@@ -109,14 +99,12 @@ public:
     for (const Inst &I : F.instructions())
       if (I.has(op::Reads | op::Writes | op::Terminator))
         visit(I);
-    endAllRuns();
     rewrite();
   }
 
 private:
   SharedArray *arrayOf(Value V) {
-    const Variable *Var =
-        V->isDeref() && V->mode() == Mode::Shared ? variableOf(V) : nullptr;
+    const Variable *Var = sharedVariableOf(V);
     return Var ? &Arrays[Var->Id] : nullptr;
   }
 
@@ -143,87 +131,30 @@ private:
 
   void visit(const Inst &I) {
     ++Time;
-    if (I.is(Op::Barrier))
-      return visitBarrier(I);
-    if (I.isTerminator()) {
-      const Block *Next = I.block().successor();
-      bool ReachesLoop = Next && Next->isLoopHeader();
-      if (ReachesLoop)
+    if (I.is(Op::Barrier)) {
+      bool StopsAll = I.get(attr::ExecutionScope) >= SyncScope::Workgroup;
+      LastBarrier = StopsAll ? &I : nullptr;
+      LastBarrierTime = Time;
+    } else if (I.isTerminator()) {
+      if (const Block *Next = I.block().successor();
+          Next && Next->isLoopHeader())
         LastBarrier = nullptr;
-      if (ReachesLoop || !(I.is(Op::If) || I.is(Op::Fallthrough)))
-        endAllRuns();
-      return;
+    } else if (SharedArray *Array =
+                   I.numOperands() ? arrayOf(I.operand(0)) : nullptr) {
+      if (Array->isOwned())
+        visitAccess(I, *Array);
     }
-    SharedArray *Array = I.numOperands() ? arrayOf(I.operand(0)) : nullptr;
-    if (!Array || !Array->isOwned())
-      return;
-    if (I.is(Op::StoreDeref))
-      return visitStore(I, *Array);
-    if (std::optional<CachedLoad> Cached = asCachedLoad(I, *Array))
-      return Loads.push_back(*Cached);
-    Array->IsLoaded = true;
-    Array->LastLoadTime = Time;
-    endRun(*Array);
   }
 
-  void visitStore(const Inst &Store, SharedArray &Array) {
-    Stores.push_back(&Store);
-    Array.LastStoreTime = Time;
-    // Others may be waiting for such a store.
-    if (Store.get(attr::Access) & (access::Volatile | access::Atomic)) {
+  void visitAccess(const Inst &I, SharedArray &Array) {
+    if (I.is(Op::StoreDeref)) {
+      Stores.push_back(&I);
+      Array.LastStoreTime = Time;
+    } else if (std::optional<CachedLoad> Cached = asCachedLoad(I, Array)) {
+      Loads.push_back(*Cached);
+    } else {
       Array.IsLoaded = true;
-      return endRun(Array);
     }
-    if (Array.Open.Stores.empty())
-      Storing.push_back(&Array);
-    Array.Open.Stores.push_back(&Store);
-  }
-
-  /// Whether every path from the store leads to the barrier, given that it
-  /// comes later and no jump lies between.
-  bool leadsTo(const Inst &Store, const Inst &Barrier) const {
-    const Construct *Around = Barrier.block().parent();
-    if (!Around)
-      return true;
-    bool InElse = Around->isIf() &&
-                  Tree->dominates(Around->firstOfElse(), Barrier.block());
-    return Tree->dominates(InElse ? Around->firstOfElse() : Around->first(),
-                           Store.block());
-  }
-
-  bool followsBarrier(const Inst &I) const {
-    return LastBarrier && Tree->dominates(LastBarrier->block(), I.block());
-  }
-
-  void visitBarrier(const Inst &Barrier) {
-    if (Barrier.get(attr::ExecutionScope) < SyncScope::Workgroup) {
-      LastBarrier = nullptr;
-      return endAllRuns();
-    }
-    // A run may rewrite an element as it is, so nobody must be reading it then.
-    for (SharedArray *Array : Storing)
-      if (!Array->Open.Stores.empty() && followsBarrier(Barrier) &&
-          Array->LastLoadTime < LastBarrierTime &&
-          Array->LastStoreTime > LastBarrierTime &&
-          leadsTo(*Array->Open.Stores.front(), Barrier)) {
-        Array->Open.End = &Barrier;
-        Array->NumCovered = Array->Open.Stores.size();
-      }
-    LastBarrier = &Barrier;
-    LastBarrierTime = Time;
-  }
-
-  void endRun(SharedArray &Array) {
-    StoreRun Run = std::exchange(Array.Open, {});
-    Run.Stores.resize(std::exchange(Array.NumCovered, 0));
-    if (Run.Stores.size() > 1)
-      Runs.push_back(std::move(Run));
-  }
-
-  void endAllRuns() {
-    for (SharedArray *Array : Storing)
-      endRun(*Array);
-    Storing.clear();
   }
 
   std::optional<CachedLoad> asCachedLoad(const Inst &Load,
@@ -233,7 +164,8 @@ private:
       return std::nullopt;
     if (Indices.isOwn(Index, Load.block()))
       return CachedLoad{&Load};
-    if (!followsBarrier(Load) || (Load.get(attr::Access) & access::Atomic))
+    if (!LastBarrier || !Tree->dominates(LastBarrier->block(), Load.block()) ||
+        (Load.get(attr::Access) & access::Atomic))
       return std::nullopt;
 
     CachedLoad Cached{&Load, LastBarrier, Op::ShuffleXor, Lanes};
@@ -282,31 +214,9 @@ private:
     Editor.replace(*Cached.Load, Results);
   }
 
-  /// Only for an array of scalars or vectors, which one store covers.
-  void mergeStores(const StoreRun &Run) {
-    const Inst &First = *Run.Stores.front();
-    const Variable &Var = *variableOf(First.operand(0));
-    const SharedArray &Array = Arrays[Var.Id];
-    Value Index = onlyIndexOf(First.operand(0), 0);
-    if (!Array.IsLoaded || !Array.Cache ||
-        !Var.Ty->Element->isScalarOrVector() || Var.Ty->Length.isSymbolic() ||
-        !Index || !Indices.isIndex(Index) ||
-        !Tree->dominates(Index->block(), Run.End->block()))
-      return;
-    uint32_t Limit = 0;
-    for (const Inst *Store : Run.Stores) {
-      Limit = std::max(Limit, Indices.limitIn(Store->block()));
-      Merged.push_back(Store);
-    }
-    WriteBacks.push_back(
-        {Run.End, &Var, Index, std::min(Limit, Var.Ty->numChildren())});
-  }
-
   void rewrite() {
     for (const CachedLoad &Cached : Loads)
       replaceLoad(Cached);
-    for (const StoreRun &Run : Runs)
-      mergeStores(Run);
     for (const Inst *Store : Stores) {
       const SharedArray &Array = *arrayOf(Store->operand(0));
       B.standIn(*Store);
@@ -315,26 +225,53 @@ private:
       if (!Array.IsLoaded)
         Editor.erase(*Store);
     }
-    for (const Inst *Store : Merged)
-      Editor.erase(*Store);
-    for (const WriteBack &W : llvm::reverse(WriteBacks)) {
-      B.standIn(*W.Before);
-      const Construct &If =
-          B.beginIf(B.alu(Op::ULt, W.Index, B.int32(W.Limit)));
-      Value Place = B.derefArray(B.derefVar(*W.Var), W.Index);
-      B.store(Place, B.load(cachedPlace(Place)).results());
-      B.beginElse(If);
-      B.end(If);
-    }
+    // Each takes a sweep of its own.
+    unsigned NumLeft = 8;
+    for (const Variable *Var : F.shader().variables())
+      if (Var->VarMode == Mode::Shared && Arrays[Var->Id].Cache &&
+          Arrays[Var->Id].IsLoaded && Var->Ty->Element->isScalarOrVector() &&
+          !Var->Ty->Length.isSymbolic() && NumLeft) {
+        --NumLeft;
+        mergeStores(*Var);
+      }
   }
 
-  /// Invocations below the limit store their local.
-  struct WriteBack {
-    const Inst *Before;
-    const Variable *Var;
-    Value Index;
-    uint32_t Limit;
-  };
+  /// Replaces each run by a store of the local, from all that took part in it.
+  void mergeStores(const Variable &Var) {
+    struct WriteBack {
+      const Inst *Barrier;
+      Value Index;
+      uint32_t Limit = 0;
+    };
+    SmallVector<WriteBack, 2> WriteBacks;
+    InvocationIndices Current(F);
+    for (const StoreRun &Run : findStoreRuns(F, Var)) {
+      WriteBack Last{Run.Barrier, onlyIndexOf(Run.Stores[0]->operand(0), 0)};
+      if (!Current.isIndex(Last.Index) ||
+          !F.snapshot<Dominance>()->dominates(Last.Index->block(),
+                                              Run.Barrier->block()))
+        continue;
+      for (const Inst *Store : Run.Stores) {
+        Last.Limit = std::max(Last.Limit, Current.limitIn(Store->block()));
+        Editor.erase(*Store);
+      }
+      Last.Limit = std::min(Last.Limit, Var.Ty->numChildren());
+      WriteBacks.push_back(Last);
+    }
+    for (auto [Barrier, Index, Limit] : llvm::reverse(WriteBacks)) {
+      B.standIn(*Barrier);
+      const Construct *If =
+          Limit < Current.limitIn(F.entry())
+              ? &B.beginIf(B.alu(Op::ULt, Index, B.int32(Limit)))
+              : nullptr;
+      Value Place = B.derefArray(B.derefVar(Var), Index);
+      B.store(Place, B.load(cachedPlace(Place)).results());
+      if (If) {
+        B.beginElse(*If);
+        B.end(*If);
+      }
+    }
+  }
 
   FunctionEditor &Editor;
   const Function &F;
@@ -348,13 +285,8 @@ private:
   uint32_t Time = 0, LastBarrierTime = 0;
   /// Null if another barrier, or none, may have been the last.
   const Inst *LastBarrier = nullptr;
-  /// The arrays that may have an open run.
-  SmallVector<SharedArray *, 4> Storing;
-
   SmallVector<CachedLoad, 16> Loads;
-  SmallVector<const Inst *, 16> Stores, Merged;
-  SmallVector<StoreRun, 2> Runs;
-  SmallVector<WriteBack, 2> WriteBacks;
+  SmallVector<const Inst *, 16> Stores;
 };
 
 void cacheShared(FunctionEditor &Editor, PassContext &Context) {

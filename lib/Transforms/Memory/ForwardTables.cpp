@@ -5,7 +5,8 @@
 // An element that was not copied yet is undefined, so it is enough that every
 // store to the array is `array[i] = convert(table[i])`.
 
-#include "nir/IR/Deref.h"
+#include "Building.h"
+
 #include "nir/IR/Walk.h"
 #include "nir/Transforms/Memory.h"
 
@@ -58,10 +59,6 @@ TableCopy sourceOf(const Inst &Write) {
       Length.value() > Source.Table->Ty->numChildren())
     return {};
   return Source;
-}
-
-const Variable *sharedVariableOf(Value V) {
-  return V->isDeref() && V->mode() == Mode::Shared ? variableOf(V) : nullptr;
 }
 
 /// By variable. Those that are never written, or not only so, have no table.

@@ -3,6 +3,7 @@
 #include "InvocationIndices.h"
 
 #include "nir/IR/Deref.h"
+#include "nir/IR/OpGroups.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -54,7 +55,7 @@ uint32_t InvocationIndices::limitUnder(Value Condition, bool Truth,
   if (I.is(Truth ? Op::IAnd : Op::IOr) && Depth < MaxDepth)
     return std::min(limitUnder(I.operand(0), Truth, Depth + 1),
                     limitUnder(I.operand(1), Truth, Depth + 1));
-  if (I.op() < Op::IEq || I.op() > Op::UGe || !isIndex(I.operand(0)) ||
+  if (!isIntegerComparison(I.op()) || !isIndex(I.operand(0)) ||
       !I.operand(1).isConstant() || I.operand(1).asInt() < 0)
     return NoIndexLimit;
   uint32_t Bound = I.operand(1).asUInt();

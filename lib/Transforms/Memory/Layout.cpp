@@ -6,6 +6,13 @@
 
 using namespace nir;
 
+bool nir::hasOpenLength(const Type &Ty) {
+  if (Ty.isStruct())
+    return llvm::any_of(Ty.Members,
+                        [](const Member &M) { return hasOpenLength(*M.Ty); });
+  return Ty.isArray() && (Ty.Length.isSymbolic() || hasOpenLength(*Ty.Element));
+}
+
 uint64_t MemoryLayout::sizeOf(const Type &Ty) {
   if (Ty.isScalar())
     return bitsInMemory(Ty.BitSize) / 8;

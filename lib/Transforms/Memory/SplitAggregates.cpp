@@ -11,7 +11,6 @@
 #include "nir/IR/Deref.h"
 #include "nir/IR/Walk.h"
 #include "nir/Transforms/Access.h"
-#include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Layout.h"
 #include "nir/Transforms/Memory.h"
 

@@ -5,12 +5,13 @@
 // Each index is taken apart into multiples of the row's length and a rest. If
 // no rest can reach the end of a row, the rows can be made shorter.
 
+#include "Building.h"
+
 #include "nir/Analysis/Aliasing.h"
 #include "nir/Analysis/Ranges.h"
 #include "nir/IR/Deref.h"
 #include "nir/IR/Walk.h"
 #include "nir/Transforms/Access.h"
-#include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Layout.h"
 #include "nir/Transforms/Memory.h"
 
@@ -141,8 +142,7 @@ void unpadShared(ShaderEditor &Editor) {
       llvm::make_filter_range(S.variables(), mayBePadded));
   SmallVector<PaddedArray, 0> Arrays(S.numVariableIds());
   auto ArrayOf = [&](Value V) {
-    const Variable *Var =
-        V->isDeref() && V->mode() == Mode::Shared ? variableOf(V) : nullptr;
+    const Variable *Var = sharedVariableOf(V);
     return Var && mayBePadded(Var) ? &Arrays[Var->Id] : nullptr;
   };
   for (const Inst &I : F.instructions()) {

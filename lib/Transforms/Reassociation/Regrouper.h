@@ -32,6 +32,14 @@ public:
   /// The arithmetic that may be regrouped, in program order. Steps must skip
   /// what earlier ones erased.
   ArrayRef<const Inst *> candidates() const { return Candidates; }
+  /// Those that are left and pass the test, which sees them in program order.
+  template <typename Fn> SmallVector<const Inst *, 32> select(Fn Test) const {
+    SmallVector<const Inst *, 32> Passed;
+    for (const Inst *I : Candidates)
+      if (!I->isErased() && Test(*I))
+        Passed.push_back(I);
+    return Passed;
+  }
   uint32_t numIds() const { return Editor.function().numIds(); }
   bool isCandidate(Value V) const { return Facts[V.def()].IsCandidate; }
   /// Whether `V` is a candidate that can be merged into its only user.

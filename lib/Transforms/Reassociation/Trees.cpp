@@ -24,11 +24,8 @@ public:
   explicit TreeRegrouper(Regrouper &R) : R(R), Shapes(R.numIds()) {}
 
   void run() {
-    SmallVector<const Inst *, 32> Promising;
-    for (const Inst *I : R.candidates())
-      if (!I->isErased() && measure(*I))
-        Promising.push_back(I);
-    for (const Inst *Root : Promising) {
+    for (const Inst *Root :
+         R.select([&](const Inst &I) { return measure(I); })) {
       if (Root->isErased() || isInner(*Root))
         continue;
       Terms.clear();

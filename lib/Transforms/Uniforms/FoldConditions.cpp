@@ -5,6 +5,7 @@
 // same two values say so. Bounds are not chained, so each step takes constant
 // time.
 
+#include "nir/IR/OpGroups.h"
 #include "nir/IR/Walk.h"
 #include "nir/Transforms/Uniforms.h"
 
@@ -37,7 +38,7 @@ bool isSignedOrder(Op O) { return O == Op::ILt || O == Op::IGe; }
 bool isStrictOrder(Op O) { return O == Op::ILt || O == Op::ULt; }
 
 bool comparesWords(const Inst &I) {
-  return I.op() >= Op::IEq && I.op() <= Op::UGe && I.operand(0).bitSize() == 32;
+  return isIntegerComparison(I.op()) && I.operand(0).bitSize() == 32;
 }
 
 /// Upper bounds on differences, which can be taken back in reverse order.

@@ -14,6 +14,17 @@
 // RUN: nrun -compare=interp,valhall %t.16.spv
 // RUN: nrun -compare=interp,valhall %t.64.spv
 //
+// A sum is stored once, after the loop that gathers it.
+// RUN: glslangValidator -V %s -o %t.loop.spv -DSIZE=64 -DLOOP
+// RUN: nllc -stop-after=forward-memory %t.loop.spv | FileCheck %s --check-prefix=LOOP
+// RUN: nrun -compare=interp,valhall %t.loop.spv
+// LOOP-NOT:  @store_shared
+// LOOP:      break
+// LOOP-NOT:  @store_shared
+// LOOP:      {{^    }}}
+// LOOP:      @store_shared
+// LOOP-NEXT: @barrier
+//
 // A lane that has returned cannot be read.
 // RUN: glslangValidator -V %s -o %t.return.spv -DSIZE=16 -DRETURN
 // RUN: nllc %t.return.spv | not grep CLPER
@@ -25,6 +36,10 @@ shared uint sums[SIZE];
 void main() {
   uint id = gl_LocalInvocationID.x;
   sums[id] = words[id];
+#ifdef LOOP
+  for (uint i = 0; i != words[id] % 8; ++i)
+    sums[id] += words[id] >> i;
+#endif
 #ifdef RETURN
   if (words[id] == 0)
     return;

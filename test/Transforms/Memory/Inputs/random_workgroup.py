@@ -73,6 +73,12 @@ class Generator:
         also = self.random.choice(["", f"if (id * 3u == 0u) x += {self.scalar('0')};"])
         return f"if ({guard}) {self.scalar(index)} += x; {also} barrier();"
 
+    def summing(self) -> str:
+        start = self.random.choice(["", "sums[id] = id;", "if (id < 4u) sums[id] = 1u;"])
+        leave = self.random.choice(["", "", "if ((x & 8u) != 0u) break;"])
+        loop = f"for (uint k = 0u; k < (x & 3u); ++k) {{ sums[id] += x + k; {leave} }}"
+        return f"{start} {loop} barrier();"
+
     def tiling(self) -> str:
         place = self.random.choice(["tile[{} * 5u + {}]", "grid[{}][{}]", "records[{}].list[{}]"])
         width = self.random.choice([4, 4, 4, 5] if "tile" in place else [4])
@@ -118,7 +124,7 @@ class Generator:
             leave = self.random.choice(["", f"if ({i} == (y & 3u)) break;"])
             body = f"{self.block(depth - 1)} {leave} {self.block(0, 1)}"
             return f"for (uint {i} = 0u; {i} <= (p.b & 2u); ++{i}) {{ {body} }}"
-        kinds = [self.halving] * 3 + [self.reading, self.reading, self.writing]
+        kinds = [self.halving] * 3 + [self.reading, self.reading, self.writing, self.summing]
         return self.random.choice([*kinds, self.tiling, self.run, self.conditions])()
 
     def block(self, depth: int, length: int = 2) -> str:

@@ -4,6 +4,7 @@
 #define NIR_LIB_TARGET_MALI_VALHALL_LOWERING_FORMULA_H
 
 #include "nir/IR/Builder.h"
+#include "nir/IR/OpGroups.h"
 
 #include <concepts>
 
@@ -62,6 +63,8 @@ Value lowerDivision(const Formula &F, Op O, Value A, Value B,
 /// Any signed division, by an unsigned one of the magnitudes.
 Value divideSigned(const Formula &F, Op O, Value A, Value B,
                    function_ref<Value(Op, Value, Value)> DivideUnsigned);
+/// Any op on bit fields, at 32 or 64 bits.
+Value lowerBitField(const Formula &F, Op O, ArrayRef<Value> Operands);
 /// fasin, facos, fatan or fatan2, at 32 bits.
 Value lowerInverseTrigonometry(const Formula &F, Op O,
                                ArrayRef<Value> Operands);

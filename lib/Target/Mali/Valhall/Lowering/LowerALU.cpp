@@ -105,25 +105,6 @@ Value lowerFloatOp(const Formula &F, const Inst &I) {
   }
 }
 
-/// A count may be as large as the size, which a shift would take as zero.
-Value lowestBits(const Formula &F, Value Count) {
-  using enum Op;
-  return F.select(F(UGe, Count, 32), ~0U, F(IAdd, F(IShl, 1, Count), -1));
-}
-
-Value extractSignedField(const Formula &F, Value X, Value Offset, Value Count) {
-  using enum Op;
-  Value AtTop = F(IShl, X, F(ISub, F(INeg, Offset), Count));
-  return F.select(F(IEq, Count, 0), 0, F(IShr, AtTop, F(INeg, Count)));
-}
-
-Value extractPart(const Formula &F, Value X, Value Index, unsigned Bits,
-                  bool Signed) {
-  using enum Op;
-  Value Part = F.B.convert(U2U, Bits, F(UShr, X, F(IMul, Index, Bits)));
-  return F.B.convert(Signed ? I2I : U2U, 32, Part);
-}
-
 /// Flipping its top bit makes an unsigned byte signed and 128 less.
 Value dotSignedByUnsigned(const Formula &F, Value A, Value B, Value Sum) {
   using enum Op;
@@ -135,6 +116,8 @@ Value dotSignedByUnsigned(const Formula &F, Value A, Value B, Value Sum) {
 /// The operands have been extended from `Bits` to 32 bits.
 Value lowerWordOp(const Formula &F, Op O, ArrayRef<Value> X, unsigned Bits) {
   using enum Op;
+  if (isBitFieldOp(O))
+    return lowerBitField(F, O, X);
   Value A = X.front(), B = X[X.size() > 1];
   auto Bounded = [&](Value V) {
     auto Highest = int64_t(maskOfSize(Bits - 1));
@@ -168,20 +151,6 @@ Value lowerWordOp(const Formula &F, Op O, ArrayRef<Value> X, unsigned Bits) {
     return F(UFindMsb, F(IAnd, A, F(INeg, A)));
   case IFindMsb:
     return F(UFindMsb, F(IXor, A, F(IShr, A, 31)));
-  case UBitfieldExtract:
-    return F(IAnd, F(UShr, A, B), lowestBits(F, X[2]));
-  case IBitfieldExtract:
-    return extractSignedField(F, A, B, X[2]);
-  case BitfieldInsert: {
-    Value Mask = F(IShl, lowestBits(F, X[3]), X[2]);
-    return F(IXor, A, F(IAnd, F(IXor, F(IShl, B, X[2]), A), Mask));
-  }
-  case ExtractU8:
-  case ExtractI8:
-    return extractPart(F, A, B, 8, O == ExtractI8);
-  case ExtractU16:
-  case ExtractI16:
-    return extractPart(F, A, B, 16, O == ExtractI16);
   case SUDot4x8IAdd:
     return dotSignedByUnsigned(F, A, B, X[2]);
   default:
@@ -252,8 +221,6 @@ constexpr auto ExpansionOfOp = [] {
   return Table;
 }();
 
-bool isDivisionOp(Op O) { return O >= Op::IDiv && O <= Op::UMod; }
-
 bool needsExpansion(const Inst &I) {
   Expansion When = ExpansionOfOp[unsigned(I.op())];
   if (When == Expansion::Never || I.operand(0).bitSize() == 64)
@@ -274,10 +241,10 @@ void lowerALU(FunctionEditor &Editor, PassContext &Context) {
   Builder B(Editor);
   Formula F(B);
   forEachInst(Fn, [&](const Inst &I) {
-    if (!needsExpansion(I) || (KeepsDivisions && isDivisionOp(I.op())))
+    if (!needsExpansion(I) || (KeepsDivisions && isDivision(I.op())))
       return;
     B.standIn(I);
-    if (isDivisionOp(I.op()))
+    if (isDivision(I.op()))
       Editor.replace(
           I, lowerDivision(F, I.op(), I.operand(0), I.operand(1),
                            Uniform && Uniform->isUniform(I.operand(1))));

@@ -31,7 +31,6 @@ private:
   Value wideProduct(Value X, Value Y);
   Value multiplyHigh(Value X, Value Y);
   Value divideUnsigned(Op O, Value X, Value Y);
-  Value lowestBits(Value Count);
   Value toFloat(Value X);
   Value fromFloat(Value X);
   Value expandConversion(const Inst &I);
@@ -112,11 +111,6 @@ Value Int64Expander::divideUnsigned(Op O, Value X, Value Y) {
   return O == UDiv ? Bits : Rest;
 }
 
-Value Int64Expander::lowestBits(Value Count) {
-  Value Below = F(IAdd, F(IShl, B.constant(64, 1), Count), -1);
-  return F.select(F(UGe, Count, 64), -1, Below);
-}
-
 /// The top 32 bits, with a last bit that says whether any below are set, round
 /// as the whole would.
 Value Int64Expander::toFloat(Value X) {
@@ -189,24 +183,8 @@ Value Int64Expander::expandBitOp(const Inst &I) {
   }
   case IFindMsb:
     return F(UFindMsb, F(IXor, X, F(IShr, X, 63)));
-  case UBitfieldExtract: {
-    Value Mask = lowestBits(I.operand(2));
-    return F(IAnd, F(UShr, X, Y), Mask);
-  }
-  case IBitfieldExtract: {
-    Value Count = I.operand(2), Unused = F(INeg, Count);
-    Value Field = F(IShr, F(IShl, X, F(ISub, Unused, Y)), Unused);
-    return F.select(F(IEq, Count, 0), 0, Field);
-  }
-  case BitfieldInsert: {
-    Value Mask = F(IShl, lowestBits(I.operand(3)), I.operand(2));
-    return F(IXor, X, F(IAnd, F(IXor, F(IShl, Y, I.operand(2)), X), Mask));
-  }
-  default: {
-    unsigned Bits = O == ExtractU8 || O == ExtractI8 ? 8 : 16;
-    Value Part = B.convert(U2U, Bits, F(UShr, X, F(IMul, Y, Bits)));
-    return B.convert(O == ExtractU8 || O == ExtractU16 ? U2U : I2I, 64, Part);
-  }
+  default:
+    return lowerBitField(F, O, I.operands());
   }
 }
 
@@ -275,7 +253,7 @@ Value Int64Expander::expandArithmetic(const Inst &I) {
 Value Int64Expander::expand(const Inst &I) {
   if (I.op() >= F2F)
     return expandConversion(I);
-  if (I.op() >= IEq && I.op() <= UGe)
+  if (isIntegerComparison(I.op()))
     return compare(I.op(), I.operand(0), I.operand(1));
   return I.op() >= INot ? expandBitOp(I) : expandArithmetic(I);
 }

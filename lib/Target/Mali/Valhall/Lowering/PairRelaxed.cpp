@@ -81,7 +81,7 @@ RelaxedPairer::RelaxedPairer(FunctionEditor Editor, bool HasPilot)
       Positions(Editor.function().numIds()) {
   for (const Inst &I : Editor.function().instructions()) {
     bool Widens = hasTwoLaneForm(I.op()) || I.is(Op::FRcp) || I.is(Op::FRsq) ||
-                  I.is(Op::F2F) || (I.op() >= Op::FLt && I.op() <= Op::FNeu) ||
+                  I.is(Op::F2F) || isFloatComparison(I.op()) ||
                   isRelaxedColorStore(I, Editor.shader().stage());
     // What exact arithmetic reads must not depend on who else reads it.
     if (!Widens || I.hasFlag(flag::Exact))

@@ -19,8 +19,6 @@ struct Comparison {
   bool hasWordOperands() const { return !A.Given || A.Given.bitSize() == 32; }
 };
 
-bool isComparisonOp(Op O) { return O >= Op::FLt && O <= Op::UGe; }
-
 Comparison comparisonOf(const InstSelector &S, const Inst &I) {
   using enum Condition;
   using enum Domain;
@@ -61,7 +59,7 @@ Value skipNegations(const InstSelector &S, Value V, bool &Inverted) {
 Comparison testOf(InstSelector &S, Value V, bool MayInvert,
                   bool Inverted = false) {
   V = skipNegations(S, V, Inverted);
-  if (S.isDeferred(V) && isComparisonOp(V.op())) {
+  if (S.isDeferred(V) && isComparison(V.op())) {
     Comparison Test = comparisonOf(S, V.def());
     if (Inverted && V.op() != Op::FLt && V.op() != Op::FGe)
       Test.Cond = oppositeOf(Test.Cond);
@@ -126,7 +124,7 @@ Operand emitChoice(InstSelector &S, Value Boolean, Operand IfTrue,
 } // namespace
 
 Operand selectBoolean(InstSelector &S, const Inst &I, BoolFormat Format) {
-  if (isComparisonOp(I.op()) || I.is(Op::IXor))
+  if (isComparison(I.op()) || I.is(Op::IXor))
     return emitComparison(S, comparisonOf(S, I), Format);
   if (I.is(Op::INot))
     return emitComparison(S, testOf(S, I.operand(0), false, true), Format);
@@ -189,8 +187,8 @@ void selectDiscard(InstSelector &S, Value Boolean) {
   if (Boolean && !(Boolean.isConstant() && Boolean.asUInt())) {
     bool Inverted = false;
     Value Tested = skipNegations(S, Boolean, Inverted);
-    bool IsDirect = S.isDeferred(Tested) && Tested.op() >= Op::FLt &&
-                    Tested.op() <= Op::FNeu && !Inverted;
+    bool IsDirect =
+        S.isDeferred(Tested) && isFloatComparison(Tested.op()) && !Inverted;
     // DISCARD compares floats, and as a float the integer 1 may be flushed.
     Test = IsDirect ? comparisonOf(S, Tested.def())
                     : Comparison{Inverted ? Condition::Eq : Condition::Ne,

@@ -11,7 +11,8 @@ Operand selectNarrowing(InstSelector &S, const Inst &I) {
   bool IsPair = Next.is(Op::F2F) && Next.bitSize() == 16 &&
                 Next.operand(0).bitSize() == 32 && S.Needs.isLive(Next) &&
                 S.Needs.usesOf(I) != use::Packing && S.isDeferred(Next);
-  Value High = IsPair && Next.operand(0) != I.operand(0) ? Next.operand(0) : Value();
+  Value High =
+      IsPair && Next.operand(0) != I.operand(0) ? Next.operand(0) : Value();
   Operand Word = convertToHalves(S, I.operand(0), High, S.rounding(16));
   if (IsPair)
     S.define(Next, partOf(Word, 16, High ? 2 : 0));
@@ -28,7 +29,7 @@ bool isPixelCenter(Value V) {
 Operand selectFloatToInteger(InstSelector &S, const Inst &I) {
   Value X = I.operand(0);
   RoundMode Round = RoundMode::TowardZero;
-  if (S.isDeferred(X) && X.op() >= Op::FFloor && X.op() <= Op::FRoundEven) {
+  if (S.isDeferred(X) && isRounding(X.op())) {
     Round = roundingOfOp(X.op());
     X = X->operand(0);
   }

@@ -7,6 +7,7 @@
 #define NIR_LIB_TARGET_MALI_VALHALL_SELECTION_DEMAND_H
 
 #include "nir/IR/Function.h"
+#include "nir/IR/OpGroups.h"
 
 namespace nir::valhall {
 

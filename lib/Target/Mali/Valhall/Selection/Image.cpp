@@ -1,9 +1,7 @@
-// Selects accesses to storage images and texel buffers, and queries of
-// descriptors.
+// Selects accesses to storage images and texel buffers.
 
 #include "Memory.h"
 
-#include "nir/IR/Deref.h"
 #include "nir/IR/ImageOperands.h"
 
 #include <bit>
@@ -11,27 +9,8 @@
 namespace nir::valhall {
 namespace {
 
-/// Handle (62, t) names the descriptors of table t as a buffer.
-constexpr uint32_t DescriptorsTable = 62;
-constexpr unsigned DescriptorBytesLog2 = 5;
-
-/// The words of descriptors that shaders read.
-namespace descriptor {
-constexpr unsigned Size = 1;
-constexpr unsigned Levels = 2;
-constexpr unsigned Samples = 3;
-constexpr unsigned TexelStride = 4;
-constexpr unsigned Layers = 6;
-constexpr unsigned Depth = 7;
-constexpr unsigned TexelConversion = 7;
-} // namespace descriptor
-
 /// Four 16-bit coordinates: x and y, then z or the sample, and the layer.
 using TexelCoordinates = std::array<Operand, 2>;
-
-Operand descriptorWord(InstSelector &S, Operand Handle, unsigned Word) {
-  return loadDescriptor(S, Handle, Word).dest().word();
-}
 
 /// A write outside the image must have no effect, even if the low halves of its
 /// coordinates lie inside. So the high halves go to a coordinate that the image
@@ -117,9 +96,7 @@ TexelAddress addressOfTexel(InstSelector &S, const ImageOperands &Ops,
   }
   WordPair Address = WordPair::resultOf(
       S.buildRun(Opcode::LEA_BUF, 2, {S.place(Ops.Coord[0]), Handle}));
-  return {Address, Converts
-                       ? descriptorWord(S, Handle, descriptor::TexelConversion)
-                       : ZeroWord};
+  return {Address, Converts ? texelConversion(S, Handle) : ZeroWord};
 }
 
 void selectTexelLoad(InstSelector &S, const Inst &I, const ImageOperands &Ops,
@@ -164,45 +141,6 @@ void selectTexelStore(InstSelector &S, const ImageOperands &Ops,
            MemorySpace::Global);
 }
 
-/// A texel has 2^n or 3 x 2^n bytes, so the division is a shift and perhaps a
-/// product with the inverse of 3.
-Operand numTexels(InstSelector &S, Operand Handle) {
-  Operand Stride = descriptorWord(S, Handle, descriptor::TexelStride);
-  Operand Zeros = S.alu(Opcode::CLZ_U32, S.alu(Opcode::BITREV_I32, Stride));
-  auto Shifted = [&](Operand Word, Operand Amount) {
-    return S.alu(Opcode::RSHIFT_OR_I32, {Word, inEveryByte(Amount), ZeroWord});
-  };
-  Operand Count = Shifted(descriptorWord(S, Handle, descriptor::Size), Zeros);
-  Operand Third = Shifted(S.multiplyHigh(Count, Operand::immediate(0xAAAAAAAB)),
-                          Operand::immediate(1));
-  return S.alu(Opcode::CSEL_U32,
-               {Shifted(Stride, Zeros), Operand::immediate(3), Third, Count},
-               comparing(Condition::Eq));
-}
-
-/// Descriptors hold each size less one, in 16 bits.
-Operand sizeAlong(InstSelector &S, const ImageOperands &Ops, Operand Handle,
-                  unsigned Axis) {
-  const ImageInfo &Info = Ops.info();
-  if (Info.Dim == ImageDim::Buffer)
-    return numTexels(S, Handle);
-  bool IsLayers =
-      Axis == (Info.Dim == ImageDim::Cube ? 2 : Info.numDimensions());
-  unsigned Word = IsLayers    ? descriptor::Layers
-                  : Axis == 2 ? descriptor::Depth
-                              : descriptor::Size;
-  Operand One = Operand::immediate(1);
-  Operand Size =
-      S.alu(Opcode::IADD_U32, {partOf(descriptorWord(S, Handle, Word), 16,
-                                      Axis == 1 && !IsLayers ? 2 : 0),
-                               One});
-  if (IsLayers || !Ops.Lod || S.place(Ops.Lod) == ZeroWord)
-    return Size;
-  Size = S.emit(Opcode::RSHIFT_OR_I32, {Size, Ops.Lod, ZeroWord});
-  return S.alu(Opcode::CSEL_U32, {Size, One, Size, One},
-               comparing(Condition::Gt));
-}
-
 } // namespace
 
 RegisterFormat registerFormat(const Type &Scalar, unsigned Bits) {
@@ -211,60 +149,6 @@ RegisterFormat registerFormat(const Type &Scalar, unsigned Bits) {
   if (Scalar.Kind == TypeKind::Int)
     return Bits == 16 ? RegisterFormat::S16 : RegisterFormat::S32;
   return Bits == 16 ? RegisterFormat::U16 : RegisterFormat::U32;
-}
-
-Operand resourceHandle(InstSelector &S, Value Deref, bool AsSampler) {
-  if (Deref.op() == Op::DerefArray && !Deref->operand(1)->isFloating())
-    return S.place(Deref->operand(1));
-  HandleRange Handles =
-      S.ABI.Descriptors.handlesOf(*variableOf(Deref), AsSampler);
-  uint32_t Index = 0;
-  for (; Deref.op() == Op::DerefArray; Deref = Deref->operand(0))
-    Index += Deref->operand(1)->desc().Attrs * Deref->type().NumScalars;
-  return Operand::immediate(Handles.resolve(Index));
-}
-
-const MachineInstr &loadDescriptor(InstSelector &S, Operand Handle,
-                                   unsigned Word) {
-  constexpr uint32_t Descriptors = handle::make(DescriptorsTable, 0);
-  Operand Offset, Table;
-  if (Handle.isImmediate()) {
-    Offset = Operand::immediate(handle::index(Handle.Payload)
-                                << DescriptorBytesLog2);
-    Table = Operand::immediate(Descriptors | handle::table(Handle.Payload));
-  } else {
-    Offset = S.shared(
-        Opcode::LSHIFT_AND_I32,
-        {Handle, Operand::immediate(DescriptorBytesLog2),
-         Operand::immediate(handle::index(~0U) << DescriptorBytesLog2)});
-    Table = S.shared(Opcode::IADD_U32,
-                     {partOf(Handle, 8, 3), Operand::immediate(Descriptors)});
-  }
-  const MachineInstr &Load = S.sharedRun(
-      Opcode::LD_PKA_I32, 1, {S.addImmediate(Offset, 4 * Word), Table});
-  S.editor().setSpace(Load, MemorySpace::ReadOnly);
-  return Load;
-}
-
-Operand lastLevel(InstSelector &S, Operand Handle) {
-  return S.bitField(descriptorWord(S, Handle, descriptor::Levels), 16, 31);
-}
-
-void selectImageQuery(InstSelector &S, const Inst &I) {
-  ImageOperands Ops(I);
-  Operand Handle = resourceHandle(S, Ops.Image);
-  if (I.is(Op::QueryLevels))
-    return S.define(I, S.addImmediate(lastLevel(S, Handle), 1));
-  if (I.is(Op::TextureSamples)) {
-    Operand Log2 =
-        S.bitField(descriptorWord(S, Handle, descriptor::Samples), 13, 7);
-    return S.define(
-        I, S.alu(Opcode::LSHIFT_OR_I32,
-                 {Operand::immediate(1), inEveryByte(Log2), ZeroWord}));
-  }
-  for (Value Size : I.results())
-    if (S.Needs.usesOf(Size))
-      S.define(Size, sizeAlong(S, Ops, Handle, Size.component()));
 }
 
 void selectImageOp(InstSelector &S, const Inst &I) {

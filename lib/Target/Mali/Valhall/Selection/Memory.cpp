@@ -131,14 +131,6 @@ void emitAtomic(InstSelector &S, const Inst &I, MemoryAddress At,
       I, S.access(Op, Returns ? 1 + Wide : 0, Sources, Mods, At.Space).dests());
 }
 
-Operand bufferHandle(InstSelector &S, const Inst &I) {
-  Value Index = I.operand(0);
-  if (!Index->isFloating())
-    return S.place(Index);
-  return Operand::immediate(
-      S.ABI.Descriptors.handlesOf(I.variable()).resolve(Index->desc().Attrs));
-}
-
 MemoryAddress MemorySelector::addressFrom(WordPair Start, const Inst &I,
                                           MemorySpace Space) {
   MemoryAddress At = {Start, I.get(attr::Base), Space};
@@ -314,7 +306,7 @@ void MemorySelector::selectStore(const Inst &I, ArrayRef<Value> Data) {
 
 void MemorySelector::select(const Inst &I) {
   if (I.is(Op::GetSsboSize))
-    return S.define(I, loadDescriptor(S, bufferHandle(S, I), 1).dest().word());
+    return S.define(I, bufferSize(S, bufferHandle(S, I)));
   if (I.is(Op::LoadSsboAddress)) {
     MemoryAddress At = addressInBuffer(I);
     return S.define(I, S.addWord(At.Base, Operand::immediate(At.Offset), true));

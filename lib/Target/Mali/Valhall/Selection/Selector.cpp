@@ -34,25 +34,9 @@ unsigned absorbingUses(const Inst &I) {
   case Op::FSub:
   case Op::FFma:
     return use::Clamp | use::Narrowing;
-  case Op::FFloor:
-  case Op::FCeil:
-  case Op::FTrunc:
-  case Op::FRoundEven:
-    return use::ToInteger;
   case Op::FMin:
   case Op::FMax:
     return use::Clamp;
-  case Op::FLt:
-  case Op::FGe:
-  case Op::FEq:
-  case Op::FNeu:
-  case Op::IEq:
-  case Op::INe:
-  case Op::ILt:
-  case Op::IGe:
-  case Op::ULt:
-  case Op::UGe:
-    return use::Test | use::Number;
   case Op::INot:
     return I.bitSize() == 1 ? use::Test | use::Number : use::Logic;
   case Op::IOr:
@@ -76,7 +60,9 @@ unsigned absorbingUses(const Inst &I) {
   case Op::ExtractI16:
     return I.bitSize() < 32 ? 0 : WideningUses | use::Truncation;
   default:
-    return 0;
+    if (isComparison(I.op()))
+      return use::Test | use::Number;
+    return isRounding(I.op()) ? use::ToInteger : 0;
   }
 }
 

@@ -169,7 +169,8 @@ Operand selectBooleanToFloat(InstSelector &S, const Inst &I);
 WordPair selectWideOp(InstSelector &S, const Inst &I);
 /// Of ffloor, fceil, ftrunc or fround_even.
 RoundMode roundingOfOp(Op Rounder);
-/// The halves of a word, from two 32-bit floats. Without `High`, that half is undefined.
+/// The halves of a word, from two 32-bit floats. Without `High`, that half is
+/// undefined.
 Operand convertToHalves(InstSelector &S, Value Low, Value High,
                         Modifiers Round);
 
@@ -196,9 +197,9 @@ Operand bufferHandle(InstSelector &S, const Inst &I);
 Operand resourceHandle(InstSelector &S, Value Deref, bool AsSampler = false);
 /// The number of the smallest level of an image.
 Operand lastLevel(InstSelector &S, Operand Handle);
-/// A word of a descriptor itself.
-const MachineInstr &loadDescriptor(InstSelector &S, Operand Handle,
-                                   unsigned Word);
+Operand bufferSize(InstSelector &S, Operand Handle);
+/// What LD_CVT and ST_CVT need to know of a texel buffer's format.
+Operand texelConversion(InstSelector &S, Operand Handle);
 
 } // namespace nir::valhall
 
