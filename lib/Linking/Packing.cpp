@@ -73,9 +73,14 @@ keepFlatVectorsTogether(MutableArrayRef<Varying *> Sorted, bool MaySplit) {
     return V->Kind.isFlat() && V->Kind.Scalar->BitSize == 32;
   });
   Words = Words.take_while([&](const Varying *V) {
-    return locationClass(*V) == locationClass(*Words.front()) &&
-           variableClass(V->Kind) == variableClass(Words.front()->Kind);
+    return locationClass(*V) == locationClass(*Words.front());
   });
+  // Others may have filled the gaps at first, and would now need locations.
+  size_t NumFlat = Words.size();
+  Words = Words.take_while([&](const Varying *V) {
+    return variableClass(V->Kind) == variableClass(Words.front()->Kind);
+  });
+  MaySplit |= Words.size() != NumFlat;
   using Vector = SmallVector<Varying *, ComponentsPerLocation>;
   SmallVector<Vector, 16> Vectors;
   for (Varying *V : Words) {

@@ -32,7 +32,6 @@ struct LinkCosts {
     LinkCosts Costs;
     Costs.UniformWorkIsFree = HasPilot;
     Costs.PacksBytes = true;
-    Costs.FlatComponent = Costs.Component;
     Costs.BufferLoad = 64;
     return Costs;
   }
