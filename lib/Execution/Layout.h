@@ -32,10 +32,7 @@ inline uint64_t offsetOfChild(const Type &Ty, uint32_t Index, bool Explicit) {
     return Index * strideOf(Ty, Explicit);
   if (Explicit)
     return std::max(Ty.Members[Index].Decor.Offset, 0);
-  uint64_t Offset = 0;
-  for (const Member &M : Ty.Members.take_front(Index))
-    Offset += M.Ty->NumScalars;
-  return Offset;
+  return Ty.scalarsBefore(Index);
 }
 
 } // namespace nir::exec

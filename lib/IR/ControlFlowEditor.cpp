@@ -9,19 +9,33 @@ static const Block &lastOfList(const Block &Member) {
   return *B;
 }
 
+/// Makes them neighbours.
+void ControlFlowEditor::chain(Block &First, Block *Second) {
+  First.Next = Second;
+  if (Second)
+    Second->Previous = &First;
+}
+
+/// Makes room for one more in an array that lives in the arena.
+template <typename T>
+static void growIfFull(Arena &Memory, T *&Items, uint32_t Size,
+                       uint32_t &Capacity) {
+  if (Size != Capacity)
+    return;
+  Capacity = std::max(2U, Capacity * 2);
+  T *Larger = Memory.allocate<T>(Capacity);
+  std::copy_n(std::exchange(Items, Larger), Size, Larger);
+}
+
 void ControlFlowEditor::addEdge(Block &From, Block &To) {
-  if (To.NumPredecessors == To.PredecessorCapacity) {
-    To.PredecessorCapacity = std::max(2U, To.PredecessorCapacity * 2);
-    auto *Larger = Editor.function().context().allocate<const Block *>(
-        To.PredecessorCapacity);
-    std::copy_n(To.Predecessors, To.NumPredecessors, Larger);
-    To.Predecessors = Larger;
-  }
+  Context &Ctx = Editor.function().context();
+  growIfFull(Ctx.Skeleton, To.Predecessors, To.NumPredecessors,
+             To.PredecessorCapacity);
   From.IndexInSuccessor = To.NumPredecessors;
   To.Predecessors[To.NumPredecessors++] = &From;
   for (const Inst &I : To.phis()) {
     Inst &Phi = writable(I);
-    Editor.reserveOperands(Phi, Phi.NumOperands + 1);
+    growIfFull(Ctx.Memory, Phi.Operands, Phi.NumOperands, Phi.OperandCapacity);
     FunctionEditor::addUse(Phi.Operands[Phi.NumOperands++] =
                                Editor.undef(Phi.bitSize()));
   }
@@ -46,9 +60,11 @@ void ControlFlowEditor::takeOverEdges(Block &From) {
     To->Predecessors[From.IndexInSuccessor] = &From;
 }
 
-Block &ControlFlowEditor::appendBlock(Construct &Parent, Inst &Before) {
-  Block &New = Editor.allocateBlock(&Parent);
-  Editor.link(Editor.allocate(InstDesc(Op::Fallthrough), {}), &Before, New);
+Block &ControlFlowEditor::appendBlock(Construct &Parent) {
+  Block &New = Editor.allocateBlock(&Parent), &After = *Parent.After;
+  chain(*After.Previous, &New);
+  chain(New, &After);
+  Editor.addTerminator(InstDesc(Op::Fallthrough), {}, After.First, New);
   return New;
 }
 
@@ -59,7 +75,8 @@ const Construct &ControlFlowEditor::insertConstruct(Op Kind, const Inst &Before,
   Function &F = *Editor.F;
   Inst &Tail = writable(Before);
   Block &Head = *Tail.Parent;
-  auto &C = *new (F.Ctx.allocate<Construct>()) Construct(F.NumConstructIds++);
+  auto &C = *new (F.Ctx.Skeleton.allocate<Construct>())
+                Construct(F.NumConstructIds++);
 
   Block &After = Editor.allocateBlock(Head.Parent);
   After.First = &Tail;
@@ -68,17 +85,19 @@ const Construct &ControlFlowEditor::insertConstruct(Op Kind, const Inst &Before,
   for (const Inst &I : After.instructions())
     writable(I).Parent = &After;
   C.After = &After;
-  C.Opener = &Editor.allocate(InstDesc(Kind).referTo(C),
-                              ArrayRef<Value>(&Condition, Condition ? 1 : 0));
+  chain(After, Head.Next);
+  chain(Head, &After);
+  C.Opener = &Editor.addTerminator(
+      InstDesc(Kind).referTo(C), ArrayRef<Value>(&Condition, Condition ? 1 : 0),
+      &Tail, Head);
   C.Opener->Loc = Loc;
-  Editor.link(*C.Opener, &Tail, Head);
   takeOverEdges(After);
 
-  Block &First = appendBlock(C, Tail);
+  Block &First = appendBlock(C);
   addEdge(Head, First);
   addEdge(First, Kind == Op::Loop ? First : After);
   if (Kind == Op::If) {
-    C.FirstOfElse = &appendBlock(C, Tail);
+    C.FirstOfElse = &appendBlock(C);
     addEdge(Head, *C.FirstOfElse);
     addEdge(*C.FirstOfElse, After);
   }
@@ -97,9 +116,7 @@ void ControlFlowEditor::setJump(const Block &B, Op Jump,
     return;
 
   const Block *OldSuccessor = B.successor();
-  Inst &New = Editor.allocate(Desc, Results);
-  New.Loc = Loc;
-  Editor.link(New, &Old, writable(B));
+  Editor.addTerminator(Desc, Results, &Old, writable(B)).Loc = Loc;
   Editor.erase(Old);
   // With the same successor, the phis keep their operands.
   if (const Block *Successor = B.successor(); Successor != OldSuccessor) {
@@ -124,8 +141,8 @@ void ControlFlowEditor::eraseRestOfList(const Inst &From,
   }
 
   InstRange Doomed(&From, Last.terminator().next());
-  Editor.link(Editor.allocate(InstDesc(Op::Unreachable), {}), &writable(From),
-              Kept);
+  Editor.addTerminator(InstDesc(Op::Unreachable), {}, &writable(From), Kept);
+  chain(Kept, Last.Next);
   for (const Inst &I : Doomed)
     Editor.erase(I);
   Editor.F->note(Change::ControlFlow | Change::Insertion | Change::Operand);
@@ -159,6 +176,7 @@ void ControlFlowEditor::truncate(const Inst &From, Op Jump,
 /// It must be empty, and without successors.
 void ControlFlowEditor::eraseBlock(const Block &B) {
   assert(B.front().is(Op::Unreachable) && "still in use");
+  chain(*B.Previous, B.Next);
   Editor.erase(B.terminator());
 }
 
@@ -179,6 +197,7 @@ void ControlFlowEditor::mergeWithNext(Block &B) {
   B.Last = Next.Last;
   B.IndexInSuccessor = Next.IndexInSuccessor;
   Next.First = nullptr;
+  chain(B, Next.Next);
   takeOverEdges(B);
 }
 
@@ -187,6 +206,7 @@ void ControlFlowEditor::mergeIntoNext(Block &B) {
   Block &Next = writable(*B.next());
   resolvePhisOfOnlyEdge(Next);
   B.previous()->Parent->After = &Next;
+  chain(*B.Previous, &Next);
   for (const Inst &I : B.instructions())
     writable(I).Parent = &Next;
   Next.First = std::exchange(B.First, nullptr);
@@ -256,6 +276,7 @@ void ControlFlowEditor::eraseConstruct(const Construct &C) {
   assert(!C.after().front().isPhi() && "its phis would lose their operands");
   for (const Inst &I : C.instructions())
     Editor.erase(I);
+  chain(writable(C.before()), C.After);
   C.After->NumPredecessors = 0;
   addEdge(writable(C.before()), *C.After);
   mergeWithNext(writable(C.before()));
@@ -292,10 +313,12 @@ void ControlFlowEditor::moveRange(const Inst &From, const Inst &To,
   Inst *Heads[] = {Before.Previous, From.Previous, To.Previous};
   unsigned Indices[] = {Destination.IndexInSuccessor, Source.IndexInSuccessor,
                         End.IndexInSuccessor};
+  Block *Following[] = {Destination.Next, Source.Next, End.Next};
   for (unsigned Index = 0; Index != 3; ++Index) {
     Inst *Tail = Cuts[(Index + 1) % 3];
     (Heads[Index] ? Heads[Index]->Next : Editor.F->Head) = Tail;
     Tail->Previous = Heads[Index];
+    chain(*Blocks[Index], Following[(Index + 1) % 3]);
     if (Blocks[Index]->First == Cuts[Index])
       Blocks[Index]->First = Tail;
   }

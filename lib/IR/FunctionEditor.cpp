@@ -29,30 +29,33 @@ Value FunctionEditor::floating(Op O, unsigned BitSize, uint64_t Bits) {
   if (!Slot) {
     InstDesc Desc(O, BitSize);
     Desc.Attrs = Bits;
-    Slot = &allocate(Desc, {});
+    Slot = &allocate(F->Ctx.Memory, Desc, {});
     ++F->NumFloating;
   }
   return *Slot;
 }
 
-Inst &FunctionEditor::allocate(const InstDesc &Desc, ArrayRef<Value> Operands) {
+Inst &FunctionEditor::allocate(Arena &Memory, const InstDesc &Desc,
+                               ArrayRef<Value> Operands) {
   assert(Desc.NumComponents <= MaxComponents && "too many components");
   // The operands follow the instruction in memory.
   constexpr size_t HeadWords = sizeof(Inst) / sizeof(Value);
-  auto *Memory = F->Ctx.allocate<Value>(HeadWords + Operands.size());
-  Inst &I = *new (Memory) Inst(Desc, F->NumIds);
-  F->NumIds += std::max<unsigned>(Desc.NumComponents, 1);
-  I.Operands = Memory + HeadWords;
-  I.NumOperands = I.OperandCapacity = Operands.size();
+  auto *Words = Memory.allocate<Value>(HeadWords + Operands.size());
   for (size_t Index = 0; Index != Operands.size(); ++Index) {
     assert(Operands[Index] && "null operand");
-    addUse(I.Operands[Index] = Operands[Index].current());
+    addUse(Words[HeadWords + Index] = Operands[Index].current());
   }
+  const uint32_t Id = F->NumIds;
+  F->NumIds += std::max<unsigned>(Desc.NumComponents, 1);
+  Inst &I = *new (Words) Inst(Desc, Id);
+  I.Operands = Words + HeadWords;
+  I.NumOperands = I.OperandCapacity = Operands.size();
   return I;
 }
 
 Block &FunctionEditor::allocateBlock(Construct *Parent) {
-  return *new (F->Ctx.allocate<Block>()) Block(F->NumBlockIds++, Parent);
+  return *new (F->Ctx.Skeleton.allocate<Block>())
+      Block(F->NumBlockIds++, Parent);
 }
 
 void FunctionEditor::link(Inst &I, Inst *Before, Block &B) {
@@ -63,10 +66,16 @@ void FunctionEditor::link(Inst &I, Inst *Before, Block &B) {
   (I.Previous ? I.Previous->Next : F->Head) = &I;
   if (!B.First || B.First == Before)
     B.First = &I;
-  if (I.isTerminator())
-    B.Last = &I;
   ++F->Size;
   ++F->Counts[unsigned(I.op())];
+}
+
+Inst &FunctionEditor::addTerminator(const InstDesc &Desc,
+                                    ArrayRef<Value> Operands, Inst *Before,
+                                    Block &B) {
+  B.Last = &allocate(F->Ctx.Skeleton, Desc, Operands);
+  link(*B.Last, Before, B);
+  return *B.Last;
 }
 
 void FunctionEditor::unlink(Inst &I) {
@@ -79,22 +88,13 @@ void FunctionEditor::unlink(Inst &I) {
   --F->Counts[unsigned(I.op())];
 }
 
-void FunctionEditor::reserveOperands(Inst &I, unsigned Count) {
-  if (Count <= I.OperandCapacity)
-    return;
-  I.OperandCapacity = std::max(Count, I.OperandCapacity * 2);
-  auto *Larger = F->Ctx.allocate<Value>(I.OperandCapacity);
-  std::copy_n(I.Operands, I.NumOperands, Larger);
-  I.Operands = Larger;
-}
-
 [[gnu::flatten]] const Inst &FunctionEditor::insert(const Inst &Before,
                                                     const InstDesc &Desc,
                                                     ArrayRef<Value> Operands,
                                                     SourceLoc Loc) {
   assert(!has(Desc.Opcode, op::Terminator) && "use ControlFlowEditor");
   assert(Before.Life == Inst::State::Placed && "not in a block");
-  Inst &I = allocate(Desc, Operands);
+  Inst &I = allocate(F->Ctx.Memory, Desc, Operands);
   I.Loc = Loc;
   link(I, &writable(Before), *Before.Parent);
   F->note(Change::Insertion);
@@ -175,19 +175,6 @@ void FunctionEditor::setOperand(const Inst &I, unsigned Index, Value New) {
     return;
   dropUse(Old);
   addUse(I.Operands[Index] = New);
-  F->note(Change::Operand);
-}
-
-void FunctionEditor::setOperands(const Inst &I, ArrayRef<Value> New) {
-  if (I.operands() == New)
-    return;
-  for (Value Old : I.operands())
-    dropUse(Old);
-  Inst &Edited = writable(I);
-  reserveOperands(Edited, New.size());
-  Edited.NumOperands = New.size();
-  for (size_t Index = 0; Index != New.size(); ++Index)
-    addUse(Edited.Operands[Index] = New[Index].current());
   F->note(Change::Operand);
 }
 

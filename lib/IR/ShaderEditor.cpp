@@ -21,8 +21,8 @@ FunctionEditor ShaderEditor::addFunction(StringRef Name,
   F.Parameters = Ctx.save(Parameters);
   F.ResultType = ResultType;
   FunctionEditor Editor(F);
-  Editor.link(Editor.allocate(InstDesc(Op::Fallthrough), {}), nullptr,
-              Editor.allocateBlock(nullptr));
+  Editor.addTerminator(InstDesc(Op::Fallthrough), {}, nullptr,
+                       Editor.allocateBlock(nullptr));
   S->Functions.push_back(&F);
   // It comes last, so it changes nothing for the others.
   S->note(Change::Interface);

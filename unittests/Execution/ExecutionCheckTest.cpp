@@ -25,7 +25,9 @@ shader compute {
 
 template <Op Which> void swapOperandsOf(FunctionEditor &Editor) {
   forEachInst(Editor.function(), Which, [&](const Inst &I) {
-    Editor.setOperands(I, {I.operand(1), I.operand(0)});
+    Value First = I.operand(0);
+    Editor.setOperand(I, 0, I.operand(1));
+    Editor.setOperand(I, 1, First);
   });
 }
 

@@ -4,7 +4,8 @@
 // *list*: blocks with a construct between each two. All instructions of the
 // function form one chain in program order, in which each block is its phis,
 // then other instructions, then a terminator. So a walk needs no recursion, and
-// sees each definition before its uses, loop-header phis apart.
+// sees each definition before its uses, loop-header phis apart. The blocks form
+// a chain of their own, so that a walk over them need not touch their bodies.
 //
 // Only the last block of a list jumps. A block without predecessors, other than
 // the entry, is empty, ends in `unreachable` and so ends its list: every edge
@@ -79,8 +80,9 @@ public:
   InstRange body() const { return {&firstNonPhi(), Last}; }
 
   /// Its neighbours in program order; null at either end.
-  const Block *next() const { return blockOf(Last->next()); }
-  const Block *previous() const { return blockOf(First->previous()); }
+  /// An erased block still leads back into the function.
+  const Block *next() const { return skipErased<&Block::Next>(); }
+  const Block *previous() const { return skipErased<&Block::Previous>(); }
 
   /// In the order of each phi's operands. That order is arbitrary, except that
   /// a loop header's first predecessor is the block before the loop.
@@ -107,12 +109,17 @@ private:
   friend class FunctionEditor;
 
   Block(uint32_t Id, Construct *Parent) : Parent(Parent), Id(Id) {}
-  static const Block *blockOf(const Inst *I) {
-    return I ? &I->block() : nullptr;
+  template <Block *Block::*Link> const Block *skipErased() const {
+    const Block *Neighbour = this->*Link;
+    while (Neighbour && Neighbour->isErased())
+      [[unlikely]] Neighbour = Neighbour->*Link;
+    return Neighbour;
   }
 
   Inst *First = nullptr;
   Inst *Last = nullptr;
+  Block *Next = nullptr;
+  Block *Previous = nullptr;
   Construct *Parent;
   const Block **Predecessors = nullptr;
   uint32_t NumPredecessors = 0;

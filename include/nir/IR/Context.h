@@ -82,6 +82,8 @@ public:
   ArrayRef<SourceFile> sourceFiles() const { return Files; }
 
 private:
+  friend class ControlFlowEditor;
+  friend class FunctionEditor;
   friend class PipelineEditor;
 
   const Type &unique(const Type &Wanted);
@@ -90,6 +92,10 @@ private:
   bool specialize(ArrayRef<SpecValue> Values, bool DefaultTheRest);
 
   Arena Memory;
+  /// Blocks, constructs, edges and terminators. In a large function, a walk
+  /// over control flow would miss the cache at each step if they lay among the
+  /// rest.
+  Arena Skeleton;
   /// Inner types come first.
   SmallVector<Type *, 32> Types;
   llvm::DenseMap<std::tuple<const Type *, const void *, uint64_t, uint64_t>,

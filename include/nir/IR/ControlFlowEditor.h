@@ -56,7 +56,8 @@ private:
   static Inst &writable(const Inst &I) { return FunctionEditor::writable(I); }
   static Block &writable(const Block &B) { return FunctionEditor::writable(B); }
 
-  Block &appendBlock(Construct &Parent, Inst &Before);
+  static void chain(Block &First, Block *Second);
+  Block &appendBlock(Construct &Parent);
   void addEdge(Block &From, Block &To);
   void removeEdge(Block &From, Block &To);
   void takeOverEdges(Block &From);

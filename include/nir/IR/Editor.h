@@ -42,8 +42,6 @@ public:
   void replace(const Inst &I, ArrayRef<Value> With);
 
   void setOperand(const Inst &I, unsigned Index, Value New);
-  /// For any instruction but a phi.
-  void setOperands(const Inst &I, ArrayRef<Value> New);
   /// Changes the op, flags, attributes or size of any instruction but a
   /// terminator. Components may be dropped from the end, but not added.
   void setDesc(const Inst &I, const InstDesc &New);
@@ -70,12 +68,14 @@ private:
 
   Value floating(Op O, unsigned BitSize, uint64_t Bits);
   [[gnu::cold]] void growFloatingTable();
-  Inst &allocate(const InstDesc &Desc, ArrayRef<Value> Operands);
+  Inst &allocate(Arena &Memory, const InstDesc &Desc, ArrayRef<Value> Operands);
   Block &allocateBlock(Construct *Parent);
   /// Puts `I` in the chain before `Before`, or at the end, as part of `B`.
   void link(Inst &I, Inst *Before, Block &B);
+  /// The same for a new terminator, which becomes the end of `B`.
+  Inst &addTerminator(const InstDesc &Desc, ArrayRef<Value> Operands,
+                      Inst *Before, Block &B);
   void unlink(Inst &I);
-  void reserveOperands(Inst &I, unsigned Count);
 
   Function *F;
 };

@@ -96,7 +96,9 @@ public:
 
   template <typename Key> T &operator[](const Key &K) {
     uint32_t Id = K.id();
-    return Id < Items.size() ? Items[Id] : growFor(Id);
+    if (Id >= Items.size()) [[unlikely]]
+      growFor(Id);
+    return Items[Id];
   }
   template <typename Key> const T &operator[](const Key &K) const {
     return lookup(K);
@@ -106,9 +108,8 @@ public:
   }
 
 private:
-  [[gnu::cold, gnu::noinline]] T &growFor(uint32_t Id) {
+  [[gnu::noinline]] void growFor(uint32_t Id) {
     Items.resize(std::max<size_t>(2 * Items.size(), Id + 64), Default);
-    return Items[Id];
   }
 
   SmallVector<T, 0> Items;

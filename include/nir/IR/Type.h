@@ -133,6 +133,15 @@ struct Type {
   const Type &child(uint32_t Index) const {
     return isStruct() ? *Members[Index].Ty : *Element;
   }
+  /// How many of its scalars come before that child.
+  uint32_t scalarsBefore(uint32_t Index) const {
+    if (!isStruct())
+      return Index * Element->NumScalars;
+    uint32_t Count = 0;
+    for (const Member &Earlier : Members.take_front(Index))
+      Count += Earlier.Ty->NumScalars;
+    return Count;
+  }
   /// What is left under all arrays.
   const Type &withoutArrays() const {
     const Type *Inner = this;

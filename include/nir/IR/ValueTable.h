@@ -42,6 +42,12 @@ public:
   }
   /// The same for a pure instruction that stands at the current place.
   const Inst &findOrAdd(const Inst &I) {
+    // The usual case, in one look at the operands.
+    Key Newest{0};
+    for (unsigned Index = 0, End = I.numOperands(); Index != End; ++Index)
+      Newest.Id = std::max(Newest.Id, I.operand(Index).id());
+    if (const Inst *&Filed = ByNewestOperand[Newest]; !Filed && I.numOperands())
+      return *(Filed = &I);
     return findOrAdd(I.desc(), I.operands(),
                      [&]() -> const Inst & { return I; });
   }

@@ -86,7 +86,8 @@ private:
   }
 
   void addBlock(const Block &B) {
-    add(&B.front(), &B.terminator(), B.parent(), B.indexInSuccessor());
+    add(&B.front(), &B.terminator(), B.parent(), B.next(), B.previous(),
+        B.indexInSuccessor());
     addAll(B.predecessors());
     if (const Construct *C = B.opens())
       add(&C->opener(), &C->after(), C->isIf() ? &C->firstOfElse() : nullptr);

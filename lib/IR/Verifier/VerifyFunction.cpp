@@ -90,6 +90,9 @@ bool FunctionVerifier::checkStructure() {
       InstNumbers[I] = ++NumInsts;
 
     const Inst &End = B.terminator();
+    if ((B.next() ? &B.next()->front() : nullptr) != End.next() ||
+        (B.next() && B.next()->previous() != &B))
+      return reject(End, "its block does not know the next one");
     if (Open.empty() || B.parent() != Open.back())
       return reject(End, "its block is not in the construct around it");
     if (End.is(Op::Break) &&

@@ -23,7 +23,7 @@ const Type &Importer::partOf(const Type &Whole, unsigned First,
     if (!expect(Index < Part->numChildren(),
                 "there is no such member or element"))
       break;
-    Offset += scalarsBefore(*Part, Index);
+    Offset += Part->scalarsBefore(Index);
     Part = &Part->child(Index);
   }
   return *Part;

@@ -377,8 +377,6 @@ private:
 /// Calls `Visit` with the size and length of each scalar or vector in it.
 void forEachVectorIn(const Type &Ty,
                      function_ref<void(unsigned, unsigned)> Visit);
-/// How many scalars come before that child.
-uint32_t scalarsBefore(const Type &Ty, uint32_t Index);
 
 inline bool isOfClass(const Type &Ty, Numeric Class) {
   if (!Ty.isScalarOrVector())

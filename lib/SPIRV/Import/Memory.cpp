@@ -25,13 +25,13 @@ static SmallVector<SlotChoice, 4> choicesOf(Builder &B, const Pointer &P) {
   for (SlotChoice Base : choicesOf(B, *P.Parent)) {
     if (P.Is == Pointer::Step::Member) {
       Choices.push_back(
-          {Base.First + scalarsBefore(Outer, P.Number), Base.Condition});
+          {Base.First + Outer.scalarsBefore(P.Number), Base.Condition});
       continue;
     }
     for (uint32_t Index = 0; Index != Outer.numChildren(); ++Index) {
       Value Chosen = B.alu(Op::IEq, P.Index, B.int32(Index));
       Choices.push_back(
-          {Base.First + scalarsBefore(Outer, Index),
+          {Base.First + Outer.scalarsBefore(Index),
            Base.Condition ? B.alu(Op::IAnd, Base.Condition, Chosen) : Chosen});
     }
   }
@@ -48,7 +48,7 @@ static std::optional<uint32_t> positionInTable(const Pointer &P) {
   std::optional<uint32_t> Base = positionInTable(*P.Parent);
   if (!Base || Index >= P.Parent->Ty->numChildren())
     return std::nullopt;
-  return *Base + scalarsBefore(*P.Parent->Ty, Index);
+  return *Base + P.Parent->Ty->scalarsBefore(Index);
 }
 
 /// A pointer has CanReorder if the module does not write its binding. That is
@@ -167,7 +167,7 @@ void Importer::store(const Pointer &To, ArrayRef<Value> Scalars,
   } else if (To.Root == Step::BuiltInBlock) {
     for (uint32_t Index = 0; Index != Ty.numChildren(); ++Index)
       store(child(To, B.int32(Index)),
-            Scalars.slice(scalarsBefore(Ty, Index), Ty.child(Index).NumScalars),
+            Scalars.slice(Ty.scalarsBefore(Index), Ty.child(Index).NumScalars),
             How);
   } else {
     How.Access |= To.Access;

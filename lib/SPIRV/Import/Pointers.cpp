@@ -32,7 +32,7 @@ const Pointer &Importer::child(const Pointer &Parent, Value Index) {
   Pointer Child = Parent;
   Child.Ty = &Ty.child(Number);
   if (Parent.Is == Step::Slots && Number < Ty.numChildren()) {
-    Child.Number += scalarsBefore(Ty, Number);
+    Child.Number += Ty.scalarsBefore(Number);
     return keep(Child);
   }
   Child.Parent = &Parent;

@@ -18,15 +18,6 @@ void spirv::forEachVectorIn(const Type &Ty,
     forEachVectorIn(Ty.child(Index), Visit);
 }
 
-uint32_t spirv::scalarsBefore(const Type &Ty, uint32_t Index) {
-  if (!Ty.isStruct())
-    return Index * Ty.Element->NumScalars;
-  uint32_t Count = 0;
-  for (const Member &Earlier : Ty.Members.take_front(Index))
-    Count += Earlier.Ty->NumScalars;
-  return Count;
-}
-
 bool Importer::declareType() {
   using enum spv::Op;
   switch (In.opcode()) {

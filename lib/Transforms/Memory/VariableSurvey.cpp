@@ -62,12 +62,11 @@ ScalarPlace VariableSurvey::placeOfPart(const Inst &I) const {
   ScalarPlace Place = placeOf(I.operand(0));
   const Type &Parent = I.operand(0)->type();
   if (I.is(Op::DerefStruct)) {
-    for (const Member &M : Parent.Members.take_front(I.get(attr::Index)))
-      Place.Offset += M.Ty->NumScalars;
+    Place.Offset += Parent.scalarsBefore(I.get(attr::Index));
   } else if (!I.operand(1).isConstant()) {
     Place.NumChoices *= Parent.numChildren();
   } else if (I.operand(1).asUInt() < Parent.numChildren()) {
-    Place.Offset += I.operand(1).asUInt() * I.type().NumScalars;
+    Place.Offset += Parent.scalarsBefore(I.operand(1).asUInt());
   } else {
     Place.NumChoices = 0;
   }

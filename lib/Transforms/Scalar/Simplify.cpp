@@ -22,14 +22,13 @@ static const uint64_t *placeInTable(Value Deref) {
       return nullptr;
     const Type &Outer = Deref->operand(0)->type();
     if (Deref.op() == Op::DerefStruct) {
-      for (const Member &M : Outer.Members.take_front(Deref->get(attr::Index)))
-        Offset += M.Ty->NumScalars;
+      Offset += Outer.scalarsBefore(Deref->get(attr::Index));
       continue;
     }
     Value Index = Deref->operand(1);
     if (!Index.isConstant() || Index.asUInt() >= Outer.numChildren())
       return nullptr;
-    Offset += Index.asUInt() * Outer.Element->NumScalars;
+    Offset += Outer.scalarsBefore(Index.asUInt());
   }
   return &Deref->variable().Initializer[Offset];
 }

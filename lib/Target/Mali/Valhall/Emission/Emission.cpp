@@ -21,8 +21,7 @@ static void appendWord(EmittedCode &Code, const Instruction &I, uint32_t Line) {
 /// If the target needs a blend shader, BLEND falls through to a call of it,
 /// with the return address in r48. Otherwise it ends the lanes or skips the
 /// call.
-[[gnu::noinline]] static void appendBlend(EmittedCode &Code, Instruction Blend,
-                                          uint32_t Line) {
+static void appendBlend(EmittedCode &Code, Instruction Blend, uint32_t Line) {
   Instruction Link, Call;
   Link.Op = Opcode::IADD_IMM_I32;
   Link.Dest = {48, 1};
@@ -41,9 +40,7 @@ static void appendWord(EmittedCode &Code, const Instruction &I, uint32_t Line) {
     appendWord(Code, I, Line);
 }
 
-/// Flattened, so that no `Instruction` has to be stored on the way to its word.
-[[gnu::flatten]] static void encodeFunction(const MachineFunction &F,
-                                            EmittedCode &Code) {
+static void encodeFunction(const MachineFunction &F, EmittedCode &Code) {
   SmallVector<uint32_t, 32> BlockStarts;
   SmallVector<std::pair<uint32_t, BlockId>, 32> Branches;
   RegisterMask Written = 0;
