@@ -38,6 +38,7 @@ ArrayRef<const FunctionPass *> nir::functionPasses() {
       &MemoryVectorization,
       &RangeFolding,
       &ConditionFolding,
+      &ScaleDropping,
       &Reassociation,
 
       // Lowering.

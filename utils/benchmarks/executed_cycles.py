@@ -19,7 +19,7 @@ Counters = dict[str, float]
 OPTIMISATIONS = [
     *("cache-shared", "unpad-shared", "infer-access", "forward-memory", "vectorize-memory"),
     *("realign-loads", "lower-buffer-stores", "fold-ranges", "fold-conditions", "reassociate"),
-    *("forward-tables", "pack-tables"),
+    *("forward-tables", "pack-tables", "drop-scales"),
     *("share-angles", "pair-relaxed", "rotate-loops", "licm", "reduce-strength", "sink"),
 ]
 PLAIN: list[str] = ["-mno-pilot", f"-skip-passes={','.join(OPTIMISATIONS)}"]

@@ -13,6 +13,10 @@ extern const FunctionPass RangeFolding;
 /// `fold-conditions`: decides integer comparisons by the ifs that lead to them.
 extern const FunctionPass ConditionFolding;
 
+/// `drop-scales`: removes normalizations that only others, or cube lookups,
+/// read. It leaves products with 1.
+extern const FunctionPass ScaleDropping;
+
 /// `reassociate`: regroups arithmetic so that less is left for each invocation
 /// and each trip of a loop. With `pilot=0`, uniform work is not taken as free.
 extern const FunctionPass Reassociation;

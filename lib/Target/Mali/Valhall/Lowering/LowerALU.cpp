@@ -15,11 +15,16 @@ bool isPlainUniform(Value V) {
 }
 
 /// Both forms take two instructions. One is exact at both ends, and half of the
-/// other depends on the ends alone.
+/// other depends on the ends alone. `reassociate` finds what else is uniform,
+/// except in relaxed arithmetic.
 Value lowerLerp(const Formula &F, Value From, Value To, Value Weight) {
   using enum Op;
-  if (isPlainUniform(From) && isPlainUniform(To) && !(F.B.Flags & flag::Exact))
-    return F(FAdd, F(FMul, F(FSub, To, From), Weight), From);
+  if (isPlainUniform(To) && !(F.B.Flags & flag::Exact)) {
+    if (isPlainUniform(From))
+      return F(FAdd, F(FMul, F(FSub, To, From), Weight), From);
+    if (isPlainUniform(Weight) && (F.B.Flags & flag::Relaxed))
+      return F(FFma, From, F(FSub, 1.0, Weight), F(FMul, To, Weight));
+  }
   return F(FFma, To, Weight, F(FFma, F(FNeg, Weight), From, From));
 }
 

@@ -68,6 +68,7 @@ void lowerEarly(ShaderEditor Editor, PassRunner &Runner, bool UsePilot) {
   Runner.run(AccessInference, Editor);
   Runner.run(ALULowering, Editor, PassParameter{"divisions", 0});
   Runner.run(AngleSharing, Editor);
+  Runner.run(ScaleDropping, Editor);
   Runner.run(DescriptorLowering, Editor);
   Runner.run(Simplification, Editor);
 }

@@ -34,7 +34,10 @@ void selectLaneRead(InstSelector &S, const Inst &I, Operand Lane,
 Operand selectDerivative(InstSelector &S, const Inst &I) {
   bool InY = I.is(Op::Ddy) || I.is(Op::DdyFine) || I.is(Op::DdyCoarse);
   Operand Step = Operand::immediate(InY ? 2 : 1);
-  Operand Own = S.place(I.operand(0)), From, To;
+  // A read of another lane cannot negate, but the subtraction can.
+  Value X = I.operand(0);
+  bool Negates = X.op() == Op::FNeg && !S.isDeferred(X->operand(0));
+  Operand Own = S.place(Negates ? X->operand(0) : X), From, To;
   bool IgnoresSign = (S.Needs.usesOf(I) & ~use::Remote) == use::Magnitude;
   if (IgnoresSign && !I.is(Op::DdxCoarse) && !I.is(Op::DdyCoarse)) {
     From = Own;
@@ -48,6 +51,8 @@ Operand selectDerivative(InstSelector &S, const Inst &I) {
     From = readLane(S, Own, ZeroWord, InQuad);
     To = readLane(S, Own, Step, InQuad);
   }
+  if (Negates)
+    std::swap(From, To);
   if (I.bitSize() == 16)
     return S.halfLane(Opcode::FADD_V2F16,
                       {inBothHalves(To), negated(inBothHalves(From), 16)});

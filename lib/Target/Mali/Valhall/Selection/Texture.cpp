@@ -87,23 +87,9 @@ TextureMessage::TextureMessage(InstSelector &S, const Inst &I)
                      .with(field::Dimension, textureDimension(Ops.info().Dim));
 }
 
-/// Only the direction counts, so a vector need not be normalized for it alone.
-std::array<Value, 3> directionOf(ArrayRef<Value> Coord) {
-  std::array<Value, 3> Given = {Coord[0], Coord[1], Coord[2]}, Plain;
-  for (unsigned Axis = 0; Axis != 3; ++Axis) {
-    const Inst &I = Given[Axis].def();
-    if (!I.is(Op::FMul) || I.numUses(0) != 1 ||
-        I.hasFlag(flag::Exact | flag::PreserveSpecial) ||
-        I.operand(1).op() != Op::FRsq || I.operand(1) != Coord[0]->operand(1))
-      return Given;
-    Plain[Axis] = I.operand(0);
-  }
-  return Plain;
-}
-
 /// A point on a face, whose number takes the place of the top three bits of s.
 void TextureMessage::addCubeCoordinates() {
-  auto [X, Y, Z] = directionOf(Ops.Coord);
+  Value X = Ops.Coord[0], Y = Ops.Coord[1], Z = Ops.Coord[2];
   Operand Half = floatImmediate(0.5);
   Operand Face = S.emitShared(Opcode::CUBEFACE2_V9, {X, Y, Z});
   Operand Inverse =
