@@ -3,6 +3,8 @@
 
 #include "Packing.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 #include <tuple>
 
 using namespace nir;
@@ -129,7 +131,8 @@ static void alignPair(MutableArrayRef<Varying *> Members) {
     return Index + 1 < Members.size() && Members[Index]->Output &&
            Members[Index]->Output == Members[Index + 1]->Output;
   };
-  if (!AreRelated(0) && AreRelated(1) && !AreRelated(2) &&
+  if (Members[0]->Kind.Scalar->BitSize == 32 && !AreRelated(0) &&
+      AreRelated(1) && !AreRelated(2) &&
       variableClass(Members[0]->Kind) == variableClass(Members[2]->Kind))
     std::rotate(Members.begin(), &Members[1], &Members[2] + 1);
 }
@@ -180,8 +183,16 @@ Layout linking::packVaryings(Boundary &Link) {
     if (V->isSent())
       Sent.push_back(V);
   flattenConvergentTail(Sent);
-  auto Rank = [](const Varying *V) {
-    return std::tuple(locationClass(*V), variableClass(V->Kind),
+  // Halves that were neighbours share a word, so that they are computed with as
+  // a pair. The odd ones come after them.
+  llvm::SmallDenseSet<uint32_t, 16> Halves;
+  for (const Varying *V : Sent)
+    if (V->Output && V->Kind.Scalar->BitSize == 16)
+      Halves.insert(V->Declared.Index);
+  auto Rank = [&](const Varying *V) {
+    bool IsOddHalf = V->Kind.Scalar->BitSize == 16 &&
+                     (!V->Output || !Halves.contains(V->Declared.Index ^ 1));
+    return std::tuple(locationClass(*V), variableClass(V->Kind), IsOddHalf,
                       V->Needed.FirstOrder);
   };
   llvm::stable_sort(Sent, [&](const Varying *A, const Varying *B) {
