@@ -61,6 +61,21 @@ bool Coalescer::tryToJoin(RangeId Id, int Offset, Vacancies Vacant) {
   return true;
 }
 
+/// Whether the other results that come with a word of a run would still be in
+/// the places of the run's other words.
+bool Coalescer::wouldCrowdOut(const LiveRanges::Run &Run, int Word) const {
+  ArrayRef<RangeId> Words = Ranges.wordsOf(Run);
+  const LiveRanges::Range &R = Ranges[Words[Word]];
+  for (int Index = 0; Index != R.NumResults; ++Index) {
+    const RangeId Other = Words[Word] - R.ResultIndex + Index;
+    const size_t Place = Word - R.ResultIndex + Index;
+    if (Place < Words.size() && Words[Place] != Other &&
+        Ranges.overlap(Ranges[Other].FirstSegment, Run.Segment))
+      return true;
+  }
+  return false;
+}
+
 /// Makes room for a run that starts at `Offset`, and has as many of its words
 /// as possible defined there.
 void Coalescer::tryToJoinRun(uint32_t Index, int Offset, Vacancies Vacant) {
@@ -84,7 +99,7 @@ void Coalescer::tryToJoinRun(uint32_t Index, int Offset, Vacancies Vacant) {
   Groups.back().Bases = Bases;
   RunGroups[Index] = newest();
   for (int Word = 0; Word != Run.Length; ++Word)
-    if (Words[Word] != NoRange)
+    if (Words[Word] != NoRange && !wouldCrowdOut(Run, Word))
       tryToJoin(Words[Word], Offset + Word, Vacant);
   for (int Word = 0; Word != Run.Length; ++Word)
     if (!isMemberAt(Words[Word], Offset + Word) &&

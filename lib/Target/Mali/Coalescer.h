@@ -73,6 +73,7 @@ private:
   RegisterMask basesWith(const GroupMember &New, Vacancies Vacant) const;
   void add(const GroupMember &New);
   bool tryToJoin(RangeId Id, int Offset, Vacancies Vacant);
+  bool wouldCrowdOut(const LiveRanges::Run &Run, int Word) const;
   void tryToJoinRun(uint32_t Index, int Offset, Vacancies Vacant);
 
   const LiveRanges &Ranges;

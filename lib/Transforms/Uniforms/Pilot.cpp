@@ -170,24 +170,10 @@ private:
       }
   }
 
-  /// What one load gives stays together and starts at an even word, so that the
-  /// pilot can store it from where it lands.
   void layOutResults() {
-    std::array<SmallVector<const Inst *, 16>, MaxComponents + 1> ByWidth;
-    for (const Inst &I : Pilot.function().instructions()) {
-      unsigned Width = 0;
-      for (unsigned Index = 0; Index != I.numComponents(); ++Index)
-        Width += bool(Words.lookup(I.result(Index)));
-      if (Width)
-        ByWidth[I.bitSize() == 64 ? 2 : Width].push_back(&I);
-    }
     B.Loc = {};
-    for (unsigned Width : {4, 3, 2, 1})
-      for (const Inst *I : ByWidth[Width]) {
-        storeResults(*I);
-        if (Width == 3 && !ByWidth[1].empty())
-          storeResults(*ByWidth[1].pop_back_val());
-      }
+    for (const Inst &I : Pilot.function().instructions())
+      storeResults(I);
   }
 
   /// Goes backwards, so that what only replaced values used is seen to be dead.

@@ -131,7 +131,9 @@ Error ShaderCompiler::select(const Function &F, ArrayRef<ProgramKind> Kinds,
       return Failure;
   }
   if (Error Failure =
-          placeUniforms(Editors, pinnedPushWords(F)).moveInto(ABI.Uniforms))
+          placeUniforms(Editors, pinnedPushWords(F),
+                        &F == Source.pilot() ? nullptr : Source.pilot())
+              .moveInto(ABI.Uniforms))
     return Failure;
   Uniforms = std::move(ABI.Uniforms.Words);
   return Error::success();
@@ -149,7 +151,7 @@ Error ShaderCompiler::selectAll() {
   Shader &Result = ABI.Result;
   if (Error Failure = select(Source.entryPoint(), Kinds, Result.Uniforms))
     return Failure;
-  if (!ABI.Uniforms.PilotResults.empty()) {
+  if (!ABI.Uniforms.PilotStores.empty()) {
     if (!Source.pilot())
       return makeError("it reads the results of a pilot, but has none");
     if (Error Failure =

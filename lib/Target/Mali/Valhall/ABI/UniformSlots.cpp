@@ -1,4 +1,5 @@
-// Grants the most frequent wishes for uniform slots first.
+// Grants the most frequent wishes for uniform slots first. The pilot's other
+// results then keep the neighbours that they have in its registers.
 
 #include "UniformSlots.h"
 
@@ -13,10 +14,12 @@ using mali::Operand;
 // The keys below are one-to-one, and stirred because a DenseMap goes by their
 // lowest bits.
 
+static uint64_t keyOfWord(Operand Word) {
+  return uint64_t(Word.Payload ^ Word.Payload >> 20) << 1 | Word.isImmediate();
+}
+
 UniformSlots::WordId UniformSlots::wishForWord(Operand Word) {
-  auto [Entry, IsNew] = WordIds.try_emplace(
-      uint64_t(Word.Payload ^ Word.Payload >> 20) << 1 | Word.isImmediate(),
-      Words.size());
+  auto [Entry, IsNew] = WordIds.try_emplace(keyOfWord(Word), Words.size());
   if (IsNew)
     Words.push_back({Word.word()});
   ++Words[Entry->second].Count;
@@ -39,9 +42,23 @@ UniformSlots::PairId UniformSlots::wishForPair(WordId Low, WordId High,
   return Entry->second;
 }
 
-bool UniformSlots::isPilotResult(WordId Word) const {
-  return Word != NoWord && !Words[Word].Word.isImmediate() &&
-         Words[Word].Word.Payload >= unplaced::FirstPilotResult;
+ResultId UniformSlots::resultOf(WordId Word) const {
+  if (Word == NoWord || Words[Word].Word.isImmediate() ||
+      Words[Word].Word.Payload < unplaced::FirstPilotResult)
+    return NoResult;
+  return Words[Word].Word.Payload - unplaced::FirstPilotResult;
+}
+
+UniformSlots::WordId UniformSlots::wordOf(ResultId Result) const {
+  if (Result == NoResult)
+    return NoWord;
+  auto Entry = WordIds.find(keyOfWord(unplaced::pilotResult(Result)));
+  return Entry == WordIds.end() ? NoWord : Entry->second;
+}
+
+/// Whether the pilot has it in an odd register.
+bool UniformSlots::prefersHighHalf(WordId Word) const {
+  return Origins[resultOf(Word)].Lane % 2;
 }
 
 bool UniformSlots::isWaiting(WordId Word) const {
@@ -104,45 +121,100 @@ void UniformSlots::placePairs() {
     unsigned ExtraWords = !isWaiting(Pair.Low) +
                           (Pair.High != NoWord &&
                            (Pair.High == Pair.Low || !isWaiting(Pair.High)));
-    if (ExtraWords <= freeWords() && Slots.size() < MaxUniformWords / 2)
-      Pair.Slot = addSlot(Pair.Low, Pair.High);
+    if (ExtraWords > freeWords() || Slots.size() == MaxUniformWords / 2)
+      continue;
+    bool Reversed =
+        Pair.Wanted == Order::Any && !prefersHighHalf(Pair.High) &&
+        (prefersHighHalf(Pair.Low) || (Origins[resultOf(Pair.High)].isInRow() &&
+                                       !Origins[resultOf(Pair.Low)].isInRow()));
+    Pair.Slot =
+        Reversed ? addSlot(Pair.High, Pair.Low) : addSlot(Pair.Low, Pair.High);
   }
 }
 
-/// The pilot's results come first and in order, so that it can store them four
-/// at a time from the registers in which it has loaded them.
+/// What the pilot can have beside a word of a row without a copy: the word's
+/// sibling, even a second time, or a result that is made after that has gone.
+UniformSlots::WordId UniformSlots::partnerFor(WordId Word,
+                                              SmallVectorImpl<WordId> &Loose) {
+  const ResultOrigin &Origin = Origins[resultOf(Word)];
+  if (WordId Sibling = wordOf(Origin.Sibling); Sibling != NoWord)
+    return isWaiting(Sibling) || freeWords() ? Sibling : NoWord;
+  auto MadeAt = [&](WordId Other) { return Origins[resultOf(Other)].Made; };
+  if (Loose.empty() || MadeAt(Loose.back()) < Origin.SiblingFree)
+    return NoWord;
+  // The latest result is the safest, and the nearest keeps the fewest registers
+  // waiting.
+  auto *Next = Loose.end() - 1;
+  if (!Origin.SiblingFree)
+    Next = std::partition_point(Loose.begin(), Next, [&](WordId Other) {
+      return MadeAt(Other) < Origin.Made;
+    });
+  WordId Partner = *Next;
+  Loose.erase(Next);
+  return Partner;
+}
+
+void UniformSlots::placeResults() {
+  SmallVector<WordId, 64> InRows, Loose;
+  for (WordId Word = 0; Word != Words.size(); ++Word)
+    if (isWaiting(Word) && resultOf(Word) != NoResult)
+      (Origins[resultOf(Word)].isInRow() ? InRows : Loose).push_back(Word);
+  auto IsEarlier = [&](WordId A, WordId B) {
+    return Words[A].Word.Payload < Words[B].Word.Payload;
+  };
+  llvm::sort(InRows, IsEarlier);
+  llvm::sort(Loose, IsEarlier);
+
+  for (WordId Word : InRows) {
+    if (!isWaiting(Word) || Slots.size() == MaxUniformWords / 2)
+      continue;
+    if (WordId Partner = partnerFor(Word, Loose); prefersHighHalf(Word))
+      addSlot(Partner, Word);
+    else
+      addSlot(Word, Partner);
+  }
+  for (size_t Index = 0;
+       Index < Loose.size() && Slots.size() != MaxUniformWords / 2; Index += 2)
+    addSlot(Loose[Index], Index + 1 < Loose.size() ? Loose[Index + 1] : NoWord);
+}
+
+/// Fills the gaps first.
 void UniformSlots::placeSingles() {
   SmallVector<WordId, 64> Waiting;
   for (WordId Word = 0; Word != Words.size(); ++Word)
     if (isWaiting(Word))
       Waiting.push_back(Word);
   auto Rank = [&](WordId Word) {
-    return std::tuple(!isPilotResult(Word), Words[Word].Word.isImmediate(),
-                      Words[Word].Word.Payload);
+    return std::pair(Words[Word].Word.isImmediate(), Words[Word].Word.Payload);
   };
   llvm::sort(Waiting, [&](WordId A, WordId B) { return Rank(A) < Rank(B); });
 
-  for (unsigned Index = 0; Index != Slots.size() && !Waiting.empty(); ++Index)
-    if (Slots[Index][1] == NoWord)
-      put(Waiting.pop_back_val(), Index, 1);
+  for (unsigned Place = 0; Place != 2 * Slots.size() && !Waiting.empty();
+       ++Place)
+    if (Slots[Place / 2][Place % 2] == NoWord)
+      put(Waiting.pop_back_val(), Place / 2, Place % 2);
   for (size_t Index = 0; Index < Waiting.size(); Index += 2)
     addSlot(Waiting[Index],
             Index + 1 < Waiting.size() ? Waiting[Index + 1] : NoWord);
 }
 
-/// Slots that the pilot fills go together, so that its stores are wide.
+/// The pinned slots come first, and then those that the pilot fills.
 void UniformSlots::numberSlots(unsigned PinnedSlots) {
-  SmallVector<uint64_t, 64> Ranks;
-  for (unsigned Index = 0; Index != Slots.size(); ++Index) {
-    auto [Low, High] = Slots[Index];
-    uint64_t Rank = 3 - isPilotResult(Low) - isPilotResult(High);
-    Rank = Rank << 32 | (Rank == 1 ? Words[Low].Word.Payload : 0);
-    Ranks.push_back((Index < PinnedSlots ? 0 : Rank) << 8 | Index);
-  }
-  llvm::sort(Ranks);
-  Numbers.resize(Slots.size());
-  for (unsigned Number = 0; Number != Ranks.size(); ++Number)
-    Numbers[uint8_t(Ranks[Number])] = Number;
+  SmallVector<SlotResults, 64> Results;
+  for (auto [Low, High] : Slots)
+    Results.push_back({resultOf(Low), resultOf(High)});
+  PilotLayout Layout = layOutPilotStores(Results, Origins, PinnedSlots);
+  Stores = std::move(Layout.Stores);
+
+  Numbers.assign(Slots.size(), NoSlot);
+  unsigned Next = 0;
+  for (; Next != PinnedSlots; ++Next)
+    Numbers[Next] = Next;
+  for (uint8_t Index : Layout.Order)
+    Numbers[Index] = Next++;
+  for (uint8_t &Number : Numbers)
+    if (Number == NoSlot)
+      Number = Next++;
 }
 
 Error UniformSlots::place(unsigned PinnedPushWords) {
@@ -162,6 +234,7 @@ Error UniformSlots::place(unsigned PinnedPushWords) {
                      Twine(MaxUniformWords));
   chooseWords();
   placePairs();
+  placeResults();
   placeSingles();
   numberSlots(PinnedSlots);
   return Error::success();
@@ -189,6 +262,7 @@ static UniformWord describeUniform(Operand Word) {
 
 UniformTable UniformSlots::table() const {
   UniformTable Table;
+  Table.PilotStores = Stores;
   Table.Words.resize(2 * Slots.size());
   for (unsigned Index = 0; Index != Table.Words.size(); ++Index) {
     WordId Word = Slots[Index / 2][Index % 2];
@@ -196,9 +270,6 @@ UniformTable UniformSlots::table() const {
       continue;
     unsigned Place = 2 * Numbers[Index / 2] + Index % 2;
     Table.Words[Place] = describeUniform(Words[Word].Word);
-    if (isPilotResult(Word))
-      Table.PilotResults.push_back(
-          {Place, Words[Word].Word.Payload - unplaced::FirstPilotResult});
   }
   return Table;
 }

@@ -30,6 +30,10 @@ public:
     Required
   };
 
+  /// `Pilot` makes the results that may be wished for, or is null.
+  explicit UniformSlots(const Function *Pilot)
+      : Origins(Pilot ? ResultOrigins(*Pilot) : ResultOrigins()) {}
+
   WordId wishForWord(mali::Operand Word);
   /// Without `High`, it is a wish for an even place.
   PairId wishForPair(WordId Low, WordId High, Order Wanted);
@@ -61,16 +65,22 @@ private:
   };
   using Slot = std::array<WordId, 2>;
 
-  bool isPilotResult(WordId Word) const;
+  ResultId resultOf(WordId Word) const;
+  WordId wordOf(ResultId Result) const;
+  bool prefersHighHalf(WordId Word) const;
   bool isWaiting(WordId Word) const;
   unsigned freeWords() const;
   uint8_t addSlot(WordId Low, WordId High);
   void put(WordId Word, unsigned SlotIndex, unsigned Half);
   void chooseWords();
   void placePairs();
+  WordId partnerFor(WordId Word, SmallVectorImpl<WordId> &Loose);
+  void placeResults();
   void placeSingles();
   void numberSlots(unsigned PinnedSlots);
 
+  const ResultOrigins Origins;
+  SmallVector<PilotStore, 32> Stores;
   SmallVector<WordWish, 64> Words;
   SmallVector<PairWish, 32> Pairs;
   llvm::SmallDenseMap<uint64_t, WordId, 128> WordIds;

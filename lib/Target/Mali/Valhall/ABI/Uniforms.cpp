@@ -33,6 +33,8 @@ struct ConstantSource {
 
 class ConstantLegalizer {
 public:
+  explicit ConstantLegalizer(const Function *Pilot) : Slots(Pilot) {}
+
   void collect(MachineEditor &Editor);
   Error place(unsigned PinnedPushWords) { return Slots.place(PinnedPushWords); }
   void rewrite();
@@ -315,8 +317,9 @@ void ConstantLegalizer::rewrite() {
 } // namespace
 
 Expected<UniformTable> placeUniforms(MutableArrayRef<MachineEditor> Programs,
-                                     unsigned PinnedPushWords) {
-  ConstantLegalizer Legalizer;
+                                     unsigned PinnedPushWords,
+                                     const Function *Pilot) {
+  ConstantLegalizer Legalizer(Pilot);
   for (MachineEditor &Editor : Programs)
     Legalizer.collect(Editor);
   if (Error Failure = Legalizer.place(PinnedPushWords))

@@ -7,6 +7,7 @@
 #ifndef NIR_LIB_TARGET_MALI_VALHALL_ABI_UNIFORMS_H
 #define NIR_LIB_TARGET_MALI_VALHALL_ABI_UNIFORMS_H
 
+#include "PilotStores.h"
 #include "nir/Target/Mali/MachineEditor.h"
 #include "nir/Target/Mali/Valhall/Object.h"
 
@@ -40,17 +41,17 @@ constexpr mali::Operand pilotResult(unsigned Word) {
 
 struct UniformTable {
   std::vector<UniformWord> Words;
-  /// Each word that the pilot fills, with the number of its result.
-  SmallVector<std::pair<uint8_t, uint32_t>, 64> PilotResults;
+  SmallVector<PilotStore, 32> PilotStores;
 };
 
 /// Places the uniforms that the programs read, and makes their constant
 /// operands legal: each becomes an entry of the immediate table, a uniform word
 /// or a register. The first `PinnedPushWords` words of the push constants keep
-/// their own positions, for loads with a dynamic offset.
+/// their own positions, for loads with a dynamic offset. `Pilot` is the
+/// function whose results they read, or null.
 Expected<UniformTable>
 placeUniforms(MutableArrayRef<mali::MachineEditor> Programs,
-              unsigned PinnedPushWords);
+              unsigned PinnedPushWords, const Function *Pilot);
 
 } // namespace nir::valhall
 

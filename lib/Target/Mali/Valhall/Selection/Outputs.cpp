@@ -206,22 +206,16 @@ void OutputSelector::finishPilot() {
       }
   }
 
-  auto &Wanted = S.ABI.Uniforms.PilotResults;
-  llvm::sort(Wanted);
   MemoryAddress To = {
       {unplaced::systemValue(SystemValue::PilotOutputAddress, 0),
        unplaced::systemValue(SystemValue::PilotOutputAddress, 1)},
       0,
       MemorySpace::Output};
-  for (size_t First = 0; First != Wanted.size();) {
-    unsigned Place = Wanted[First].first;
-    unsigned Room = Place % 2 ? 1 : 4 - Place % 4;
+  for (const PilotStore &Store : S.ABI.Uniforms.PilotStores) {
     OperandList Words;
-    for (; First != Wanted.size() && Words.size() != Room &&
-           Wanted[First].first == Place + Words.size();
-         ++First)
-      Words.push_back(Results.word(S, 4 * Wanted[First].second));
-    To.Offset = 4 * Place;
+    for (unsigned Word = 0; Word != Store.Length; ++Word)
+      Words.push_back(Results.word(S, 4 * Store.Results[Word]));
+    To.Offset = 4 * Store.FirstWord;
     emitStore(S, To, 4 * Words.size(), Words);
   }
 }
