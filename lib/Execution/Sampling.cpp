@@ -294,11 +294,16 @@ Coordinates faceDerivative(const Coordinates &Direction, const Coordinates &D) {
   unsigned Face = selectFace(floatsOf(Direction));
   unsigned Major = Face / 2;
   float M = Direction[Major].asFloat();
+  // Devices take differences on the face, which say nothing about the
+  // direction's once it turns by a large angle.
+  bool IsSmall = llvm::all_of(
+      D, [&](Word W) { return std::abs(W.asFloat()) < std::abs(M) / 2; });
   auto Quotient = [&](unsigned Axis) {
     float Ratio = Direction[Axis].asFloat() / M;
-    return Word::ofFloat((D[Axis].asFloat() - Ratio * D[Major].asFloat()) /
-                             (2 * M),
-                         (D[Axis].Bound + D[Major].Bound) / std::abs(2 * M));
+    return Word::ofFloat(
+        (D[Axis].asFloat() - Ratio * D[Major].asFloat()) / (2 * M),
+        IsSmall ? (D[Axis].Bound + D[Major].Bound) / std::abs(2 * M)
+                : Unbounded);
   };
   return {Quotient(CubeFaces[Face].SAxis), Quotient(CubeFaces[Face].TAxis),
           Word()};

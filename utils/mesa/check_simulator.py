@@ -93,11 +93,8 @@ def check(directory: Path, sources: Sources, dump: str, seed: int) -> set[str] |
     code, assembly = directory / "mesa.o", panvk_object.assembly(sources, dump)
     output_of("nmc", "-assemble", "-filetype=obj", "-", "-o", code, text=assembly)
     options = ["-compare=vulkan,valhall", f"-seed={seed}", f"-code={code}"]
-    # With subgroups of 16, lavapipe crashes on some shaders. Its cache mixes up
-    # code for the two widths.
-    width = "512" if directory.name.startswith("subgroup") else "256"
-    lavapipe = {"LP_NATIVE_VECTOR_WIDTH": width, "MESA_SHADER_CACHE_DISABLE": "true"}
-    succeeded, output = run("nrun", *options, directory, **lavapipe)
+    # That width gives lavapipe subgroups of 16.
+    succeeded, output = run("nrun", *options, directory, LP_NATIVE_VECTOR_WIDTH="512")
     output = output.replace(f"{directory.parent}/", "").strip()
     print(output or f"{directory.name}: nrun crashed", flush=True)
     if not succeeded:

@@ -7,7 +7,6 @@ glslangValidator must be on the PATH.
 """
 
 import argparse
-import os
 import re
 import shutil
 import subprocess
@@ -38,8 +37,6 @@ EXCLUDED = {
     "vs-out-conversion-int-to-float-vec4-index": "glslang translates it wrongly",
     "glsl-[fv]s-inline-explosion": "past our limit on size after inlining",
 }
-# No test needs subgroups of 16, with which lavapipe crashes on some shaders.
-LAVAPIPE = {"LP_NATIVE_VECTOR_WIDTH": "256", "MESA_SHADER_CACHE_DISABLE": "true"}
 
 
 @dataclass
@@ -99,7 +96,9 @@ def run_test(path: Path, directory: Path, args: argparse.Namespace) -> Outcome:
         if failure := failure_on(engine, *args.flag):
             reference = failure_on("vulkan") or "nrun"
             if reference.startswith(("pixel", "WordProbe")):
-                raise LeftOut("fails on the Vulkan device too", reference)
+                # If another engine has passed, OpenGL is a less likely cause.
+                doubt = "" if engine == engines[0] else f", though not on {engines[0]}"
+                raise LeftOut(f"fails on the Vulkan device too{doubt}", reference)
             return Outcome(engines, failure=f"{engine}: {failure}")
     if not args.link:
         return Outcome(engines)
@@ -159,7 +158,6 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     tests = find_tests(args)
-    os.environ.update(LAVAPIPE)
     reasons: Counter[str] = Counter()
     ran: Counter[str] = Counter()
     components: Counter[tuple[str, str]] = Counter()

@@ -59,8 +59,8 @@ double scoreOf(const Attempt &A) {
   double Variety = std::log2(1 + std::min<uint64_t>(T.Tally.Distinct, 256)) / 8;
   double Cost = std::log2(1 + T.Facts.Steps / 1e5) / 100;
   if (!T.Tally.weakness().empty())
-    return (Total > 0) + 3 * Share + T.Facts.Coverage / 2 + Exposed / 2 - Cost -
-           Tier;
+    return (Total > 0) + Share * (2 + Exposed / 4) + T.Facts.Coverage / 2 -
+           Cost - Tier;
   // Equal integers would hide a compiler that takes one for another.
   return T.Facts.Coverage + Exposed + Share + Variety +
          0.005 * A.Choices.countDistinctIntegers() - Cost;
@@ -111,6 +111,8 @@ private:
   Random Source;
   std::shared_ptr<const Attempt> Best;
   double BestScore = -INFINITY;
+  /// Of the attempts that failed, the one that got furthest.
+  std::shared_ptr<const Attempt> Furthest;
   Findings Found;
   /// The step limit for now. It grows while nothing conclusive fits in it.
   uint64_t Patience = InitialPatience;
@@ -165,8 +167,6 @@ std::shared_ptr<const Attempt> InputSearch::attempt(Recipe Choices) {
     ++Fruitless;
     RefinementSteps += Steps - StepsBefore;
   }
-  if (T.Facts.Steps > Patience && (!isRefining() || isDull(Best->Result.Tally)))
-    Patience *= 2;
   // Other engines count their steps differently.
   T.Inputs.StepLimit = std::max(Options.StepLimit, 16 * T.Facts.Steps);
   T.Inputs.StaysInBounds = T.Fault.empty() && !T.Facts.AccessesVary;
@@ -179,33 +179,50 @@ std::shared_ptr<const Attempt> InputSearch::attempt(Recipe Choices) {
     BestScore = Score;
     Best = New;
   }
+  if (!New->Result.Fault.empty() &&
+      (!Furthest ||
+       New->Result.Facts.Coverage > Furthest->Result.Facts.Coverage))
+    Furthest = New;
   return New;
 }
 
 /// Most runs that fail do so by an index, a size or a count that is too large.
 void InputSearch::attemptAndRepair(Recipe Choices) {
   constexpr unsigned MaxRepairs = 2;
-  for (unsigned Repairs = 0;; ++Repairs) {
-    std::shared_ptr<const Attempt> Latest = attempt(Choices);
+  std::shared_ptr<const Attempt> Latest = attempt(Choices);
+  for (unsigned Repairs = 0;
+       Repairs < MaxRepairs && !Latest->Result.Fault.empty() && !isDone();
+       ++Repairs) {
     Choices = Latest->Choices;
-    if (Latest->Result.Fault.empty() || Repairs == MaxRepairs || isDone() ||
-        !Choices.lowerIntegers(Latest->Result.Facts.Exposed.Blamed, Source))
-      return;
+    if (!Choices.lowerIntegers(Latest->Result.Facts.Exposed.Blamed, Source))
+      break;
+    Latest = attempt(Choices);
   }
+  if (Latest->Result.Facts.Steps > Patience &&
+      (!isRefining() || isDull(Best->Result.Tally)))
+    Patience *= 2;
 }
 
 /// Some of what may keep a trial from being conclusive.
 TagSet InputSearch::suspects(const Trial &T) {
   const Exposure &Exposed = T.Facts.Exposed;
-  if (Exposed.Blamed.any() || Exposed.NearMisses.empty())
+  if (Exposed.Blamed.any())
     return Exposed.Blamed;
-  return Exposed.NearMisses[Source.below(Exposed.NearMisses.size())].Sources;
+  // The last conditions to go only one way are the likeliest to have ended it.
+  for (const NearMiss &Miss : llvm::reverse(Exposed.NearMisses))
+    if (Miss.OfCondition && Source.below(3) == 0)
+      return Miss.Sources;
+  return {};
 }
 
 Recipe InputSearch::variation() {
   const Attempt *Start = Best.get();
   TagSet Parts;
   if (!isRefining()) {
+    if (Furthest &&
+        Furthest->Result.Facts.Coverage > Best->Result.Facts.Coverage &&
+        Source.below(4) == 0)
+      Start = Furthest.get();
     if (Source.below(2))
       Parts = suspects(Start->Result);
   } else if (const Goal *G =
@@ -300,7 +317,9 @@ std::vector<Trial> makeUpInputs(const PipelineInterface &Interface,
                                 Interpreter &Reference,
                                 const SearchOptions &Options) {
   std::vector<Trial> First = InputSearch(Interface, Reference, Options).run();
-  if (First[0].weakness().empty() || !First[0].Fault.empty() ||
+  // When each run is long, another start would hardly get anywhere.
+  bool IsCostly = First[0].Facts.Steps > Options.StepLimit / 8;
+  if (First[0].weakness().empty() || !First[0].Fault.empty() || IsCostly ||
       Options.Effort == 0)
     return First;
   // A climb can end on a low hill, so start once more from elsewhere.

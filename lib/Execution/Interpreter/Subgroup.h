@@ -203,7 +203,7 @@ private:
   const FunctionLayout *Layout = nullptr;
   /// In the flow graph, the site of its id 0.
   uint32_t FirstSite = 0;
-  /// What the latest test directly inside a loop came from.
+  /// What the tests that may end a loop have come from.
   TagSet LoopSources;
   const Inst *Current = nullptr;
   /// Null once every lane has finished.

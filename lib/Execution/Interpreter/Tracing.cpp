@@ -225,9 +225,10 @@ bool Subgroup::traceVariableAccess(const Inst &I) {
 void Subgroup::traceJump(const Inst &I) {
   M->Flows->limitSize();
   if (I.is(Op::If)) {
-    if (FlowNode Condition = reg(I.operand(0)).Origin;
-        Condition && I.construct().parent() && I.construct().parent()->isLoop())
-      LoopSources = M->Flows->sourcesOf(Condition);
+    const Construct &If = I.construct();
+    if (If.lastOfThen().terminator().is(Op::Break) ||
+        If.last().terminator().is(Op::Break))
+      LoopSources |= M->Flows->sourcesOf(reg(I.operand(0)).Origin);
     return traceEscape(I);
   }
   if (const Block *To = I.block().successor())
@@ -249,6 +250,7 @@ void Subgroup::traceFailure() {
 }
 
 void Subgroup::traceInputs() {
+  LoopSources.reset();
   for (const InterfaceScalar &Input : Code.inputs()) {
     bool IsBuiltIn = Input.Decor.Builtin != BuiltIn::None;
     bool IsAttribute = !IsBuiltIn && Code.shader().stage() == Stage::Vertex;

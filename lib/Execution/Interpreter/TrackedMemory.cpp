@@ -11,7 +11,14 @@ void TrackedMemory::track(size_t End) {
     return;
   size_t Size = std::min(std::max(End, 2 * Bounds.size()), Data.size());
   Bounds.resize(Size);
-  Histories.resize(Size);
+  Histories.resize(Size / PageBytes + 1);
+}
+
+TrackedMemory::History &TrackedMemory::historyAt(size_t Offset) {
+  std::vector<History> &Page = Histories[Offset / PageBytes];
+  if (Page.empty())
+    Page.resize(PageBytes);
+  return Page[Offset % PageBytes];
 }
 
 Datum TrackedMemory::peek(size_t Offset, unsigned Size) const {
@@ -61,7 +68,7 @@ void TrackedMemory::contest(size_t Offset, uint8_t Reader) {
 /// Returns whether the write races with an earlier one.
 bool TrackedMemory::recordWrite(size_t Offset, uint8_t Family, Stamp Who,
                                 bool Changes) {
-  History &H = Histories[Offset];
+  History &H = historyAt(Offset);
   for (Stamp Reader : H.Readers)
     if (Changes && !Order->happensBefore(Reader, Who))
       contest(Offset, ContestedBytes::ByLoad);
@@ -80,7 +87,7 @@ Datum TrackedMemory::load(size_t Offset, unsigned Size, Stamp Who) {
   track(Offset + Size);
   Datum Value = peek(Offset, Size);
   for (size_t At = Offset; At < Offset + Size; ++At) {
-    History &H = Histories[At];
+    History &H = historyAt(At);
     if (racesWithWriter(H, Who) || isContested(At, ContestedBytes::ByLoad))
       Value.Bound = Unbounded;
     H.Readers[!Order->happensBefore(H.Readers[0], Who)] = Who;
@@ -114,7 +121,7 @@ Datum TrackedMemory::update(size_t Offset, unsigned Size, uint8_t Family,
   Datum Old = peek(Offset, Size);
   Datum New = Update(Old);
   for (size_t At = Offset; At < Offset + Size; ++At) {
-    bool Commutes = Family != 0 && Histories[At].Family == Family;
+    bool Commutes = Family != 0 && historyAt(At).Family == Family;
     bool Races = recordWrite(At, Family, Who, true);
     if (Races && !Commutes)
       New.Bound = Unbounded;
@@ -137,7 +144,9 @@ void TrackedMemory::clobber() {
 void TrackedMemory::reset() {
   Clobbered = false;
   Bounds.assign(Data.size(), {Unbounded});
-  Histories.assign(Data.size(), {});
+  Histories.resize(Data.size() / PageBytes + 1);
+  for (std::vector<History> &Page : Histories)
+    Page.clear();
 }
 
 } // namespace nir::exec

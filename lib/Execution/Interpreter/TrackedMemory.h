@@ -95,6 +95,7 @@ private:
   static constexpr uint8_t Plain = 0xFF;
 
   void track(size_t End);
+  History &historyAt(size_t Offset);
   Datum peek(size_t Offset, unsigned Size) const;
   void poke(size_t Offset, unsigned Size, Datum Value, bool IsFloat);
   bool racesWithWriter(const History &H, Stamp Who) const;
@@ -109,7 +110,9 @@ private:
   ContestedBytes *Contested;
   /// These reach only as far as the accesses have.
   std::vector<ByteBound> Bounds;
-  std::vector<History> Histories;
+  /// In pages, which are empty until they are accessed.
+  static constexpr size_t PageBytes = 256;
+  std::vector<std::vector<History>> Histories;
 };
 
 } // namespace nir::exec
