@@ -81,28 +81,33 @@ uint64_t lastColumnOf(const FlatIndex &Index, uint32_t RowLength,
   return Column;
 }
 
-Value buildIndex(Builder &B, const FlatIndex &Index, uint32_t OldLength,
-                 uint32_t NewLength) {
-  auto Shortened = [&](uint32_t Distance) {
-    return B.int32(Distance / OldLength * NewLength + Distance % OldLength);
-  };
-  Value Sum = B.int32(0);
-  for (const OffsetTerm &Term : Index.Terms) {
-    Value Count = B.alu(Op::UShr, Term.Base, B.int32(Term.Shift));
-    Sum = B.alu(Op::IAdd, Sum, B.alu(Op::IMul, Count, Shortened(Term.Factor)));
-  }
-  return B.alu(Op::IAdd, Sum, Shortened(Index.Constant));
-}
-
 /// Erases last, since what one index has left unused may be a term of another.
 void reindex(Builder &B, const Variable &New, ArrayRef<FlatIndex> Indices,
              uint32_t OldLength, uint32_t NewLength) {
+  auto Shortened = [&](uint32_t Distance) {
+    return B.int32(Distance / OldLength * NewLength + Distance % OldLength);
+  };
   SmallVector<Value, 16> OldOperands;
+  const Block *In = nullptr;
+  ArrayRef<OffsetTerm> Summed;
+  Value Array, Sum;
   for (const FlatIndex &Index : Indices) {
     B.standIn(*Index.Deref);
+    // Most accesses differ from the one before only in their constant.
+    if (In != &B.block() || Summed != ArrayRef<OffsetTerm>(Index.Terms)) {
+      In = &B.block();
+      Summed = Index.Terms;
+      Array = B.derefVar(New);
+      Sum = B.int32(0);
+      for (const OffsetTerm &Term : Summed) {
+        Value Count = B.alu(Op::UShr, Term.Base, B.int32(Term.Shift));
+        Sum = B.alu(Op::IAdd, Sum,
+                    B.alu(Op::IMul, Count, Shortened(Term.Factor)));
+      }
+    }
     llvm::append_range(OldOperands, Index.Deref->operands());
-    Value Flat = buildIndex(B, Index, OldLength, NewLength);
-    B.editor().replace(*Index.Deref, B.derefArray(B.derefVar(New), Flat));
+    Value Flat = B.alu(Op::IAdd, Sum, Shortened(Index.Constant));
+    B.editor().replace(*Index.Deref, B.derefArray(Array, Flat));
   }
   for (Value Operand : OldOperands)
     if (!Operand->isErased())
