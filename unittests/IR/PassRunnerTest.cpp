@@ -145,6 +145,34 @@ TEST_F(PassRunnerTest, ReportsAChangeBehindTheEditorsBack) {
                        "shader changed, but no change was recorded");
 }
 
+TEST_F(PassRunnerTest, VerifiesAgainAfterAChangeBehindTheEditorsBack) {
+  run([](FunctionEditor &) {});
+  run([](FunctionEditor &Edit) {
+    const_cast<InstDesc &>(Edit.function().entry().front().desc()).BitSize = 16;
+  });
+  EXPECT_THAT(failure(), HasSubstr("operand 0 must have 16 bits, not 32"));
+}
+
+TEST_F(PassRunnerTest, ReportsAChangeToADecorationBehindTheEditorsBack) {
+  run([](FunctionEditor &Edit) {
+    const_cast<Variable *>(Edit.shader().variables()[0])->Decor.Binding = 1;
+  });
+  EXPECT_EQ(failure(),
+            "after pass 'faulty': the compute shader changed, but no "
+            "change was recorded");
+}
+
+TEST_F(PassRunnerTest, ErasingAFunctionAddsToTheTotalOfChanges) {
+  ShaderEditor Owner = Editor.edit(First.shader());
+  Builder B(Owner.addFunction("unused"));
+  for (unsigned Count = 0; Count != 10; ++Count)
+    B.create(InstDesc(Op::Mov, 32), B.int32(Count));
+  uint64_t Before = P->totalChanges();
+  Owner.eraseFunctionsIf(
+      [](const Function &F) { return F.name() == "unused"; });
+  EXPECT_GT(P->totalChanges(), Before);
+}
+
 TEST_F(PassRunnerTest, ReportsAnAnalysisThatDeclaresTooLittle) {
   First.get<ForgetfulCount>();
   Runner.run(EraseUnused, Editor);
