@@ -17,11 +17,6 @@ const Block *latchOf(const Construct &Loop);
 struct ExitTest {
   const Construct *If;
   bool LeavesIfTrue;
-
-  /// The last block of the branch that leaves.
-  const Block &exit() const {
-    return LeavesIfTrue ? If->lastOfThen() : If->last();
-  }
 };
 
 /// In program order. A loop without a latch has none.

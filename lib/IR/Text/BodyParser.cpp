@@ -1,6 +1,7 @@
 #include "BodyParser.h"
 
 #include "../Verifier/Violation.h"
+#include "OperandParser.h"
 
 #include "nir/IR/Builder.h"
 #include "nir/IR/ControlFlowEditor.h"
@@ -13,46 +14,11 @@ using namespace nir::text;
 
 namespace {
 
-/// An operand as written. What it means may depend on the others, or, in a phi,
-/// on text that comes later.
-struct WrittenOperand {
-  /// The name after `%`, or the literal.
-  Token Text;
-  bool IsLiteral = false;
-  StringRef Swizzle;
-  /// From a literal's suffix, or 0.
-  unsigned BitSize = 0;
-};
-
-using WrittenOperands = SmallVector<WrittenOperand, 8>;
-
-/// The values of a function by name. Most names are small numbers.
-class NamedValues {
-public:
-  /// Null until it is set.
-  Value &operator[](StringRef Name) {
-    constexpr size_t MostDigits = 9;
-    uint32_t Number = 0;
-    if (Name.size() > MostDigits || (Name.size() > 1 && Name[0] == '0'))
-      return ByName[Name];
-    for (char Digit : Name) {
-      if (!llvm::isDigit(Digit))
-        return ByName[Name];
-      Number = Number * 10 + (Digit - '0');
-    }
-    return ByNumber[Number];
-  }
-
-private:
-  llvm::DenseMap<uint32_t, Value> ByNumber;
-  llvm::StringMap<Value> ByName;
-};
-
 class BodyParser {
 public:
   BodyParser(Lexer &Lex, Declarations &Known, FunctionEditor Editor)
-      : Lex(Lex), Known(Known), Editor(Editor), F(Editor.function()),
-        B(Editor) {}
+      : Lex(Lex), Known(Known), Editor(Editor), F(Editor.function()), B(Editor),
+        Operands(Lex, Known, Editor) {}
 
   void run();
 
@@ -83,13 +49,6 @@ private:
   uint32_t parseMemberIndex(const Type &Struct);
   void parseAttributes(InstDesc &Desc);
 
-  WrittenOperand parseOperand();
-  WrittenOperands parseOperands();
-  void resolveName(const WrittenOperand &Operand, SmallVectorImpl<Value> &Into);
-  Value resolveLiteral(const WrittenOperand &Operand, LiteralContext Where);
-  Value resolveScalar(const WrittenOperand &Operand, LiteralContext Where);
-  SmallVector<Value, 8> resolve(const InstDesc &Desc,
-                                ArrayRef<WrittenOperand> Operands);
   void resolvePhi(const PendingPhi &Pending);
 
   Lexer &Lex;
@@ -97,10 +56,10 @@ private:
   FunctionEditor Editor;
   const Function &F;
   Builder B;
+  OperandParser Operands;
   const char *StatementStart = nullptr;
   bool Done = false;
   SmallVector<OpenConstruct, 8> Open;
-  NamedValues Values;
   llvm::StringMap<const Block *> Blocks;
   llvm::StringMap<const Construct *> Labels;
   std::vector<PendingPhi> Phis;
@@ -108,88 +67,6 @@ private:
 };
 
 } // namespace
-
-WrittenOperand BodyParser::parseOperand() {
-  WrittenOperand Operand;
-  Operand.IsLiteral = !Lex.accept("%");
-  Operand.Text = Lex.peek();
-  Lex.takeWord("a value");
-  if (!Operand.IsLiteral && Lex.accept("."))
-    Operand.Swizzle = Lex.takeWord("components");
-  if (Operand.IsLiteral && Lex.accept(":"))
-    Operand.BitSize = Known.parseBitSize(Lex.take());
-  return Operand;
-}
-
-WrittenOperands BodyParser::parseOperands() {
-  WrittenOperands Operands;
-  do
-    Operands.push_back(parseOperand());
-  while (Lex.accept(","));
-  return Operands;
-}
-
-/// A vector's name stands for all its components.
-void BodyParser::resolveName(const WrittenOperand &Operand,
-                             SmallVectorImpl<Value> &Into) {
-  Value Named = Values[Operand.Text.Text];
-  if (!Named)
-    return Lex.fail(Operand.Text.position(),
-                    "'%" + Operand.Text.Text + "' is not defined before here");
-  if (Operand.Swizzle.empty())
-    for (unsigned Component = 0; Component != Named->numComponents();
-         ++Component)
-      Into.push_back(Named->result(Component));
-  for (const char &Letter : Operand.Swizzle) {
-    size_t Component = StringRef("xyzw").find(Letter);
-    if (Component >= Named->numComponents())
-      return Lex.fail(&Letter, "'%" + Operand.Text.Text +
-                                   "' has no component " + Twine(Letter));
-    Into.push_back(Named->result(Component));
-  }
-}
-
-Value BodyParser::resolveLiteral(const WrittenOperand &Operand,
-                                 LiteralContext Where) {
-  StringRef Text = Operand.Text.Text;
-  if (Text == "true" || Text == "false")
-    Where.BitSize = 1;
-  if (Operand.BitSize)
-    Where.BitSize = Operand.BitSize;
-  return Text == "undef"
-             ? B.undef(Where.BitSize)
-             : B.constant(Where.BitSize, Lex.valueOf(Operand.Text, Where));
-}
-
-Value BodyParser::resolveScalar(const WrittenOperand &Operand,
-                                LiteralContext Where) {
-  if (Operand.IsLiteral)
-    return resolveLiteral(Operand, Where);
-  ValueVector Components;
-  resolveName(Operand, Components);
-  if (Components.size() == 1)
-    return Components.front();
-  Lex.fail(Operand.Text.position(), "expected one component");
-  return B.undef(Where.BitSize);
-}
-
-SmallVector<Value, 8> BodyParser::resolve(const InstDesc &Desc,
-                                          ArrayRef<WrittenOperand> Operands) {
-  SmallVector<Value, 8> Resolved;
-  SmallVector<std::pair<size_t, const WrittenOperand *>, 4> Literals;
-  for (const WrittenOperand &Operand : Operands) {
-    if (Operand.IsLiteral) {
-      Literals.emplace_back(Resolved.size(), &Operand);
-      Resolved.emplace_back();
-    } else {
-      resolveName(Operand, Resolved);
-    }
-  }
-  for (auto [Index, Literal] : Literals)
-    Resolved[Index] =
-        resolveLiteral(*Literal, LiteralContext::of(F, Desc, Resolved, Index));
-  return Resolved;
-}
 
 void BodyParser::resolvePhi(const PendingPhi &Pending) {
   const Inst &Phi = *Pending.Phi;
@@ -204,7 +81,7 @@ void BodyParser::resolvePhi(const PendingPhi &Pending) {
     if (std::exchange(Given[From->indexInSuccessor()], true))
       return Lex.fail(Label.position(), "'" + Label.Text + "' is given twice");
     Editor.setOperand(Phi, From->indexInSuccessor(),
-                      resolveScalar(Operand, {Phi.bitSize()}));
+                      Operands.resolveScalar(Operand, {Phi.bitSize()}));
   }
   if (Pending.Incoming.size() != Given.size())
     Lex.fail(Positions[Phi], "the block has " + Twine(Given.size()) +
@@ -249,7 +126,7 @@ Value BodyParser::parsePhi(InstDesc Desc) {
   do {
     Token Label = Lex.take();
     Lex.expect(":");
-    Pending.Incoming.emplace_back(Label, parseOperand());
+    Pending.Incoming.emplace_back(Label, Operands.parse());
   } while (Lex.accept(","));
   parseAttributes(Desc);
   if (Lex.failed())
@@ -281,7 +158,7 @@ Value BodyParser::parseDeref(InstDesc Desc) {
     Lex.expect("&");
     Desc.Ref = Known.Variables.take();
   } else if (O != Op::DerefParam) {
-    Parent = resolveScalar(parseOperand(), {64, LiteralContext::Integer});
+    Parent = Operands.parseScalar({64, LiteralContext::Integer});
     if (O != Op::DerefCast && !Parent->isDeref())
       Lex.fail(ParentStart, "expected a deref");
   }
@@ -289,7 +166,7 @@ Value BodyParser::parseDeref(InstDesc Desc) {
     if (!Parent->type().isIndexable())
       Lex.fail(ParentStart, "expected an array, matrix or vector");
     Lex.expect("[");
-    Index = resolveScalar(parseOperand(), {32, LiteralContext::Integer});
+    Index = Operands.parseScalar({32, LiteralContext::Integer});
     Lex.expect("]");
   }
   uint32_t MemberIndex = 0;
@@ -328,9 +205,9 @@ Value BodyParser::parseOperation(InstDesc Desc) {
     Desc.Ref = Known.Functions.take();
   WrittenOperands Written;
   if (isALU(O))
-    Written = parseOperands();
+    Written = Operands.parseList();
   else
-    Lex.takeList([&] { Written.push_back(parseOperand()); });
+    Lex.takeList([&] { Written.push_back(Operands.parse()); });
   parseAttributes(Desc);
   if (Lex.failed())
     return {};
@@ -338,12 +215,13 @@ Value BodyParser::parseOperation(InstDesc Desc) {
   // Mesa's text gives constants a name.
   if (O == Op::Const || O == Op::Undef) {
     if (Desc.NumComponents == 1 && Written.size() == (O == Op::Const))
-      return O == Op::Undef ? B.undef(Desc.BitSize)
-                            : resolveLiteral(Written[0], {Desc.BitSize});
+      return O == Op::Undef
+                 ? B.undef(Desc.BitSize)
+                 : Operands.resolveLiteral(Written[0], {Desc.BitSize});
     Lex.fail(StatementStart, "a constant has one component");
   }
-  SmallVector<Value, 8> Operands = resolve(Desc, Written);
-  return Lex.failed() ? Value() : B.create(Desc, Operands);
+  SmallVector<Value, 8> Resolved = Operands.resolve(Desc, Written);
+  return Lex.failed() ? Value() : B.create(Desc, Resolved);
 }
 
 std::optional<Op> BodyParser::parseOpName(unsigned BitSize) {
@@ -401,7 +279,7 @@ void BodyParser::parseInstruction() {
   Positions[Result] = StatementStart;
   if (!BitSize)
     return;
-  if (std::exchange(Values[Name.Text], Result))
+  if (!Operands.define(Name.Text, Result))
     Lex.fail(Name.position(), "'%" + Name.Text + "' is defined twice");
   if (isIdentifier(Name.Text) && !Result->isFloating())
     Editor.setName(Result.def(), Name.Text);
@@ -414,7 +292,7 @@ void BodyParser::parseConstruct(Op Kind) {
   Value Condition;
   StringRef Label;
   if (Kind == Op::If)
-    Condition = resolveScalar(parseOperand(), {1});
+    Condition = Operands.parseScalar({1});
   else if (Lex.peek().Kind == Token::Word)
     Label = Lex.take().Text;
   InstDesc Desc(Kind);
@@ -469,7 +347,7 @@ void BodyParser::parseJump(Op Jump) {
   if (Jump == Op::Break || Jump == Op::Continue)
     Target = parseJumpTarget(Jump);
   else if (Jump == Op::Return && !Lex.at("}") && !Lex.at("("))
-    Results = resolve(Desc, parseOperands());
+    Results = Operands.resolve(Desc, Operands.parseList());
   parseAttributes(Desc);
   if (Lex.failed())
     return;
