@@ -17,9 +17,15 @@ from pathlib import Path
 from generators.draws import Draws
 from generators.integers import Integers
 from generators.kernels import Kernels
+from generators.workgroups import Workgroups
 from generators.writer import Writer
 
-KINDS: dict[str, type[Writer]] = {"integers": Integers, "kernels": Kernels, "draws": Draws}
+KINDS: dict[str, type[Writer]] = {
+    "integers": Integers,
+    "kernels": Kernels,
+    "workgroups": Workgroups,
+    "draws": Draws,
+}
 
 # Each batch of programs takes the next of these.
 CONFIGURATIONS = [

@@ -23,7 +23,8 @@ RESOURCES = """\
   decl_struct Push (block) { vec4[2, stride=16] rows (offset=0) }
   decl_var ubo struct Table table (set=0, binding=0)
   decl_var push_const struct Push push
-  decl_var uniform sampled_image<float> map (set=0, binding=1)"""
+  decl_var uniform sampled_image<float> map (set=0, binding=1)
+  decl_var uniform sampled_image<float> (dim=cube) sky (set=0, binding=2)"""
 
 
 @dataclass
@@ -186,6 +187,28 @@ class Draws(Writer):
         flags = "relaxed" * self.chance(self.relaxed)
         self.pool.append(self.components(4, name, image, image, *position, *level, flags=flags))
 
+    def direction(self) -> None:
+        """A vector is normalised and transformed by turns, and may then look up a cube."""
+        vector = [
+            self.alu("fadd", x, y)
+            for x, y in zip(self.vector(3), ["0.1", "0.2", "4.0"], strict=True)
+        ]
+        for _ in range(self.random.randint(1, 3)):
+            scale = self.alu("frsq", self.dot(vector, vector))
+            vector = self.each("fmul", vector, [scale] * 3)
+            if self.chance(0.2):
+                self.pool.append([*vector, scale][self.random.randrange(4) :])
+            if self.chance(0.6):
+                vector = self.transform(vector)
+            elif self.chance(0.5):
+                vector = self.each(
+                    self.random.choice(["fadd", "fmul"]), vector, self.vector(3, True)
+                )
+        if self.chance(0.5):
+            sky = self.deref("sky")
+            vector = self.components(4, "@txl", sky, sky, *vector, "0.0")
+        self.pool.append(vector)
+
     def derivative(self) -> None:
         name = self.random.choice(["@ddx_fine", "@ddy_fine", "@ddx", "@ddy_coarse"])
         self.pool.append([self.op(32, name, value) for value in self.random.choice(self.pool)[:2]])
@@ -240,6 +263,7 @@ class Draws(Writer):
                 self.accumulate: 3,
                 self.reuse_total: 0.5,
                 self.sample: 1.5 if self.is_fragment else 0.3,
+                self.direction: 0.7,
                 self.derivative: 0.5 * self.quads_are_whole,
                 self.discard: 0.4 * (self.is_fragment and not self.counters),
                 self.branch: 1.2 * nests,

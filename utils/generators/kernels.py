@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from .writer import BARRIER, Writer
+from .writer import Writer
 
 MAX_DEPTH = 3
 SLOTS = 6  # The results of one invocation, a word for each outermost statement.
@@ -45,8 +45,6 @@ class Kernels(Writer):
         self.workgroup = self.random.choice(WORKGROUPS)
         self.lanes = math.prod(self.workgroup)
         self.own_words = self.random.choice([8, 9, 10, 12, 16])
-        self.columns = self.random.choice([2, 4, 8])
-        self.padding = self.random.choice([0, 1, 1, 2, 4])
         self.hash = self.declare(32)
         self.lane = self.load(32, "lane")
         group, groups = self.load("32x3", "group"), self.load("32x3", "groups")
@@ -184,8 +182,9 @@ class Kernels(Writer):
                     self.absorb(self.comparison(left, right), 1)
                 self.statements(self.random.randrange(3))
 
-    def loop(self) -> None:
-        uniform, leaves_early = self.chance(0.6), self.chance(0.2)
+    def loop(self, body: Callable[[], None] | None = None, in_step: bool = False) -> None:
+        body = body or (lambda: self.statements(self.random.randint(1, 2)))
+        uniform, leaves_early = in_step or self.chance(0.6), not in_step and self.chance(0.2)
         step = self.random.choice([1, 1, 2, 3, 4, 16])
         start = self.small(uniform) if self.chance(0.5) else f"{self.random.randrange(3)}:32"
         trips = f"{self.random.randrange(6)}:32"
@@ -203,102 +202,39 @@ class Kernels(Writer):
                 self.emit("break")
             self.write(counter, self.op(32, "iadd", now, -step if down else step))
             (self.uniforms if uniform else self.varying).extend([now] * 4)
-            self.statements(self.random.randint(1, 2))
+            body()
             if leaves_early:
                 with self.nested(f"if {self.comparison(now, self.small())}"):
                     self.emit(self.random.choice(["break", "continue"]))
-                self.statements(1)
+                body()
         if self.chance(0.5):
             self.absorb(self.read(counter))
 
-    def tile(self) -> None:
-        """Each lane fills a row of padded shared memory, and then reads those of others."""
-        name = self.random.choice(["grid", "flat", "records"])
-
-        def place(row: str, column: int) -> str:
-            if name == "flat":
-                width = self.columns + self.padding
-                return self.deref(name, self.sum((row, width), constant=column))
-            return self.deref(name, row, *["fields"] * (name == "records"), column)
-
-        own = self.op(32, "isub", self.lanes - 1, self.lane) if self.chance(0.3) else self.lane
-        for column in range(self.columns):
-            self.store(place(own, column), self.value())
-        self.emit(BARRIER)
-        for _ in range(self.random.randint(1, 3)):
-            row = self.op(32, "umod", self.index(self.chance(0.3)), self.lanes)
-            for column in self.offsets(self.columns):
-                self.absorb(self.op(32, "@load_deref", place(row, column)))
-        self.emit(BARRIER)
-
-    def reduction(self) -> None:
-        """A tree, a butterfly or a scan, through an array that each lane writes at its index."""
-        name, shape = self.random.choice(["sums", "more_sums"]), self.random.randrange(4)
-        own = self.deref(name, self.lane)
-        self.store(own, self.value())
-        self.emit(BARRIER)
-        distances = [1 << bit for bit in range(self.lanes.bit_length() - 1)]
-        if shape < 2:
-            distances.reverse()
-        for distance in distances[self.random.randrange(2) :]:
-            if shape == 0:
-                active = self.op(1, "ult", self.lane, distance)
-            elif shape == 2:
-                active = self.op(1, "uge", self.lane, distance)
-            elif shape == 3:
-                active = self.op(1, "ieq", self.op(32, "umod", self.lane, 2 * distance), 0)
-            other = self.op(32, ["iadd", "ixor", "isub", "iadd"][shape], self.lane, distance)
-            if shape % 2:
-                inside = self.op(1, "ult", other, self.lanes)
-                active = inside if shape == 1 else self.op(1, "iand", active, inside)
-            self.reduction_step(name, active, other, in_place=shape in (0, 3))
-        for _ in range(self.random.randint(1, 2)):
-            index = self.random.choice([0, 0, 1, self.lanes - 1, self.lane])
-            with self.nested(f"if {self.op(1, 'ult', self.lane, self.random.choice([1, 9, 99]))}"):
-                self.absorb(self.load(32, name, index))
-        self.emit(BARRIER)
-
-    def reduction_step(self, name: str, active: str, other: str, in_place: bool) -> None:
-        kept = self.declare(32)
-        with self.nested(f"if {active}"):
-            total = self.sum((self.load(32, name, self.lane), 3), (self.load(32, name, other), 1))
-            self.store(self.deref(name, self.lane) if in_place else self.deref(kept[0]), total)
-        self.emit(BARRIER)
-        if not in_place:
-            with self.nested(f"if {active}"):
-                self.store(self.deref(name, self.lane), self.read(kept))
-            self.emit(BARRIER)
+    def choices(self) -> dict[Callable[[], None], float]:
+        """The statements that may come here, with their weights."""
+        nests = self.depth < MAX_DEPTH
+        return {
+            self.run_of_loads: 4,
+            self.table_row: 1,
+            self.own_accesses: 3,
+            self.branch: 3 * nests,
+            self.loop: 2.5 * nests,
+        }
 
     def statements(self, count: int) -> None:
         for _ in range(count):
-            nests = self.depth < MAX_DEPTH
-            choices: dict[Callable[[], None], float] = {
-                self.run_of_loads: 4,
-                self.table_row: 1,
-                self.own_accesses: 3,
-                self.branch: 3 * nests,
-                self.loop: 2.5 * nests,
-                self.tile: not self.divergent,
-                self.reduction: not self.divergent,
-            }
+            choices = self.choices()
             self.random.choices(list(choices), list(choices.values()))[0]()
 
-    def header(self) -> str:
-        width = self.columns + self.padding
+    def globals(self) -> list[str]:
         lines = [
             "workgroup_size " + ", ".join(map(str, self.workgroup)),
             "decl_struct Block { uint16_t scale (offset=0)",
             "  uint8_t[16, stride=1] digits (offset=2) }",
-            f"decl_struct Record {{ uint tag  uint[{self.columns}] fields }}",
             "decl_struct Push (block) { uint[4, stride=4] words (offset=0) }",
             "decl_struct Table (block) { uvec4[10, stride=16] rows (offset=0) }",
             "decl_var push_const struct Push push",
             "decl_var ubo struct Table table (set=1, binding=0)",
-            f"decl_var shared uint[{self.lanes}][{width}] grid",
-            f"decl_var shared uint[{self.lanes * width}] flat",
-            f"decl_var shared struct Record[{self.lanes}] records",
-            f"decl_var shared uint[{self.lanes}] sums",
-            f"decl_var shared uint[{self.lanes}] more_sums",
         ]
         buffers = [("results", "uint", 4, "binding=0")]
         buffers += [
@@ -314,7 +250,7 @@ class Kernels(Writer):
         lines += [
             f"decl_var shader_in {name} (builtin={which})" for name, which in BUILT_INS.items()
         ]
-        return "\n  ".join(["shader compute {", *lines, "impl main {"])
+        return lines
 
     def program(self) -> str:
         for slot in range(self.random.randint(1, SLOTS)):
@@ -322,4 +258,4 @@ class Kernels(Writer):
             self.statements(1)
             index = self.sum((self.invocation, SLOTS), constant=slot)
             self.store(self.deref("results", "items", index), self.read(self.hash))
-        return self.shader(self.header())
+        return self.shader("\n  ".join(["shader compute {", *self.globals(), "impl main {"]))
