@@ -13,6 +13,11 @@ uint64_t sourceLane(const Inst &I, unsigned Lane, uint64_t Selector) {
     return Lane - Selector;
   case Op::ShuffleDown:
     return Lane + Selector;
+  case Op::Rotate: {
+    unsigned Size =
+        I.get(attr::ClusterSize) ? I.get(attr::ClusterSize) : NumLanes;
+    return Lane - Lane % Size + (Lane + Selector) % Size;
+  }
   case Op::QuadBroadcast:
     return Selector < 4 ? (Lane & ~3U) | Selector : NumLanes;
   case Op::QuadSwap:

@@ -16,6 +16,8 @@ static spv::Capability capabilityForLaneOp(Op O) {
     return GroupNonUniformBallot;
   if (O <= Op::ShuffleXor)
     return GroupNonUniformShuffle;
+  if (O == Op::Rotate)
+    return GroupNonUniformRotateKHR;
   return O <= Op::ShuffleDown ? GroupNonUniformShuffleRelative
                               : GroupNonUniformQuad;
 }
@@ -95,8 +97,12 @@ void FunctionWriter::writeLaneOp(const Inst &I) {
     Operands.push_back(Lane ? Lane : getInteger(I.operand(1)));
   else if (O == Op::QuadSwap)
     Operands.push_back(D.uint32(I.get(attr::Index) - 1));
+  if (O == Op::Rotate && I.get(attr::ClusterSize))
+    Operands.push_back(D.uint32(I.get(attr::ClusterSize)));
 
-  const spv::Op Opcode = Old ? *Old : *toSpirv(SubgroupOpcodes, O);
+  const spv::Op Opcode = O == Op::Rotate ? spv::Op::OpGroupNonUniformRotateKHR
+                         : Old           ? *Old
+                                         : *toSpirv(SubgroupOpcodes, O);
   if (O == Op::Ballot)
     return defineFrom(
         I, emit(Opcode, uint32Type(4), Operands),

@@ -45,6 +45,8 @@ static StringRef extensionFor(spv::Capability Capability, uint32_t Version) {
       {DemoteToHelperInvocation, DemoteToHelperInvocation, 106,
        "SPV_EXT_demote_to_helper_invocation"},
       {DotProductInputAll, DotProduct, 106, "SPV_KHR_integer_dot_product"},
+      {GroupNonUniformRotateKHR, GroupNonUniformRotateKHR, Never,
+       "SPV_KHR_subgroup_rotate"},
       {FloatControls2, FloatControls2, Never, "SPV_KHR_float_controls2"}};
   for (const auto &Row : Rows)
     if (Capability >= Row.First && Capability <= Row.Last &&

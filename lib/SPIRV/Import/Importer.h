@@ -307,6 +307,7 @@ private:
   // Subgroups.cpp
   ValueVector loadBuiltIn(BuiltIn Which, const Type &Ty);
   void translateLaneOp(Op O, unsigned First);
+  Value clusterSize(Id Operand);
   void translateRotation();
   void translateReduction(Op Combiner, Numeric Class);
   ValueVector maskedBallot(Id Operand, ArrayRef<BuiltIn> Masks);

@@ -229,9 +229,8 @@ Expected<EntryPoint> spirv::readPreamble(const Module &M,
   Entry.Info.SpirvVersion = M.version();
   for (Instruction In : M.Preamble) {
     if (In.is(spv::Op::OpCapability)) {
-      // Import does away with all that these two bring.
-      if (spv::Capability(In[1]) != spv::Capability::ExpectAssumeKHR &&
-          spv::Capability(In[1]) != spv::Capability::GroupNonUniformRotateKHR)
+      // Import does away with all that this one brings.
+      if (spv::Capability(In[1]) != spv::Capability::ExpectAssumeKHR)
         Entry.Info.Capabilities.push_back(In[1]);
     } else if (In.is(spv::Op::OpMemoryModel)) {
       Entry.Info.VulkanMemoryModel =

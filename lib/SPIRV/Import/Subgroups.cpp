@@ -49,39 +49,47 @@ void Importer::translateLaneOp(Op O, unsigned First) {
   defineScalars(Result);
 }
 
-/// A shuffle from the lane that is that much further round its cluster.
-void Importer::translateRotation() {
-  auto Read = [&](BuiltIn Which) {
-    return loadBuiltIn(Which, Context::scalarType(TypeKind::UInt, 32))[0];
-  };
-  const Type &Ty = resultType(Numeric::Any);
-  B.Flags = 0;
-  Value Own = Read(BuiltIn::SubgroupInvocation);
-  Value Size = In.size() > 6 ? int32(In[6]) : Read(BuiltIn::SubgroupSize);
-  Value Moved = alu(Op::IXor, alu(Op::IAdd, Own, int32(word(5))), Own);
-  Value Lane =
-      alu(Op::IXor, Own, alu(Op::IAnd, Moved, alu(Op::ISub, Size, B.int32(1))));
-  ArrayRef<Value> Operand =
-      vector(word(4), Numeric::Any, Ty.NumScalars, Ty.BitSize);
-  defineEach(Ty, [&](unsigned Index) {
-    return B.create(InstDesc(Op::Shuffle, Ty.BitSize), {Operand[Index], Lane})
-        .result();
-  });
-}
-
 constexpr unsigned LargestCluster = 128;
 
-/// For a size that is yet to be specialized: a branch for each that it may be.
-static Value reduceAnyCluster(Builder &B, InstDesc Desc, Value Operand,
-                              Value Size) {
-  Value Result = Operand;
+/// The constant that gives the size of a cluster.
+Value Importer::clusterSize(Id Operand) {
+  const Value Size = int32(Operand);
+  expect(Defs[Operand].Number == RegionTree::Global,
+         "the size of a cluster must be a constant");
+  expect(!Size.isConstant() || (std::has_single_bit(Size.asUInt()) &&
+                                Size.asUInt() <= LargestCluster),
+         "the size of a cluster must be a power of two up to 128");
+  return Size;
+}
+
+/// Without a size the cluster is the subgroup. One that is yet to be
+/// specialized gets a branch for each value that it may have.
+static Value createInClusters(Builder &B, InstDesc Desc,
+                              ArrayRef<Value> Operands, Value Size) {
+  if (!Size)
+    return B.create(Desc, Operands);
+  if (Size.isConstant())
+    return B.create(Desc.set(attr::ClusterSize, Size.asUInt()), Operands);
+  Value Result = Operands[0];
   for (unsigned Lanes = 2; Lanes <= LargestCluster; Lanes *= 2) {
     const Construct &If = B.beginIf(B.alu(Op::IEq, Size, B.int32(Lanes)));
-    Value Reduced = B.create(Desc.set(attr::ClusterSize, Lanes), Operand);
+    Value OfSize = B.create(Desc.set(attr::ClusterSize, Lanes), Operands);
     B.end(If);
-    Result = B.merge(If, Reduced, Result);
+    Result = B.merge(If, OfSize, Result);
   }
   return Result;
+}
+
+void Importer::translateRotation() {
+  const Type &Ty = resultType(Numeric::Any);
+  ArrayRef<Value> Operand =
+      vector(word(4), Numeric::Any, Ty.NumScalars, Ty.BitSize);
+  const Value Distance = int32(word(5));
+  const Value Size = In.size() > 6 ? clusterSize(In[6]) : Value();
+  defineEach(Ty, [&](unsigned Index) {
+    return createInClusters(B, InstDesc(Op::Rotate, Ty.BitSize),
+                            {Operand[Index], Distance}, Size);
+  });
 }
 
 void Importer::translateReduction(Op Combiner, Numeric Class) {
@@ -94,20 +102,10 @@ void Importer::translateReduction(Op Combiner, Numeric Class) {
   Desc.set(attr::Reduction, Combiner);
   ArrayRef<Value> Operand = vector(word(5), Class, Ty.NumScalars, Ty.BitSize);
   const Value Size = Operation == spv::GroupOperation::ClusteredReduce
-                         ? int32(word(6))
+                         ? clusterSize(word(6))
                          : Value();
-  expect(!Size || Defs[In[6]].Number == RegionTree::Global,
-         "the size of a cluster must be a constant");
-  if (Size && Size.isConstant()) {
-    expect(std::has_single_bit(Size.asUInt()) &&
-               Size.asUInt() <= LargestCluster,
-           "the size of a cluster must be a power of two up to 128");
-    Desc.set(attr::ClusterSize, Size.asUInt());
-  }
   defineEach(Ty, [&](unsigned Index) {
-    return !Size || Size.isConstant()
-               ? B.create(Desc, Operand[Index]).result()
-               : reduceAnyCluster(B, Desc, Operand[Index], Size);
+    return createInClusters(B, Desc, Operand[Index], Size);
   });
 }
 

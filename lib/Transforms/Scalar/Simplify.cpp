@@ -196,6 +196,7 @@ private:
     case Op::Shuffle:
     case Op::ShuffleUp:
     case Op::ShuffleDown:
+    case Op::Rotate:
     case Op::QuadBroadcast:
     case Op::QuadSwap:
       return replace(I, First);

@@ -165,9 +165,15 @@ Value SubgroupExpander::expand(const Inst &I, bool AllActive,
     break;
   }
 
-  unsigned Cluster = I.is(Reduce) ? I.get(attr::ClusterSize) : 0;
+  unsigned Cluster =
+      I.is(Reduce) || I.is(Rotate) ? I.get(attr::ClusterSize) : 0;
   unsigned Lanes =
       Cluster ? std::min(std::bit_ceil(Cluster), WarpSize) : WarpSize;
+  if (I.is(Rotate)) {
+    Value InCluster = F(IAnd, F(IAdd, lane(), Selector), Lanes - 1);
+    return shuffle(X, F(IOr, F(IAnd, lane(), WarpSize - Lanes), InCluster),
+                   AllActive);
+  }
   if (I.bitSize() == 1)
     return combineBooleans(I, Lanes);
   // No later pass may regroup what every lane must compute alike.
