@@ -10,21 +10,30 @@
 #include "nir/IR/Editor.h"
 #include "nir/Transforms/Scalar.h"
 
+#include <functional>
 #include <numeric>
 
 using namespace nir;
 
 namespace {
 
+/// The pressure along a stretch of the list.
+struct Strain {
+  unsigned Peak = 0;
+  /// Weighs high pressure most, so that a move can prepare the next one.
+  double Bulk = 0;
+
+  void add(unsigned Pressure) {
+    Peak = std::max(Peak, Pressure);
+    double Square = double(Pressure) * Pressure;
+    Bulk += Square * Square;
+  }
+};
+
 class PeakFlattener {
 public:
   /// `Effort` counts the steps that may still be taken.
-  PeakFlattener(const ListGraph &Graph, int64_t &Effort)
-      : Graph(Graph), Effort(Effort), Order(Graph.Nodes.size()),
-        Marks(Graph.Nodes.size()), RangeMarks(Graph.Ranges.size()) {
-    std::iota(Order.begin(), Order.end(), 0);
-    Best = measure(Order);
-  }
+  PeakFlattener(const ListGraph &Graph, int64_t &Effort);
 
   /// Returns whether the order changed.
   bool lowerPeakBy(unsigned Excess);
@@ -32,41 +41,58 @@ public:
 
 private:
   using NodeId = ListGraph::NodeId;
-  using Sequence = SmallVector<NodeId, 0>;
+  using RangeId = uint32_t;
 
-  struct Profile {
-    Sequence Positions;
-    unsigned Peak = 0;
-    uint32_t PeakPosition = 0;
-    /// Weighs high pressure most, so that a move can prepare the next one.
-    double Bulk = 0;
-
-    bool isBetterThan(const Profile &Other) const {
-      return std::pair(Peak, Bulk) < std::pair(Other.Peak, Other.Bulk);
-    }
-  };
   /// Nodes that cross the peak together.
   struct Move {
     bool Sinks;
     SmallVector<NodeId, 8> Nodes = {};
-    /// The registers that it frees there.
+    /// The ranges that they define or use.
+    SmallVector<RangeId, 16> Ranges = {};
+    /// The registers that it frees at the peak.
     int Gain = 0;
   };
+  /// The positions whose nodes a move rearranges.
+  struct Window {
+    uint32_t Begin, End;
+  };
 
-  Profile measure(ArrayRef<NodeId> Candidate);
   bool isMarked(NodeId N) const { return Marks[N] == Stamp; }
-  bool isLiveAtPeak(const ListGraph::Range &R, bool AfterMove) const;
+  bool isBeforePeak(NodeId N) const { return Positions[N] < PeakPosition; }
+  bool isLiveAtPeak(RangeId R) const {
+    return isBeforePeak(Graph.Ranges[R].Definition) &&
+           !isBeforePeak(LastUsers[R]);
+  }
   ArrayRef<NodeId> followersOf(NodeId N, const Move &M) const {
     return M.Sinks ? Graph.Nodes[N].Successors : Graph.Nodes[N].Predecessors;
   }
+  unsigned heldBefore(uint32_t Position) const {
+    return Pressures[Position] - Graph.Nodes[Order[Position]].Inner;
+  }
+
+  void endRangeAt(RangeId R, NodeId User);
+  void place(ArrayRef<NodeId> Nodes, uint32_t Begin, unsigned Held);
+  bool isLiveAfterMove(const ListGraph::Range &R);
+  void findTiedNodes();
   std::optional<Move> gather(ArrayRef<NodeId> Seeds, bool Sinks);
-  Sequence orderAfter(const Move &M);
-  bool improve();
+  SmallVector<Move, 0> findMoves();
+  Window windowOf(const Move &M) const;
+  bool isRelief(ArrayRef<NodeId> Rearranged, Window W) const;
+  bool tryMove(const Move &M);
 
   const ListGraph &Graph;
   int64_t &Effort;
-  Sequence Order;
-  Profile Best;
+  /// By position.
+  SmallVector<NodeId, 0> Order;
+  SmallVector<unsigned, 0> Pressures;
+  uint32_t PeakPosition = 0;
+  /// By node: where it stands, and the registers it takes less those it frees.
+  SmallVector<uint32_t, 0> Positions;
+  SmallVector<int, 0> Growth;
+  /// The node at the peak, and those that it depends on or that depend on it.
+  SmallVector<bool, 0> IsTied;
+  /// By range. Its definition, if it has no user.
+  SmallVector<NodeId, 0> LastUsers;
   /// What belongs to the move in hand has the current stamp.
   SmallVector<uint32_t, 0> Marks, RangeMarks;
   uint32_t Stamp = 0;
@@ -74,126 +100,204 @@ private:
 
 } // namespace
 
-PeakFlattener::Profile PeakFlattener::measure(ArrayRef<NodeId> Candidate) {
-  Effort -= Graph.Nodes.size() + Graph.Ranges.size();
-  Profile Result{Sequence(Candidate.size())};
-  for (uint32_t Position = 0; Position != Candidate.size(); ++Position)
-    Result.Positions[Candidate[Position]] = Position;
-  SmallVector<int, 0> Changes(Candidate.size());
-  for (const ListGraph::Range &R : Graph.Ranges) {
-    uint32_t Start = Result.Positions[R.Definition], End = Start;
-    for (NodeId User : R.Users)
-      End = std::max(End, Result.Positions[User]);
-    Changes[Start] += R.Registers;
-    Changes[End] -= R.Registers;
+PeakFlattener::PeakFlattener(const ListGraph &Graph, int64_t &Effort)
+    : Graph(Graph), Effort(Effort), Order(Graph.Nodes.size()),
+      Pressures(Order.size()), Positions(Order.size()), Growth(Order.size()),
+      LastUsers(Graph.Ranges.size()), Marks(Order.size()),
+      RangeMarks(Graph.Ranges.size()) {
+  for (RangeId R = 0; R != Graph.Ranges.size(); ++R) {
+    LastUsers[R] = Graph.Ranges[R].Definition;
+    if (!Graph.Ranges[R].Users.empty())
+      endRangeAt(R, Graph.Ranges[R].Users.back());
   }
-  int Held = 0;
-  for (uint32_t Position = 0; Position != Candidate.size(); ++Position) {
-    unsigned Pressure = Held + Graph.Nodes[Candidate[Position]].Inner;
-    if (Pressure > Result.Peak) {
-      Result.Peak = Pressure;
-      Result.PeakPosition = Position;
-    }
-    double Square = double(Pressure) * Pressure;
-    Result.Bulk += Square * Square;
-    Held += Changes[Position];
-  }
-  return Result;
+  std::iota(Order.begin(), Order.end(), 0);
+  place(Order, 0, 0);
 }
 
-bool PeakFlattener::isLiveAtPeak(const ListGraph::Range &R,
-                                 bool AfterMove) const {
+void PeakFlattener::endRangeAt(RangeId R, NodeId User) {
+  int Registers = Graph.Ranges[R].Registers;
+  Growth[std::exchange(LastUsers[R], User)] += Registers;
+  Growth[User] -= Registers;
+}
+
+void PeakFlattener::place(ArrayRef<NodeId> Nodes, uint32_t Begin,
+                          unsigned Held) {
+  for (NodeId N : Nodes) {
+    Order[Begin] = N;
+    Pressures[Begin] = Held + Graph.Nodes[N].Inner;
+    Positions[N] = Begin++;
+    Held += Growth[N];
+  }
+  PeakPosition =
+      std::max_element(Pressures.begin(), Pressures.end()) - Pressures.begin();
+}
+
+bool PeakFlattener::isLiveAfterMove(const ListGraph::Range &R) {
   auto IsBefore = [&](NodeId N) {
-    return (Best.Positions[N] < Best.PeakPosition) !=
-           (AfterMove && isMarked(N));
+    --Effort;
+    return isBeforePeak(N) != isMarked(N);
   };
-  return IsBefore(R.Definition) && !llvm::all_of(R.Users, IsBefore);
+  return IsBefore(R.Definition) &&
+         !llvm::all_of(llvm::reverse(R.Users), IsBefore);
 }
 
-/// Nothing if the node at the peak would have to move too.
+void PeakFlattener::findTiedNodes() {
+  Effort -= Order.size() + LastUsers.size();
+  IsTied.assign(Order.size(), false);
+  IsTied[Order[PeakPosition]] = true;
+  ArrayRef<NodeId> All = Order;
+  for (NodeId N : llvm::reverse(All.take_front(PeakPosition + 1)))
+    if (IsTied[N])
+      for (NodeId Earlier : Graph.Nodes[N].Predecessors)
+        IsTied[Earlier] = true;
+  for (NodeId N : All.drop_front(PeakPosition))
+    if (IsTied[N])
+      for (NodeId Later : Graph.Nodes[N].Successors)
+        IsTied[Later] = true;
+}
+
+/// No seed that has to cross the peak may be tied to it. Nothing if too much
+/// would have to follow.
 std::optional<PeakFlattener::Move> PeakFlattener::gather(ArrayRef<NodeId> Seeds,
                                                          bool Sinks) {
+  constexpr size_t MaxNodes = 128;
   ++Stamp;
   Move M{Sinks};
   auto Include = [&](ArrayRef<NodeId> Others) {
     Effort -= Others.size();
-    for (NodeId N : Others) {
-      uint32_t Position = Best.Positions[N];
-      bool MustCross =
-          Sinks ? Position <= Best.PeakPosition : Position >= Best.PeakPosition;
-      if (MustCross && std::exchange(Marks[N], Stamp) != Stamp)
+    for (NodeId N : Others)
+      if (isBeforePeak(N) == Sinks && std::exchange(Marks[N], Stamp) != Stamp)
         M.Nodes.push_back(N);
-    }
-    return !isMarked(Order[Best.PeakPosition]);
   };
-  if (!Include(Seeds))
-    return std::nullopt;
-  for (size_t Next = 0; Next != M.Nodes.size(); ++Next)
-    if (!Include(followersOf(M.Nodes[Next], M)))
+  Include(Seeds);
+  for (size_t Next = 0; Next != M.Nodes.size(); ++Next) {
+    if (M.Nodes.size() > MaxNodes)
       return std::nullopt;
+    Include(followersOf(M.Nodes[Next], M));
+  }
 
   for (NodeId N : M.Nodes) {
-    for (uint32_t Index : Graph.Nodes[N].Ranges) {
-      const ListGraph::Range &R = Graph.Ranges[Index];
-      if (std::exchange(RangeMarks[Index], Stamp) != Stamp)
-        M.Gain +=
-            int(R.Registers) * (isLiveAtPeak(R, false) - isLiveAtPeak(R, true));
+    for (RangeId Id : Graph.Nodes[N].Ranges) {
+      const ListGraph::Range &R = Graph.Ranges[Id];
+      if (!R.Registers || std::exchange(RangeMarks[Id], Stamp) == Stamp)
+        continue;
+      M.Ranges.push_back(Id);
+      M.Gain += int(R.Registers) * (isLiveAtPeak(Id) - isLiveAfterMove(R));
     }
   }
   return M;
 }
 
-/// The nodes go as far as they can.
-PeakFlattener::Sequence PeakFlattener::orderAfter(const Move &M) {
-  ++Stamp;
-  for (NodeId N : M.Nodes)
-    Marks[N] = Stamp;
-  uint32_t Limit = M.Sinks ? Order.size() - 1 : 1;
-  for (NodeId N : M.Nodes)
-    for (NodeId Other : followersOf(N, M))
-      if (!isMarked(Other))
-        Limit = M.Sinks ? std::min(Limit, Best.Positions[Other])
-                        : std::max(Limit, Best.Positions[Other] + 1);
-  Sequence New = Order;
-  auto *Boundary = New.begin() + Limit;
-  std::stable_partition(M.Sinks ? New.begin() : Boundary,
-                        M.Sinks ? Boundary : New.end(),
-                        [&](NodeId N) { return isMarked(N) != M.Sinks; });
-  return New;
-}
-
-bool PeakFlattener::improve() {
+/// Those that do not raise the peak, the best first.
+SmallVector<PeakFlattener::Move, 0> PeakFlattener::findMoves() {
+  findTiedNodes();
   SmallVector<Move, 0> Moves;
-  for (const ListGraph::Range &R : Graph.Ranges) {
-    if (Effort < 0 || !R.Registers || !isLiveAtPeak(R, false))
+  auto Consider = [&](ArrayRef<NodeId> Seeds, bool Sinks) {
+    if (llvm::any_of(Seeds, [&](NodeId N) {
+          return IsTied[N] && isBeforePeak(N) == Sinks;
+        }))
+      return;
+    if (std::optional<Move> M = gather(Seeds, Sinks); M && M->Gain >= 0)
+      Moves.push_back(std::move(*M));
+  };
+  // The components of a vector often make the same move.
+  const ListGraph::Range *Previous = nullptr;
+  for (RangeId Id = 0; Id != Graph.Ranges.size() && Effort >= 0; ++Id) {
+    const ListGraph::Range &R = Graph.Ranges[Id];
+    if (!R.Registers || !isLiveAtPeak(Id))
       continue;
-    if (std::optional<Move> M = gather(R.Definition, /*Sinks=*/true))
-      Moves.push_back(std::move(*M));
-    if (std::optional<Move> M = gather(R.Users, /*Sinks=*/false))
-      Moves.push_back(std::move(*M));
+    if (!Previous || R.Definition != Previous->Definition)
+      Consider(R.Definition, /*Sinks=*/true);
+    if (!Previous || R.Users != Previous->Users)
+      Consider(R.Users, /*Sinks=*/false);
+    Previous = &R;
   }
   llvm::stable_sort(Moves, [](const Move &A, const Move &B) {
     return std::pair(-A.Gain, A.Nodes.size()) <
            std::pair(-B.Gain, B.Nodes.size());
   });
-  for (const Move &M : Moves) {
-    if (Effort < 0)
-      break;
-    Sequence Candidate = orderAfter(M);
-    if (Profile Result = measure(Candidate); Result.isBetterThan(Best)) {
-      Order = std::move(Candidate);
-      Best = std::move(Result);
-      return true;
+  return Moves;
+}
+
+/// The nodes, which are marked, go as far as they can.
+PeakFlattener::Window PeakFlattener::windowOf(const Move &M) const {
+  Window W = M.Sinks ? Window{PeakPosition, uint32_t(Order.size() - 1)}
+                     : Window{1, PeakPosition};
+  for (NodeId N : M.Nodes) {
+    W.Begin = std::min(W.Begin, Positions[N]);
+    W.End = M.Sinks ? W.End : std::max(W.End, Positions[N] + 1);
+    for (NodeId Other : followersOf(N, M)) {
+      if (isMarked(Other))
+        continue;
+      if (M.Sinks)
+        W.End = std::min(W.End, Positions[Other]);
+      else
+        W.Begin = std::max(W.Begin, Positions[Other] + 1);
     }
   }
+  return W;
+}
+
+/// Whether the list's peak would be lower, or else the same with less bulk.
+bool PeakFlattener::isRelief(ArrayRef<NodeId> Rearranged, Window W) const {
+  Strain Old, New;
+  unsigned Held = heldBefore(W.Begin), Peak = Pressures[PeakPosition];
+  const unsigned *Current = &Pressures[W.Begin];
+  for (NodeId N : Rearranged) {
+    Old.add(*Current++);
+    New.add(Held + Graph.Nodes[N].Inner);
+    Held += Growth[N];
+    if (New.Peak > Peak)
+      return false;
+  }
+  return New.Bulk < Old.Bulk ||
+         (New.Peak < Peak &&
+          !llvm::is_contained(ArrayRef<unsigned>(Pressures).drop_front(W.End),
+                              Peak));
+}
+
+bool PeakFlattener::tryMove(const Move &M) {
+  ++Stamp;
+  for (NodeId N : M.Nodes)
+    Marks[N] = Stamp;
+  Window W = windowOf(M);
+  auto GoesLast = [&](NodeId N) { return isMarked(N) == M.Sinks; };
+  SmallVector<NodeId, 256> Rearranged(&Order[W.Begin], &Order[W.End]);
+  std::stable_partition(Rearranged.begin(), Rearranged.end(),
+                        std::not_fn(GoesLast));
+  Effort -= Rearranged.size();
+
+  // A range that ends in the window now ends with the users that go last.
+  SmallVector<std::pair<RangeId, NodeId>, 16> OldEnds;
+  for (RangeId R : M.Ranges) {
+    if (Positions[LastUsers[R]] >= W.End || GoesLast(LastUsers[R]))
+      continue;
+    Effort -= Graph.Ranges[R].Users.size();
+    OldEnds.push_back({R, LastUsers[R]});
+    uint32_t Latest = W.Begin;
+    for (NodeId User : Graph.Ranges[R].Users) {
+      if (GoesLast(User) && Positions[User] >= Latest) {
+        Latest = Positions[User];
+        endRangeAt(R, User);
+      }
+    }
+  }
+  if (isRelief(Rearranged, W)) {
+    place(Rearranged, W.Begin, heldBefore(W.Begin));
+    return true;
+  }
+  for (auto [R, User] : OldEnds)
+    endRangeAt(R, User);
   return false;
 }
 
 bool PeakFlattener::lowerPeakBy(unsigned Excess) {
-  unsigned PeakAtStart = Best.Peak;
-  while (Best.Peak + Excess > PeakAtStart && improve()) {
+  unsigned PeakAtStart = Pressures[PeakPosition];
+  auto Helps = [&](const Move &M) { return Effort >= 0 && tryMove(M); };
+  while (Pressures[PeakPosition] + Excess > PeakAtStart &&
+         llvm::any_of(findMoves(), Helps)) {
   }
-  return Best.Peak < PeakAtStart;
+  return Pressures[PeakPosition] < PeakAtStart;
 }
 
 void PeakFlattener::apply(FunctionEditor Editor) const {
@@ -209,29 +313,30 @@ void PeakFlattener::apply(FunctionEditor Editor) const {
 static void flattenPressure(FunctionEditor &Editor, PassContext &Context) {
   const Function &F = Editor.function();
   int64_t Goal = Context.parameter("registers", 28);
-  auto Live = F.snapshot<Liveness>();
-  if (Live->maxPressure() <= Goal)
+  if (F.get<Liveness>()->maxPressure() <= Goal)
     return;
-  auto Numbers = F.snapshot<BlockNumbering>();
-  int64_t Effort = 1 << 21;
+  ListGraph Graph(F);
+  const Liveness &Live = Graph.liveness();
+  // Keeps the time linear. Few shaders would gain a register from more.
+  int64_t Effort = (1 << 16) + int64_t(F.size()) * 400;
   auto Flatten = [&](const Block &First, int64_t Pressure) {
     if (Pressure <= Goal || Effort < 0)
       return;
-    ListGraph Graph(First, *Live, *Numbers);
+    Graph.build(First);
     Effort -= Graph.Size;
     PeakFlattener Flattener(Graph, Effort);
     if (Flattener.lowerPeakBy(Pressure - Goal))
       Flattener.apply(Editor);
   };
   // Inner lists go first: what is live at their ends then stays as analysed.
-  for (const Block *B : llvm::reverse(Numbers->blocks())) {
+  for (const Block *B : llvm::reverse(Graph.numbering().blocks())) {
     if (const Construct *C = B->opens()) {
-      Flatten(C->first(), Live->pressure(*C));
+      Flatten(C->first(), Live.pressure(*C));
       if (C->isIf())
-        Flatten(C->firstOfElse(), Live->pressure(*C));
+        Flatten(C->firstOfElse(), Live.pressure(*C));
     }
   }
-  Flatten(F.entry(), Live->maxPressure());
+  Flatten(F.entry(), Live.maxPressure());
 }
 
 constinit const FunctionPass nir::PressureFlattening{

@@ -2,8 +2,6 @@
 
 #include "ListGraph.h"
 
-#include "llvm/ADT/DenseSet.h"
-
 using namespace nir;
 
 /// A load must not rise above what may guard it, nor a derivative sink below a
@@ -21,14 +19,19 @@ static unsigned registersOnDevice(Value V) {
   return IsPushed ? 0 : registersFor(V);
 }
 
-ListGraph::ListGraph(const Block &First, const Liveness &Live,
-                     const BlockNumbering &Numbers)
-    : Nodes(1), Numbers(Numbers) {
+ListGraph::ListGraph(const Function &F)
+    : Live(F.snapshot<Liveness>()), Numbers(F.snapshot<BlockNumbering>()) {}
+
+void ListGraph::build(const Block &First) {
+  Nodes.assign(1, {});
+  Ranges.clear();
+  ValueOfRange.clear();
+  Size = LastOrdered = LastBarrier = 0;
   for (const Block *B = &First;; B = &B->opens()->after()) {
     for (const Inst &I : B->body())
       addInstruction(I);
     if (!B->opens()) {
-      addEnd(*B, Live);
+      addEnd(*B);
       return;
     }
     addConstruct(*B->opens());
@@ -44,32 +47,35 @@ void ListGraph::addEdge(NodeId From) {
   Nodes.back().Predecessors.push_back(From);
 }
 
+void ListGraph::addRange(Value V, NodeId Definition) {
+  RangeOfValue[V] = Ranges.size();
+  Ranges.push_back({Definition, registersOnDevice(V)});
+  ValueOfRange.push_back(V);
+}
+
 void ListGraph::define(const Inst &I) {
   ++Size;
-  for (Value V : I.results()) {
-    RangeOfValue[V.id()] = Ranges.size();
-    Ranges.push_back({current(), registersOnDevice(V)});
-    ValueOfRange.push_back(V);
-  }
+  for (Value V : I.results())
+    addRange(V, current());
 }
 
 void ListGraph::use(Value V) {
   ++Size;
   if (V->isFloating())
     return;
-  auto [Found, IsOuter] = RangeOfValue.try_emplace(V.id(), Ranges.size());
-  if (IsOuter) {
-    Ranges.push_back({0, registersOnDevice(V)});
-    ValueOfRange.push_back(V);
+  uint32_t Index = RangeOfValue.lookup(V);
+  if (Index >= Ranges.size() || ValueOfRange[Index] != V) {
+    Index = Ranges.size();
+    addRange(V, 0);
   }
-  Range &Used = Ranges[Found->second];
+  Range &Used = Ranges[Index];
   if (Used.Definition == current() ||
       (!Used.Users.empty() && Used.Users.back() == current()))
     return;
   if (Used.Users.empty())
-    Nodes[Used.Definition].Ranges.push_back(Found->second);
+    Nodes[Used.Definition].Ranges.push_back(Index);
   Used.Users.push_back(current());
-  Nodes.back().Ranges.push_back(Found->second);
+  Nodes.back().Ranges.push_back(Index);
   addEdge(Used.Definition);
 }
 
@@ -95,30 +101,38 @@ void ListGraph::addConstruct(const Construct &C) {
   SmallVector<const Inst *, 64> Parts = {&C.opener()};
   for (const Inst &I : C.instructions())
     Parts.push_back(&I);
-  for (const Inst &Phi : C.after().phis())
-    Parts.push_back(&Phi);
+  // Values can leave a loop or a scope without a phi.
   for (const Inst *I : Parts)
-    define(*I);
+    for (Value V : I->results())
+      if (Live->isLiveAfter(V, C.last().terminator()))
+        addRange(V, current());
+  for (const Inst &Phi : C.after().phis()) {
+    Parts.push_back(&Phi);
+    define(Phi);
+  }
 
   bool IsBarrier = false;
-  llvm::SmallDenseSet<uint32_t, 32> Held;
+  unsigned NumHeld = 0;
+  ++Stamp;
   for (const Inst *I : llvm::reverse(Parts)) {
+    Size += 1 + I->numOperands();
     for (Value V : I->results())
-      Held.erase(V.id());
+      NumHeld -= std::exchange(HeldMarks[V], 0) == Stamp;
     for (Value Operand : I->operands()) {
-      use(Operand);
-      if (Numbers.contains(C, Operand) && registersOnDevice(Operand))
-        Held.insert(Operand.id());
+      if (!Numbers->contains(C, Operand))
+        use(Operand);
+      else if (registersOnDevice(Operand))
+        NumHeld += std::exchange(HeldMarks[Operand], Stamp) != Stamp;
     }
-    Nodes.back().Inner = std::max(Nodes.back().Inner, Held.size());
+    Nodes.back().Inner = std::max(Nodes.back().Inner, NumHeld);
     bool IsJump = I->is(Op::Break) || I->is(Op::Continue);
-    IsBarrier |= IsJump ? !Numbers.contains(C, I->construct().last())
+    IsBarrier |= IsJump ? !Numbers->contains(C, I->construct().last())
                         : isSchedulingBarrier(*I);
   }
   keepInOrder(IsBarrier);
 }
 
-void ListGraph::addEnd(const Block &Last, const Liveness &Live) {
+void ListGraph::addEnd(const Block &Last) {
   const Inst &End = Last.terminator();
   Nodes.push_back({&End});
   keepInOrder(/*IsBarrier=*/true);
@@ -128,6 +142,6 @@ void ListGraph::addEnd(const Block &Last, const Liveness &Live) {
     for (const Inst &Phi : Successor->phis())
       use(Phi.incoming(Last));
   for (Value V : ValueOfRange)
-    if (Live.isLiveAfter(V, End))
+    if (Live->isLiveAfter(V, End))
       use(V);
 }

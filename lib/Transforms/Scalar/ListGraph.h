@@ -8,8 +8,6 @@
 #include "nir/Analysis/Liveness.h"
 #include "nir/Analysis/Numbering.h"
 
-#include "llvm/ADT/DenseMap.h"
-
 namespace nir {
 
 class ListGraph {
@@ -34,8 +32,13 @@ public:
     SmallVector<NodeId, 2> Users = {};
   };
 
-  ListGraph(const Block &First, const Liveness &Live,
-            const BlockNumbering &Numbers);
+  explicit ListGraph(const Function &F);
+
+  /// Makes this the graph of the list that starts there. Since the constructor
+  /// ran, code may have moved only within other lists that are not around it.
+  void build(const Block &First);
+  const Liveness &liveness() const { return *Live; }
+  const BlockNumbering &numbering() const { return *Numbers; }
 
   SmallVector<Node, 0> Nodes;
   SmallVector<Range, 0> Ranges;
@@ -45,16 +48,22 @@ public:
 private:
   NodeId current() const { return Nodes.size() - 1; }
   void addEdge(NodeId From);
+  void addRange(Value V, NodeId Definition);
   void define(const Inst &I);
   void use(Value V);
   void keepInOrder(bool IsBarrier);
   void addInstruction(const Inst &I);
   void addConstruct(const Construct &C);
-  void addEnd(const Block &Last, const Liveness &Live);
+  void addEnd(const Block &Last);
 
-  const BlockNumbering &Numbers;
+  std::shared_ptr<const Liveness> Live;
+  std::shared_ptr<const BlockNumbering> Numbers;
   SmallVector<Value, 0> ValueOfRange;
-  llvm::DenseMap<uint32_t, uint32_t> RangeOfValue;
+  /// Stale unless `ValueOfRange` agrees.
+  IdMap<uint32_t> RangeOfValue;
+  /// The construct being added holds the values that have the current stamp.
+  IdMap<uint32_t> HeldMarks;
+  uint32_t Stamp = 0;
   NodeId LastOrdered = 0;
   NodeId LastBarrier = 0;
 };
