@@ -73,7 +73,11 @@ static bool readsPartOfInput(const Inst &I) {
 static void lowerIndirectInputs(ShaderEditor &Editor) {
   const Shader &S = Editor.shader();
   const Function &F = S.entryPoint();
-  if (F.count(Op::Call) || !F.count(Op::DerefArray))
+  auto IsCompositeInput = [](const Variable *Var) {
+    return Var->VarMode == Mode::Input && !Var->Ty->isScalar();
+  };
+  if (F.count(Op::Call) || !F.count(Op::DerefArray) ||
+      llvm::none_of(S.variables(), IsCompositeInput))
     return;
   Builder B(Editor.entryPoint());
   forEachInst(F, [&](const Inst &I) {
@@ -122,7 +126,11 @@ static void selectUniforms(FunctionEditor &Editor, PassContext &Context) {
   // Each choice costs a selection for each word, and a load as much as 64.
   constexpr uint32_t MaxChoices = 4;
   const Function &F = Editor.function();
-  if (!F.count(Op::DerefArray))
+  auto IsUniformBuffer = [](const Variable *Var) {
+    return Var->VarMode == Mode::Ubo;
+  };
+  if (!F.count(Op::DerefArray) ||
+      llvm::none_of(F.shader().variables(), IsUniformBuffer))
     return;
   SmallVector<const Inst *, 8> Loads;
   int64_t FreeWords = Context.parameter("words", 96);

@@ -4,7 +4,7 @@
 #include "Formula.h"
 #include "Passes.h"
 #include "nir/Analysis/Uniformity.h"
-#include "nir/IR/Walk.h"
+#include "nir/IR/Builder.h"
 
 namespace nir::valhall {
 namespace {
@@ -245,9 +245,15 @@ void lowerALU(FunctionEditor &Editor, PassContext &Context) {
 
   Builder B(Editor);
   Formula F(B);
-  forEachInst(Fn, [&](const Inst &I) {
+  uint32_t Left = 0;
+  for (unsigned O = 0; O != NumALUOps; ++O)
+    Left += ExpansionOfOp[O] != Expansion::Never ? Fn.count(Op(O)) : 0;
+  for (const Inst &I : Fn.instructions()) {
+    if (!Left)
+      break;
+    Left -= ExpansionOfOp[unsigned(I.op())] != Expansion::Never;
     if (!needsExpansion(I) || (KeepsDivisions && isDivision(I.op())))
-      return;
+      continue;
     B.standIn(I);
     if (isDivision(I.op()))
       Editor.replace(
@@ -256,7 +262,7 @@ void lowerALU(FunctionEditor &Editor, PassContext &Context) {
     else
       Editor.replace(I, I.op() < Op::FLt ? lowerFloatOp(F, I)
                                          : lowerIntegerOp(F, I));
-  });
+  }
 }
 
 } // namespace

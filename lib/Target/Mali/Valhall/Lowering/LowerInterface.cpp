@@ -243,15 +243,26 @@ void lowerInterface(ShaderEditor &Owner, PassContext &Context) {
 
   InterfaceRewriter Rewriter(Owner, *Varyings);
   SmallVector<const Inst *, 2> PositionStores;
-  forEachInst(S.entryPoint(), [&](const Inst &I) {
-    if (I.is(Op::LoadDeref))
-      Rewriter.rewriteLoad(I);
-    else if (isPositionStore(I))
-      PositionStores.push_back(&I);
+  const Function &F = S.entryPoint();
+  const bool WantsLoads = llvm::any_of(S.variables(), [](const Variable *Var) {
+    return Var->VarMode == Mode::Input && Var->isBuiltIn();
   });
+  const bool WantsStores = S.stage() < Stage::Fragment;
+  uint32_t Left = WantsLoads * F.count(Op::LoadDeref) +
+                  WantsStores * F.count(Op::StoreDeref);
+  for (const Inst *I = &F.entry().front(); I && Left; I = I->next()) {
+    if (I->is(Op::LoadDeref) && WantsLoads) {
+      --Left;
+      Rewriter.rewriteLoad(*I);
+    } else if (I->is(Op::StoreDeref) && WantsStores) {
+      --Left;
+      if (isPositionStore(*I))
+        PositionStores.push_back(I);
+    }
+  }
   for (const Inst *Store : PositionStores)
     Rewriter.rewritePositionStore(*Store);
-  if (S.entryPoint().count(Op::IsHelper))
+  if (F.count(Op::IsHelper))
     Rewriter.trackDemotion();
 }
 
