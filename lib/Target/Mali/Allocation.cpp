@@ -56,10 +56,40 @@ void mali::checkStackReach(const MachineFunction &F, uint32_t PrivateBytes,
                            Twine(F.target().StackReach)));
 }
 
+/// The values that live through all the blocks with too high a pressure, and
+/// the loops around them, without being read there.
+static unsigned countIdleValues(const MachineFunction &F, const Liveness &Live,
+                                const LoopNest &Loops,
+                                ArrayRef<unsigned> Pressure, unsigned Limit) {
+  BlockId First = NoBlock, Last = 0;
+  for (BlockId B = 0; B != F.numBlocks(); ++B)
+    if (Pressure[B] > Limit) {
+      First = std::min(First, B);
+      Last = B;
+    }
+  for (BlockId Loop = Loops.loopOf(First); Loop != NoBlock;
+       Loop = Loops.parent(Loop))
+    First = Loop;
+  for (BlockId Loop = Loops.loopOf(Last); Loop != NoBlock;
+       Loop = Loops.parent(Loop))
+    Last = Loops.lastBlock(Loop);
+
+  SmallVector<bool, 1024> IsRead(F.numValues());
+  for (const MachineBlock &B : F.blocks().slice(First, Last + 1 - First))
+    for (const MachineInstr &I : B)
+      for (const Operand &Source : I.sources())
+        if (Source.isValue())
+          IsRead[Source.id()] = true;
+  return llvm::count_if(Live.liveIn(First), [&](ValueId V) {
+    return !IsRead[V] && !isCheapToRecompute(*F.definition(V));
+  });
+}
+
 /// Whether to spill down to `Limit` rather than lose half the threads.
 /// Recomputing constants is always worth it. The words too many are stored
-/// once and loaded after each peak, which is worth it if the memory unit has
-/// time for that, or it slows the program only a little.
+/// once and loaded after each peak or, if idle, after the last, which is worth
+/// it if the memory unit has time for that, or it slows the program only a
+/// little.
 static bool isWorthSqueezing(const MachineFunction &F, const Liveness &Live,
                              unsigned Limit) {
   constexpr double WordsPerAccess = 3, AcceptedSlowdown = 1.25;
@@ -74,6 +104,9 @@ static bool isWorthSqueezing(const MachineFunction &F, const Liveness &Live,
     return false;
 
   auto Loops = F.snapshot<LoopNest>();
+  const unsigned Idle =
+      std::min(Peak - Limit, countIdleValues(F, Live, *Loops, Pressure, Limit));
+  Limit += Idle;
   std::vector<uint32_t> Times;
   double Stored = 0, Loaded = 0;
   for (BlockId B = 0; B != F.numBlocks(); ++B) {
@@ -85,7 +118,7 @@ static bool isWorthSqueezing(const MachineFunction &F, const Liveness &Live,
     }
   }
   MachineWork Work = F.target().estimateWork(F, Times);
-  return Work.Memory + (Stored + Loaded) / WordsPerAccess <=
+  return Work.Memory + (2 * Idle + Stored + Loaded) / WordsPerAccess <=
          Work.Busiest * AcceptedSlowdown;
 }
 

@@ -18,13 +18,17 @@ class MessageHoister {
 public:
   MessageHoister(MachineEditor &Editor, const Liveness &Live, unsigned Limit)
       : Editor(Editor), F(Editor.function()), Live(Live), Limit(Limit),
-        Demand(F.numInstrIds()), WantedBy(F.numInstrIds()) {}
+        Demand(F.numInstrIds()), Overtaken(F.numInstrIds()),
+        WantedBy(F.numInstrIds()) {}
 
   void run(const MachineBlock &B);
 
 private:
   /// Enough instructions to cover a message's latency.
   static constexpr unsigned MaxDistance = 32;
+  /// The results that may move past one instruction: a full load in each of
+  /// three scoreboard slots. More would share a wait.
+  static constexpr unsigned MaxInFlight = 12;
   /// The message and its arithmetic.
   static constexpr unsigned MaxGroup = 4;
 
@@ -38,6 +42,8 @@ private:
   const unsigned Limit;
   /// By instruction: no fewer registers than it needs, up to `UINT8_MAX`.
   SmallVector<uint8_t, 1024> Demand;
+  /// By instruction: the results that have moved past it.
+  SmallVector<uint8_t, 1024> Overtaken;
   /// By instruction: the latest group that reads its results.
   SmallVector<uint32_t, 512> WantedBy;
 };
@@ -80,7 +86,7 @@ void MessageHoister::hoist(const MachineInstr &Load) {
       continue;
     }
     unsigned Needed = Demand[I->id()] + Results;
-    if (Needed > Budget ||
+    if (Needed > Budget || Overtaken[I->id()] + Results > MaxInFlight ||
         (hasHiddenDependences(*I) && mustKeepOrder(F.target(), *I, Load)) ||
         (Needed + Load.operands().size() > Limit &&
          Needed + registerOverhead(F.target(), Load, {}) - Load.dests().size() >
@@ -97,8 +103,10 @@ void MessageHoister::hoist(const MachineInstr &Load) {
   if (!Top)
     return;
 
-  for (I = Top; I != &Load; I = I->next())
+  for (I = Top; I != &Load; I = I->next()) {
     Demand[I->id()] = std::min<unsigned>(Demand[I->id()] + Added, UINT8_MAX);
+    Overtaken[I->id()] += Added;
+  }
   while (Moving--) {
     Editor.move(*Group[Moving], InsertPoint::before(*Top));
     Demand[Group[Moving]->id()] = Peak;

@@ -63,7 +63,12 @@ void LiveRanges::Builder::resume(RangeId Id) {
 }
 
 void LiveRanges::Builder::addLink(RangeId From, Link To) {
-  To.Next = std::exchange(Result.Ranges[From].FirstLink, Result.Links.size());
+  const uint32_t Index = Result.Links.size();
+  uint32_t &Last = Result.Ranges[From].LastLink;
+  To.Next =
+      Last == None ? Index : std::exchange(Result.Links[Last].Next, Index);
+  if (Last == None || To.IsToRun)
+    Last = Index;
   Result.Links.push_back(To);
 }
 

@@ -33,7 +33,8 @@ public:
   struct Range {
     uint32_t FirstSegment;
     uint32_t LastSegment;
-    uint32_t FirstLink = None;
+    /// The links form a ring.
+    uint32_t LastLink = None;
     /// Its place in the run of results that it belongs to.
     uint8_t ResultIndex = 0;
     uint8_t NumResults = 1;
@@ -41,7 +42,7 @@ public:
     bool WantsEven = false;
 
     bool isUnconstrained() const {
-      return FirstLink == None && NumResults == 1 && FixedReg == NoRegister &&
+      return LastLink == None && NumResults == 1 && FixedReg == NoRegister &&
              !WantsEven;
     }
   };
@@ -102,11 +103,18 @@ public:
   /// Whether two segments, or any that follow them, share a slot.
   bool overlap(uint32_t A, uint32_t B) const;
 
-  /// Visits the latest link first.
+  /// Visits the links to ranges, latest first, so that a back edge comes before
+  /// the way into its loop; then those to runs, in order.
   template <typename Visitor>
   void forEachLink(RangeId Id, Visitor Visit) const {
-    for (uint32_t At = Ranges[Id].FirstLink; At != None; At = Links[At].Next)
+    const uint32_t Last = Ranges[Id].LastLink;
+    if (Last == None)
+      return;
+    uint32_t At = Last;
+    do {
+      At = Links[At].Next;
       Visit(Links[At]);
+    } while (At != Last);
   }
 
   ArrayRef<Run> runs() const { return Runs; }

@@ -4,10 +4,13 @@
 // something needs its result, and any other runs as soon as it can. Two orders
 // are made that way: one follows the original, which is usually good in the
 // large, and one works depth first from the block's results. The lowest peak of
-// the three wins.
+// the three wins. If some block is still too full, instructions are then
+// repeated and delayed across blocks.
 
 #include "Dependences.h"
+#include "Recomputation.h"
 #include "RegisterDemand.h"
+#include "Sinking.h"
 #include "nir/Target/Mali/Passes.h"
 #include "nir/Target/Mali/RegisterMasks.h"
 
@@ -20,7 +23,12 @@ class PressureScheduler {
 public:
   PressureScheduler(MachineEditor &Editor, const Liveness &Live)
       : Editor(Editor), F(Editor.function()), Live(Live),
-        Values(F.numValues()) {}
+        Values(F.numValues()) {
+    Nodes.reserve(F.numInstrIds());
+    Order.reserve(F.numInstrIds());
+    Edges.reserve(2 * F.numInstrIds());
+    Reads.reserve(2 * F.numInstrIds());
+  }
 
   /// Tries orders until one fits `Goal`, and returns the pressure of the best.
   unsigned run(const MachineBlock &B, unsigned Goal);
@@ -36,13 +44,16 @@ private:
 
   struct Node {
     const MachineInstr *Instr;
-    /// Its predecessors are `Edges` from here to the next node's.
+    /// Among `Edges` and `Reads`.
     uint32_t FirstPredecessor;
+    uint32_t FirstRead;
+    uint32_t NumPredecessors = 0;
     uint32_t FirstSuccessor = None;
     /// The number of its predecessors that have yet to run.
     uint32_t Waiting = 0;
     /// The registers that it would take to compute, were the graph a tree.
     uint32_t Need = 0;
+    uint8_t NumReads = 0;
     uint8_t UsedResults = 0;
     bool Done = false;
   };
@@ -65,7 +76,9 @@ private:
       Values[V] = {Block};
     return Values[V];
   }
-  template <typename Visitor> void forEachValueRead(NodeId N, Visitor Visit);
+  ArrayRef<ValueState *> valuesRead(const Node &N) const {
+    return {Reads.data() + N.FirstRead, N.NumReads};
+  }
 
   void addEdge(NodeId From);
   void addOrderEdges(const MachineInstr &I);
@@ -86,33 +99,24 @@ private:
   BlockId Block = NoBlock;
   std::vector<Node> Nodes;
   std::vector<Edge> Edges;
+  /// The different values that each node reads.
+  std::vector<ValueState *> Reads;
   /// The latest instruction that everything with hidden dependences follows,
   /// those since that the next such one follows, and those since that access
   /// mutable memory.
   NodeId LastOrdered = None;
-  std::vector<NodeId> SinceOrdered, Accesses;
+  SmallVector<NodeId, 64> SinceOrdered, Accesses;
   NodeId LastOverflow = None;
 
-  std::vector<NodeId> Order, Candidates;
-  std::vector<std::pair<NodeId, uint32_t>> Stack;
+  std::vector<NodeId> Order;
+  SmallVector<NodeId, 64> Candidates;
+  SmallVector<std::pair<NodeId, uint32_t>, 64> Stack;
   unsigned HeldAtStart = 0;
   unsigned Held = 0;
   unsigned Peak = 0;
 };
 
 } // namespace
-
-/// Visits each value once.
-template <typename Visitor>
-void PressureScheduler::forEachValueRead(NodeId N, Visitor Visit) {
-  ArrayRef<Operand> Sources = Nodes[N].Instr->sources();
-  for (const Operand &Source : Sources)
-    if (Source.isValue() &&
-        std::none_of(Sources.begin(), &Source, [&](const Operand &Earlier) {
-          return Earlier.sameWord(Source);
-        }))
-      Visit(state(Source.id()));
-}
 
 void PressureScheduler::addEdge(NodeId From) {
   if (From == None)
@@ -155,6 +159,7 @@ void PressureScheduler::buildGraph(const MachineBlock &B) {
   Block = B.id();
   Nodes.clear();
   Edges.clear();
+  Reads.clear();
   SinceOrdered.clear();
   Accesses.clear();
   LastOrdered = LastOverflow = None;
@@ -172,10 +177,14 @@ void PressureScheduler::buildGraph(const MachineBlock &B) {
       continue;
     }
     const NodeId Own = Nodes.size();
-    Nodes.push_back({&I, uint32_t(Edges.size())});
+    Nodes.push_back({&I, uint32_t(Edges.size()), uint32_t(Reads.size())});
     Nodes.back().UsedResults = Used;
-    forEachValueRead(Own,
-                     [&](ValueState &Value) { addEdge(Value.Definition); });
+    for (const Operand &Source : I.sources())
+      if (Source.isValue() && !repeatsEarlier(I.sources(), Source)) {
+        Reads.push_back(&state(Source.id()));
+        addEdge(Reads.back()->Definition);
+        ++Nodes.back().NumReads;
+      }
     if (hasHiddenDependences(I))
       addOrderEdges(I);
     rankPredecessors();
@@ -188,10 +197,9 @@ void PressureScheduler::buildGraph(const MachineBlock &B) {
 /// those of its sources that have yet to be computed.
 int PressureScheduler::growth(NodeId N) {
   int Growth = Nodes[N].UsedResults;
-  forEachValueRead(N, [&](const ValueState &Value) {
-    Growth -= Value.Readers == 1 && !Value.LiveOut &&
-              (Value.Definition == None || Nodes[Value.Definition].Done);
-  });
+  for (const ValueState *Value : valuesRead(Nodes[N]))
+    Growth -= Value->Readers == 1 && !Value->LiveOut &&
+              (Value->Definition == None || Nodes[Value->Definition].Done);
   return Growth;
 }
 
@@ -221,12 +229,15 @@ void PressureScheduler::emit(NodeId First) {
       continue;
     Current.Done = true;
     Order.push_back(N);
-    forEachValueRead(N, [&](ValueState &Value) {
-      Value.ReaderIds ^= N;
-      if (--Value.Readers == 1 && !Value.LiveOut)
-        Candidates.push_back(Value.ReaderIds);
-      Held -= !Value.Readers && !Value.LiveOut;
-    });
+    for (ValueState *Value : valuesRead(Current)) {
+      Value->ReaderIds ^= N;
+      if (--Value->Readers > 1 || Value->LiveOut)
+        continue;
+      if (!Value->Readers)
+        --Held;
+      else if (!Nodes[Value->ReaderIds].Waiting)
+        Candidates.push_back(Value->ReaderIds);
+    }
     notePeak(*Current.Instr);
     Held += Current.UsedResults;
     for (uint32_t At = Current.FirstSuccessor; At != None;
@@ -255,10 +266,13 @@ void PressureScheduler::emitWithAncestors(NodeId Root) {
 void PressureScheduler::rankPredecessors() {
   Node &Own = Nodes.back();
   auto First = Edges.begin() + Own.FirstPredecessor;
-  std::sort(First, Edges.end(), [&](const Edge &A, const Edge &B) {
+  Own.NumPredecessors = Edges.end() - First;
+  auto IsHungrier = [&](const Edge &A, const Edge &B) {
     return std::pair(Nodes[A.From].Need, B.From) >
            std::pair(Nodes[B.From].Need, A.From);
-  });
+  };
+  if (!std::is_sorted(First, Edges.end(), IsHungrier))
+    std::sort(First, Edges.end(), IsHungrier);
   Own.Need = Own.UsedResults;
   for (auto E = First; E != Edges.end(); ++E) {
     Own.Need = std::max<uint32_t>(Own.Need, Nodes[E->From].Need +
@@ -274,13 +288,11 @@ void PressureScheduler::schedule(Strategy How) {
   Peak = Held = HeldAtStart;
   for (NodeId N = 0; N != Nodes.size(); ++N) {
     Nodes[N].Done = false;
-    Nodes[N].Waiting =
-        (N + 1 == Nodes.size() ? Edges.size() : Nodes[N + 1].FirstPredecessor) -
-        Nodes[N].FirstPredecessor;
-    forEachValueRead(N, [&](ValueState &Value) {
-      ++Value.Readers;
-      Value.ReaderIds ^= N;
-    });
+    Nodes[N].Waiting = Nodes[N].NumPredecessors;
+    for (ValueState *Value : valuesRead(Nodes[N])) {
+      ++Value->Readers;
+      Value->ReaderIds ^= N;
+    }
   }
   for (NodeId N = 0; N != Nodes.size(); ++N)
     if (!Nodes[N].Done && (How == Strategy::InOrder || !Nodes[N].Waiting) &&
@@ -319,25 +331,45 @@ static void scheduleForPressure(MachineEditor &Editor, PassContext &Context) {
   unsigned Goal = countOf(
       F.properties().Registers ? All : All & F.target().FullOccupancyRegisters);
   auto Live = F.snapshot<Liveness>();
-  if (Live->pressure() <= Goal)
+  if (Live->pressure() <= Goal) {
+    // Aligned runs need fewer copies in a large file that is not nearly full.
+    constexpr unsigned Comfortable = 40;
+    if (Live->pressure() > Comfortable)
+      sinkInstructions(Editor);
     return;
+  }
 
+  SmallVector<unsigned, 32> Pressure;
   SmallVector<BlockId, 32> Crowded;
-  for (const MachineBlock &B : F.blocks())
-    if (Live->pressure(B.id()) > Goal)
+  for (const MachineBlock &B : F.blocks()) {
+    Pressure.push_back(Live->pressure(B.id()));
+    if (Pressure.back() > Goal)
       Crowded.push_back(B.id());
-  llvm::stable_sort(Crowded, [&](BlockId A, BlockId B) {
-    return Live->pressure(A) > Live->pressure(B);
+  }
+  llvm::sort(Crowded, [&](BlockId A, BlockId B) {
+    return std::pair(Pressure[B], A) < std::pair(Pressure[A], B);
   });
   // Once a block rules out the smaller file, the rest need only fit the larger.
   PressureScheduler Scheduler(Editor, *Live);
-  for (BlockId B : Crowded)
-    if (Live->pressure(B) > Goal &&
-        Scheduler.run(F.block(B), Goal) > Goal + MaxSqueezedWords)
-      Goal = countOf(All);
+  unsigned Attainable = Goal, Peak = 0;
+  for (BlockId B : Crowded) {
+    if (Pressure[B] > Attainable)
+      Pressure[B] = Scheduler.run(F.block(B), Attainable);
+    if (Pressure[B] > Goal + MaxSqueezedWords)
+      Attainable = countOf(All);
+    Peak = std::max(Peak, Pressure[B]);
+  }
+  if (Peak <= Goal)
+    return;
+  if (Peak > countOf(All))
+    recomputeAcrossPeaks(Editor, Pressure, countOf(All), Peak - 1);
+  else
+    recomputeAcrossPeaks(Editor, Pressure, Goal,
+                         std::min(Peak - 1, Goal + MaxSqueezedWords / 2));
+  sinkInstructions(Editor);
 }
 
 constinit const MachinePass mali::PressureScheduling{
-    {"reduce-pressure", "Reorder blocks that need too many registers",
+    {"reduce-pressure", "Reorder code that needs too many registers",
      "max-regs"},
     scheduleForPressure};

@@ -27,6 +27,14 @@ inline bool needsOwnCopy(const MachineInstr &I, const Operand &Source) {
   return Source.is(Operand::Fixed | Operand::Tied) || I.has(Clobbers);
 }
 
+/// Whether an element of `Sources` names a word that an earlier one does.
+inline bool repeatsEarlier(ArrayRef<Operand> Sources, const Operand &Source) {
+  for (const Operand *Earlier = Sources.begin(); Earlier != &Source; ++Earlier)
+    if (Earlier->sameWord(Source))
+      return true;
+  return false;
+}
+
 struct SourceRun {
   unsigned First = 0;
   unsigned Length = 0;

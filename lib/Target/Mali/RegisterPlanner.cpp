@@ -1,6 +1,6 @@
-// Fixed operands and very long ranges are booked first, and then the other
-// groups from the last to the first: results begin together but end one by one,
-// so that an earlier run can tuck its short-lived words in before a later one.
+// Fixed operands are booked first, and then the other groups from the last to
+// the first: results begin together but end one by one, so that an earlier run
+// can tuck its short-lived words in before a later one.
 
 #include "RegisterPlanner.h"
 
@@ -10,11 +10,9 @@ using namespace nir;
 using namespace nir::mali;
 
 /// With this many registers to spare, any choice is good enough.
-static constexpr unsigned AmpleRegisters = 6;
+static constexpr unsigned AmpleRegisters = 8;
 /// The slots that count as the near future.
-static constexpr unsigned PlanningHorizon = 16;
-/// No register would be vacant for this many slots once the rest is booked.
-static constexpr uint32_t VeryLongRange = 1024;
+static constexpr unsigned PlanningHorizon = 32;
 
 RegisterPlanner::RegisterPlanner(const MachineFunction &F, const Liveness &Live)
     : Live(Live), Allowed(F.properties().Registers),
@@ -30,21 +28,15 @@ RegisterPlanner::RegisterPlanner(const MachineFunction &F, const Liveness &Live)
 
 void RegisterPlanner::bookGroups() {
   SmallVector<GroupId, 8> Unbooked;
-  auto BookRanges = [&](uint32_t MinLength) {
-    for (RangeId Id = Ranges.size(); Id--;) {
-      const LiveRanges::Range &R = Ranges[Id];
-      if (R.isUnconstrained() || Groups.groupOf(Id) != NoGroup ||
-          Ranges.endOf(Id) - Ranges.startOf(Id) < MinLength)
-        continue;
-      GroupId G =
-          Groups.form(Id - R.ResultIndex, runStarts(Allowed, R.NumResults));
-      if (!Table.tryToBook(G))
-        Unbooked.push_back(G);
-    }
-  };
-  if (IsCrowded && Ranges.numSlots() > VeryLongRange)
-    BookRanges(VeryLongRange);
-  BookRanges(0);
+  for (RangeId Id = Ranges.size(); Id--;) {
+    const LiveRanges::Range &R = Ranges[Id];
+    if (R.isUnconstrained() || Groups.groupOf(Id) != NoGroup)
+      continue;
+    GroupId G =
+        Groups.form(Id - R.ResultIndex, runStarts(Allowed, R.NumResults));
+    if (!Table.tryToBook(G))
+      Unbooked.push_back(G);
+  }
   for (GroupId G : Unbooked)
     Groups.dissolve(G);
 }
@@ -125,6 +117,9 @@ unsigned RegisterPlanner::bestGap(ValueId V, RegisterMask Free,
   const RangeId Id = Current[V];
   if (Ranges[Id].WantsEven)
     Free = preferring(Free, EvenRegisters);
+  if (RegisterMask Idle = Free & ~Table.everBooked() & ~Useful;
+      Idle && !IsCrowded)
+    return highest(Idle);
   Free = preferring(longestVacant(Id, Free), ~Useful);
   if (!IsCrowded)
     return highest(Free);
@@ -188,7 +183,7 @@ unsigned RegisterPlanner::advise(ValueId V, RegisterMask Starts,
 RegisterMask RegisterPlanner::reserved() const {
   RegisterMask Result = 0;
   for (RegisterMask Booked :
-       Table.slots().drop_front(Now).take_front(PlanningHorizon))
+       Table.slots().drop_front(Now).take_front(PlanningHorizon / 4))
     Result |= Booked;
   return Result;
 }

@@ -1,5 +1,6 @@
 #include "SpillArea.h"
 
+#include "Dominance.h"
 #include "nir/Target/Mali/RegisterMasks.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -49,33 +50,19 @@ void SpillArea::noteEviction(uint32_t Handle, CodePoint Evicted) {
   S.LastEviction = std::max(S.LastEviction, Evicted.Block);
 }
 
-/// For each block, the first later one that can be reached around it.
-static std::vector<BlockId> findDominatedStretches(const MachineFunction &F) {
-  std::vector<BlockId> End(F.numBlocks());
-  for (BlockId B = F.numBlocks(); B--;) {
-    BlockId Next = B + 1;
-    while (Next != F.numBlocks() &&
-           llvm::all_of(F.block(Next).predecessors(),
-                        [&](BlockId From) { return From >= B; }))
-      Next = End[Next];
-    End[B] = Next;
-  }
-  return End;
-}
-
 /// A value that a loop computes, but that is evicted only after it, is stored
 /// after it too: in a block that dominates every eviction.
 void SpillArea::sinkStoresOutOfLoops() {
-  std::vector<BlockId> StretchEnd;
+  if (!Loops.numLoops())
+    return;
+  const BlockDominators Dominators(F);
   for (Store &S : Stores)
     for (BlockId Loop = Loops.loopOf(S.Earliest.Block);
          Loop != NoBlock && Loops.lastBlock(Loop) < S.FirstEviction.Block;
          Loop = Loops.parent(Loop)) {
-      if (StretchEnd.empty())
-        StretchEnd = findDominatedStretches(F);
       BlockId Exit = Loops.lastBlock(Loop) + 1;
-      while (StretchEnd[Exit] <= S.LastEviction)
-        Exit = StretchEnd[Exit];
+      while (!Dominators.dominatesAllUpTo(Exit, S.LastEviction))
+        Exit = Dominators.endOfStretch(Exit);
       if (Exit <= S.FirstEviction.Block && !Loops.isHeader(Exit)) {
         S.Earliest = {Exit, 0};
         S.After = nullptr;

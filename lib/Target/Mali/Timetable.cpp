@@ -69,6 +69,7 @@ void Timetable::book(GroupId G, unsigned Base) {
   uint32_t Size = 0;
   for (const GroupMember &Member : Groups.membersOf(G)) {
     const RegisterMask Reg = registerMask(Base + Member.Offset);
+    EverBooked |= Reg;
     Ranges.forEachSlot(Member.FirstSegment,
                        [&, Mask = Booked.data()](size_t Slot) {
                          Mask[Slot] |= Reg;
@@ -168,7 +169,7 @@ bool Timetable::bookIfVacant(GroupId G) {
 }
 
 bool Timetable::bookByForce(GroupId First) {
-  constexpr unsigned MaxSteps = 16;
+  constexpr unsigned MaxSteps = 12;
   SmallVector<std::pair<GroupId, uint8_t>, 64> OldBases;
   SmallVector<GroupId, 16> Waiting{First};
   for (unsigned Steps = 0; !Waiting.empty();) {

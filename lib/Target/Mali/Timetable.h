@@ -19,6 +19,8 @@ public:
         Booked(Ranges.numSlots()), Pinned(Ranges.numSlots()) {}
 
   ArrayRef<RegisterMask> slots() const { return Booked; }
+  /// The registers that have ever been booked.
+  RegisterMask everBooked() const { return EverBooked; }
   /// `NoRegister` if the group is not booked.
   unsigned baseOf(GroupId G) const {
     return G < Bookings.size() ? Bookings[G].Base : NoRegister;
@@ -36,6 +38,7 @@ public:
   void pin(uint32_t Slot, RegisterMask Registers) {
     Booked[Slot] |= Registers;
     Pinned[Slot] |= Registers;
+    EverBooked |= Registers;
   }
   void pinDuring(uint32_t Segment, unsigned Reg);
   void book(GroupId G, unsigned Base);
@@ -71,6 +74,7 @@ private:
   const bool IsCrowded;
   /// By slot: all that is booked, and the part that cannot make way.
   SmallVector<RegisterMask, 256> Booked, Pinned;
+  RegisterMask EverBooked = 0;
   SmallVector<Booking, 64> Bookings;
   /// For every `Stride`th slot and each register: the segment that was booked
   /// there last. Empty until some group needs force.

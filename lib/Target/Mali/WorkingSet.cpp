@@ -366,8 +366,8 @@ void WorkingSet::walk(const MachineInstr *First) {
   }
   // The allocator cannot find aligned places in a full file without copies. A
   // block with this many loads hardly notices a few more accesses.
-  constexpr unsigned ManyRuns = 32, RoomyFile = 32;
-  Slack = NumRuns >= ManyRuns && Limit >= RoomyFile ? 2 : 0;
+  constexpr unsigned ManyRuns = 16, SmallFile = 32;
+  Slack = NumRuns >= ManyRuns && Limit > SmallFile ? 2 : 0;
   for (const MachineInstr *I = First; I; I = I->next())
     step(*I);
   Slack = 0;

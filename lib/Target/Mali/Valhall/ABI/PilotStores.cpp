@@ -61,6 +61,7 @@ private:
   using SlotList = SmallVector<uint8_t, 64>;
 
   const ResultOrigin *anchorOf(unsigned Slot) const;
+  const ResultOrigin *strayOf(unsigned Slot) const;
   bool isFull(unsigned Slot) const {
     return !llvm::is_contained(Slots[Slot], NoResult);
   }
@@ -85,6 +86,16 @@ const ResultOrigin *StoreLayout::anchorOf(unsigned Slot) const {
          Origins[Own].Sibling == Other))
       return &Origins[Own];
   }
+  return nullptr;
+}
+
+/// A word of a row that must be copied into a slot, or null.
+const ResultOrigin *StoreLayout::strayOf(unsigned Slot) const {
+  const ResultOrigin *Anchor = anchorOf(Slot);
+  for (ResultId Result : Slots[Slot])
+    if (const ResultOrigin &Origin = Origins[Result];
+        Origin.isInRow() && (!Anchor || Anchor->Row != Origin.Row))
+      return &Origin;
   return nullptr;
 }
 
@@ -140,6 +151,17 @@ void StoreLayout::joinLists(SlotList &Leaders, SlotList &Followers) {
 PilotLayout StoreLayout::run() {
   SlotList Rest, Leaders, Followers, Either, Alone;
   joinRows(Rest);
+  // Slots that are ready together go together. A store may spread over the
+  // upper words of a row, if those have gone first.
+  auto Rank = [&](unsigned Slot) {
+    const ResultOrigin *Stray = strayOf(Slot);
+    uint32_t Made =
+        std::max(Origins[Slots[Slot][0]].Made, Origins[Slots[Slot][1]].Made);
+    return std::tuple(Made, Stray ? Stray->Row : 0,
+                      Stray ? Stray->Lane ^ 2 : 0);
+  };
+  llvm::stable_sort(Rest,
+                    [&](unsigned A, unsigned B) { return Rank(A) < Rank(B); });
   for (unsigned Slot : llvm::reverse(Rest)) {
     const ResultOrigin *Anchor = anchorOf(Slot);
     bool IsHalf = Anchor && Anchor->HasTwoPairs;

@@ -142,13 +142,14 @@ UniformSlots::WordId UniformSlots::partnerFor(WordId Word,
   auto MadeAt = [&](WordId Other) { return Origins[resultOf(Other)].Made; };
   if (Loose.empty() || MadeAt(Loose.back()) < Origin.SiblingFree)
     return NoWord;
-  // The latest result is the safest, and the nearest keeps the fewest registers
-  // waiting.
-  auto *Next = Loose.end() - 1;
-  if (!Origin.SiblingFree)
-    Next = std::partition_point(Loose.begin(), Next, [&](WordId Other) {
-      return MadeAt(Other) < Origin.Made;
-    });
+  // The nearest result keeps the row waiting least. Selection may fold a read
+  // into a later instruction, hence the margin.
+  constexpr uint32_t Margin = 3;
+  const uint32_t From =
+      Origin.SiblingFree ? Origin.SiblingFree + Margin : Origin.Made;
+  auto *Next =
+      std::partition_point(Loose.begin(), Loose.end() - 1,
+                           [&](WordId Other) { return MadeAt(Other) < From; });
   WordId Partner = *Next;
   Loose.erase(Next);
   return Partner;

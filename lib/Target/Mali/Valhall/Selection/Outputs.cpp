@@ -74,6 +74,38 @@ MemoryAddress vertexOutputs(InstSelector &S, unsigned IndexOffset,
           0, MemorySpace::Output, Hint};
 }
 
+/// Moves the stores that end a block up to where their words
+/// are made, which frees the registers. Those that read words of one
+/// instruction stay in order. Ids are still in the order of the code.
+void storeEarly(mali::MachineEditor &Editor,
+                ArrayRef<const MachineInstr *> Stores) {
+  const mali::MachineFunction &F = Editor.function();
+  // By instruction: the one behind which its words were last stored.
+  SmallVector<const MachineInstr *, 256> StoredBehind(F.numInstrIds());
+  for (const MachineInstr *Store : Stores) {
+    SmallVector<uint32_t, 4> Makers;
+    const MachineInstr *Last = nullptr;
+    for (Operand Source : Store->sources()) {
+      const MachineInstr *Maker =
+          Source.isValue() ? F.definition(Source.id()) : nullptr;
+      if (!Maker || Maker->block() != Store->block() || Maker->isPhi())
+        continue;
+      Makers.push_back(Maker->id());
+      if (StoredBehind[Maker->id()])
+        Maker = StoredBehind[Maker->id()];
+      if (!Last || Maker->id() > Last->id())
+        Last = Maker;
+    }
+    if (!Last)
+      continue;
+    for (uint32_t Maker : Makers)
+      StoredBehind[Maker] = Last;
+    while (Last->next() != Store && Last->next()->has(mali::WritesMemory))
+      Last = Last->next();
+    Editor.move(*Store, mali::InsertPoint::after(*Last));
+  }
+}
+
 } // namespace
 
 bool OutputSelector::isTaskOf(ProgramKind Kind, const Inst &I) {
@@ -211,13 +243,15 @@ void OutputSelector::finishPilot() {
        unplaced::systemValue(SystemValue::PilotOutputAddress, 1)},
       0,
       MemorySpace::Output};
+  SmallVector<const MachineInstr *, 32> Emitted;
   for (const PilotStore &Store : S.ABI.Uniforms.PilotStores) {
     OperandList Words;
     for (unsigned Word = 0; Word != Store.Length; ++Word)
       Words.push_back(Results.word(S, 4 * Store.Results[Word]));
     To.Offset = 4 * Store.FirstWord;
-    emitStore(S, To, 4 * Words.size(), Words);
+    Emitted.push_back(&emitStore(S, To, 4 * Words.size(), Words));
   }
+  storeEarly(S.editor(), Emitted);
 }
 
 void OutputSelector::finish(const Block &Exit) {

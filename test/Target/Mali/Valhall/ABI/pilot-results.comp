@@ -1,9 +1,9 @@
 // The pilot stores each row from the registers that it was loaded into, with a
 // computed result in the gap behind a row of three.
 // RUN: nllc -stop-after=regalloc %s | FileCheck %s --implicit-check-not='= copy'
-// Words that the main program reads together are gathered, and the rest of
-// their rows still stays in place.
-// RUN: nllc -stop-after=regalloc -DCROSSED %s | FileCheck %s --check-prefix=CROSSED
+// A word that the main program reads together with another is stored again,
+// once its row has gone and left room for that other.
+// RUN: nllc -stop-after=regalloc -DCROSSED %s | FileCheck %s --check-prefix=CROSSED --implicit-check-not='= copy'
 // RUN: nrun -compare=interp,valhall -verify-each %s
 // RUN: nrun -compare=interp,valhall -verify-each -DCROSSED %s
 #version 460
@@ -19,9 +19,10 @@ layout(binding = 1) uniform Block { vec3 three; float unused; vec4 four; float l
 // CHECK-DAG: STORE.i128{{.*}}[[FOUR]]]
 
 // CROSSED-LABEL: function "pilot"
-// CROSSED-NOT: {{= copy.*%.*%}}
-// CROSSED: = copy %{{[0-9]+:r[0-9]+$}}
-// CROSSED-NOT: = copy
+// CROSSED: [%{{[0-9]+:r[0-9]+}} [[Y:%[0-9]+:r[0-9]+]] {{.*}}] = LD_PKA.i128
+// CROSSED: STORE.i128{{.*}} [[Y]] %
+// CROSSED: [[LONE:%[0-9]+:r[0-9]+]] = FRCP
+// CROSSED: STORE{{.*}}[[LONE]] [[Y]]
 void main() {
   precise vec4 x = data[gl_LocalInvocationIndex];
   x = min(x, four);
