@@ -4,6 +4,9 @@
 // An inverse square root is a positive *scale*. One sweep finds the values that
 // are proportional to a power of it. If nothing else reads any of those but
 // another normalization or a cube lookup, the scale may as well be 1.
+//
+// Three or more normalizations in a row are left alone. They are an iteration,
+// such as `v = normalize(M * v)`, and are there to keep it from overflowing.
 
 #include "Regrouper.h"
 
@@ -40,8 +43,9 @@ public:
                !I.hasFlag(flag::Exact | flag::PreserveSpecial))
         visit(I);
     }
+    markIterations();
     for (const Scale &S : Scales)
-      if (S.OpenUses == 0 && S.Root->hasUses())
+      if (S.OpenUses == 0 && !S.IsIterated && S.Root->hasUses())
         drop(*S.Root);
   }
 
@@ -52,15 +56,18 @@ private:
     Power Earlier;
     /// The uses of its powers that are not known to be harmless.
     uint32_t OpenUses = 0;
+    bool IsIterated = false;
   };
+
+  Scale &scaleOf(Power P) { return Scales[P.Scale - 1]; }
 
   void define(Value V, Power P) {
     Powers[V] = P;
-    Scales[P.Scale - 1].OpenUses += V.numUses();
+    scaleOf(P).OpenUses += V.numUses();
   }
   void closeUse(Power P) {
     if (P)
-      --Scales[P.Scale - 1].OpenUses;
+      --scaleOf(P).OpenUses;
   }
 
   void visitRoot(const Inst &I) {
@@ -70,7 +77,7 @@ private:
     if (Square.Degree == 2) {
       // Each use of the root is then a use of the earlier scale too.
       Earlier = {Square.Scale, -1};
-      Scales[Square.Scale - 1].OpenUses += I.numUses(0) - 1;
+      scaleOf(Square).OpenUses += I.numUses(0) - 1;
     }
     Scales.push_back({&I, Earlier});
     define(I, {uint16_t(Scales.size()), 1});
@@ -131,6 +138,19 @@ private:
     if (Powers[Direction[1]] == Common && Powers[Direction[2]] == Common)
       for (unsigned Axis = 0; Axis != 3; ++Axis)
         closeUse(Common);
+  }
+
+  /// Null unless there is one, and it could be dropped.
+  Scale *droppableBefore(const Scale &S) {
+    return S.Earlier && scaleOf(S.Earlier).OpenUses == 0 ? &scaleOf(S.Earlier)
+                                                         : nullptr;
+  }
+
+  void markIterations() {
+    for (Scale &Third : Scales)
+      if (Scale *Second = droppableBefore(Third))
+        if (Scale *First = droppableBefore(*Second))
+          First->IsIterated = Second->IsIterated = Third.IsIterated = true;
   }
 
   void drop(const Inst &Root) {
