@@ -81,13 +81,13 @@ uint64_t lastColumnOf(const FlatIndex &Index, uint32_t RowLength,
   return Column;
 }
 
-/// Erases last, since what one index has left unused may be a term of another.
+/// What the old indices leave unused stays: it may hold terms of other indices,
+/// or accesses to other arrays, that are yet to be rewritten.
 void reindex(Builder &B, const Variable &New, ArrayRef<FlatIndex> Indices,
              uint32_t OldLength, uint32_t NewLength) {
   auto Shortened = [&](uint32_t Distance) {
     return B.int32(Distance / OldLength * NewLength + Distance % OldLength);
   };
-  SmallVector<Value, 16> OldOperands;
   const Block *In = nullptr;
   ArrayRef<OffsetTerm> Summed;
   Value Array, Sum;
@@ -105,13 +105,9 @@ void reindex(Builder &B, const Variable &New, ArrayRef<FlatIndex> Indices,
                     B.alu(Op::IMul, Count, Shortened(Term.Factor)));
       }
     }
-    llvm::append_range(OldOperands, Index.Deref->operands());
     Value Flat = B.alu(Op::IAdd, Sum, Shortened(Index.Constant));
     B.editor().replace(*Index.Deref, B.derefArray(Array, Flat));
   }
-  for (Value Operand : OldOperands)
-    if (!Operand->isErased())
-      B.editor().eraseIfDead(Operand.def());
 }
 
 void shortenRows(ShaderEditor &Editor, const Variable &Var,

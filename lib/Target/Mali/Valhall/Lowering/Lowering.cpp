@@ -45,7 +45,8 @@ void lowerSharedVariables(ShaderEditor Editor, PassRunner &Runner) {
     Runner.run(DeadCodeElimination, Editor);
     Runner.run(IfConversion, Editor);
   }
-  Runner.run(SharedUnpadding, Editor);
+  if (Runner.run(SharedUnpadding, Editor))
+    Runner.run(DeadCodeElimination, Editor);
 }
 
 /// Leaves simplified code.
