@@ -14,6 +14,11 @@ using namespace nir;
 
 namespace {
 
+/// False of an unsized array, and of one whose length is yet to be specialized.
+bool hasFixedLength(const Type &Ty) {
+  return !Ty.Length.isSymbolic() && Ty.numChildren();
+}
+
 /// Repeats a load or interpolation for each element that it might reach.
 class DirectReads {
 public:
@@ -36,8 +41,11 @@ public:
     // An index that is out of bounds may give any element.
     Value Index = Step.operand(1);
     uint32_t Length = Parent->type().numChildren();
-    if (Index.isConstant())
-      return Child(Index.asUInt() < Length ? Index.asUInt() : 0);
+    if (Index.isConstant()) {
+      bool IsPastEnd =
+          hasFixedLength(Parent->type()) && Index.asUInt() >= Length;
+      return Child(IsPastEnd ? 0 : Index.asUInt());
+    }
     ValueVector Result = Child(0);
     for (uint32_t Element = 1; Element < Length; ++Element) {
       ValueVector Candidate = Child(Element);
@@ -115,9 +123,8 @@ static uint32_t numChoicesOf(Value Deref) {
     if (Deref.op() != Op::DerefArray || Deref->operand(1).isConstant())
       continue;
     const Type &Outer = Deref->operand(0)->type();
-    bool IsKnown = !Outer.Length.isSymbolic() && Outer.numChildren();
-    Choices =
-        llvm::SaturatingMultiply(Choices, IsKnown ? Outer.numChildren() : ~0U);
+    Choices = llvm::SaturatingMultiply(
+        Choices, hasFixedLength(Outer) ? Outer.numChildren() : ~0U);
   }
   return Choices;
 }
