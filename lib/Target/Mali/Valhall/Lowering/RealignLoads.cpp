@@ -215,10 +215,12 @@ private:
     }
   }
 
+  /// Rewriting one run may unite the families of others, which are sorted
+  /// apart.
   static bool continuesRun(const Inst *Last, const Inst *Next) {
     constexpr int64_t MaxGap = 4;
-    uint32_t Distance = startOfLoad(Next) - startOfLoad(Last);
-    return familyOf(Last) == familyOf(Next) &&
+    int64_t Distance = startOfLoad(Next) - startOfLoad(Last);
+    return familyOf(Last) == familyOf(Next) && Distance >= 0 &&
            startOfLoad(Next) <= endOfLoad(Last) + MaxGap &&
            (Last->get(attr::AlignOffset) + Distance) %
                    (1U << Last->get(attr::AlignLog2)) ==
