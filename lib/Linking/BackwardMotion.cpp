@@ -77,7 +77,7 @@ private:
     IndexOf[New.V] = Candidates.size();
   }
   CheapestCut::Cost costToSend(const Channel &Kind) const {
-    return HalfComponent * (Kind.Relaxed && Link.Costs.PacksBytes ? 1 : 2);
+    return HalfComponent * (Kind.Relaxed ? 1 : 2);
   }
 
   void addVaryings();

@@ -14,6 +14,7 @@
 #include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Layout.h"
 #include "nir/Transforms/Pipelines.h"
+#include "nir/Transforms/Scalar.h"
 
 using namespace nir;
 using namespace nir::linking;
@@ -102,10 +103,8 @@ bool PipelineLinker::canLink(const Shader &Producer,
 /// so a stage that leads to one is told nothing and gives up nothing.
 LinkMoves PipelineLinker::movesInto(size_t Consumer) const {
   for (const Shader *S : Shaders.drop_front(Consumer))
-    for (const Variable *Var : S->variables())
-      if (Var->VarMode == Mode::Output && S->stage() != Stage::Fragment &&
-          Var->Decor.Invariant)
-        return {~0U};
+    if (S->stage() != Stage::Fragment && hasInvariantOutput(*S))
+      return {~0U};
   return Moves;
 }
 

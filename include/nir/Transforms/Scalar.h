@@ -13,6 +13,8 @@ extern const ShaderPass Inlining;
 /// `propagate-invariance`: marks all float arithmetic that an Invariant output
 /// depends on as exact.
 extern const ShaderPass InvariancePropagation;
+/// Whether any output, or any member of one, is Invariant.
+bool hasInvariantOutput(const Shader &S);
 
 /// `dce`: erases the instructions, constructs and locals that no side effect
 /// depends on.

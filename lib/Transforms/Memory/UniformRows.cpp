@@ -8,6 +8,7 @@
 
 #include "nir/IR/Builder.h"
 #include "nir/IR/Deref.h"
+#include "nir/Transforms/Scalar.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/MapVector.h"
@@ -59,17 +60,22 @@ private:
     uint32_t Region;
   };
   struct Row {
-    /// Where the first load that reads it starts.
-    uint32_t FirstLoaded = 0;
     /// Up to the last word that is used.
     uint32_t Width = 0;
+    /// Where the first load that reads it starts, and whether one differs.
+    std::optional<uint32_t> FirstLoaded;
     bool IsShared = false;
     bool HasIntegers = false;
+    /// Whether all that is read of it are relaxed floats.
+    bool IsRelaxed = true;
     uint32_t MemberIndex = 0;
   };
 
   static SmallVector<unsigned, MaxComponents> usedComponentsOf(const Inst &I);
-  bool shouldWiden(const RowLoad &Load) const;
+  void measureRows();
+  bool canWiden(const RowLoad &Load) const;
+  bool sharesRow(const RowLoad &Load) const;
+  void describeRows();
   const Variable &declareRows(ShaderEditor Editor);
   void widen(FunctionEditor Editor, const RowLoad &Load, const Variable &View);
 
@@ -94,29 +100,50 @@ void RowMerger::add(const Inst &I, const UniformWords &Words, uint32_t Region) {
   Loads.push_back({&I, Words, Region});
   uint32_t &Known = KnownWords[Region];
   Known = std::max(Known, Words.wordOf(I.numComponents() - 1) + 1);
-  for (unsigned Component : usedComponentsOf(I)) {
-    Row &Read = Rows.try_emplace(Words.rowOf(Component), Row{Words.First})
-                    .first->second;
-    Read.Width =
-        std::max(Read.Width, Words.wordOf(Component) % WordsPerRow + 1);
-    Read.IsShared |= Read.FirstLoaded != Words.First;
-    Read.HasIntegers |= I.operand(0)->type().leaf().Kind != TypeKind::Float;
+}
+
+/// The range that is bound may end before a member that a branch guards. So the
+/// last row that is always read leaves such members out.
+void RowMerger::measureRows() {
+  uint32_t Certain = KnownWords.lookup(0);
+  for (const RowLoad &Load : Loads) {
+    for (unsigned Component : usedComponentsOf(*Load.I)) {
+      uint32_t Word = Load.Words.wordOf(Component);
+      uint32_t &Width = Rows[Word / WordsPerRow].Width;
+      if (Word < Certain || Word >= llvm::alignTo(Certain, WordsPerRow))
+        Width = std::max(Width, Word % WordsPerRow + 1);
+    }
   }
 }
 
-/// The range that is bound may end before a member that a branch guards.
-bool RowMerger::shouldWiden(const RowLoad &Load) const {
+bool RowMerger::canWiden(const RowLoad &Load) const {
   uint32_t InBounds =
       std::max(KnownWords.lookup(0), KnownWords.lookup(Load.Region));
-  bool SharesRow = false;
-  for (unsigned Component : usedComponentsOf(*Load.I)) {
+  return llvm::all_of(usedComponentsOf(*Load.I), [&](unsigned Component) {
     uint32_t Index = Load.Words.rowOf(Component);
-    Row Read = Rows.lookup(Index);
-    if (Index * WordsPerRow + Read.Width > InBounds)
-      return false;
-    SharesRow |= Read.IsShared;
+    uint32_t End = Index * WordsPerRow + Rows.lookup(Index).Width;
+    return Load.Words.wordOf(Component) < End && End <= InBounds;
+  });
+}
+
+void RowMerger::describeRows() {
+  for (const RowLoad &Load : Loads) {
+    bool IsFloat = Load.I->operand(0)->type().leaf().Kind == TypeKind::Float;
+    for (unsigned Component : usedComponentsOf(*Load.I)) {
+      Row &Read = Rows[Load.Words.rowOf(Component)];
+      if (!Read.FirstLoaded)
+        Read.FirstLoaded = Load.Words.First;
+      Read.IsShared |= Read.FirstLoaded != Load.Words.First;
+      Read.HasIntegers |= !IsFloat;
+      Read.IsRelaxed &= IsFloat && Load.I->hasFlag(flag::Relaxed);
+    }
   }
-  return SharesRow;
+}
+
+bool RowMerger::sharesRow(const RowLoad &Load) const {
+  return llvm::any_of(usedComponentsOf(*Load.I), [&](unsigned Component) {
+    return Rows.lookup(Load.Words.rowOf(Component)).IsShared;
+  });
 }
 
 const Variable &RowMerger::declareRows(ShaderEditor Editor) {
@@ -136,6 +163,7 @@ const Variable &RowMerger::declareRows(ShaderEditor Editor) {
         Read.HasIntegers ? TypeKind::UInt : TypeKind::Float, 32);
     Members.push_back({&Context::vectorType(Scalar, Read.Width)});
     Members.back().Decor.Offset = Index * WordsPerRow * BytesPerRowWord;
+    Members.back().Decor.Relaxed = Read.IsRelaxed;
   }
   Variable View = *Loads.front().Words.Buffer;
   std::string Name = View.Name.empty() ? "" : (View.Name + "_rows").str();
@@ -154,6 +182,7 @@ void RowMerger::widen(FunctionEditor Editor, const RowLoad &Load,
   uint32_t LoadedRow = 0;
   for (unsigned Component : usedComponentsOf(*Load.I)) {
     uint32_t Index = Load.Words.rowOf(Component);
+    B.Flags = Rows[Index].IsRelaxed ? flag::Relaxed : 0;
     if (std::exchange(LoadedRow, Index) != Index || !Whole)
       Whole = &B.load(B.derefStruct(B.derefVar(View), Rows[Index].MemberIndex));
     Results[Component] =
@@ -163,8 +192,10 @@ void RowMerger::widen(FunctionEditor Editor, const RowLoad &Load,
 }
 
 void RowMerger::merge(ShaderEditor Editor, const Function &F) {
-  llvm::erase_if(Loads,
-                 [&](const RowLoad &Load) { return !shouldWiden(Load); });
+  measureRows();
+  llvm::erase_if(Loads, [&](const RowLoad &Load) { return !canWiden(Load); });
+  describeRows();
+  llvm::erase_if(Loads, [&](const RowLoad &Load) { return !sharesRow(Load); });
   // SPIR-V allows a structure 16,383 members.
   constexpr size_t MaxLoads = 16383 / MaxComponents;
   Loads.truncate(std::min(Loads.size(), MaxLoads));
@@ -178,12 +209,15 @@ void RowMerger::merge(ShaderEditor Editor, const Function &F) {
 static void mergeUniformLoads(ShaderEditor &Editor) {
   const Function &F = Editor.shader().entryPoint();
   llvm::MapVector<const Variable *, RowMerger> Buffers;
+  // The precision of a row depends on what else the shader reads of it.
+  bool KeepsRelaxed = hasInvariantOutput(Editor.shader());
   uint32_t NumRegions = 1, Outermost = 0;
   for (const Block &B : F.blocks()) {
     uint32_t Region = B.parent() ? NumRegions++ : Outermost;
     for (const Inst &I : B.instructions()) {
       if (std::optional<UniformWords> Words = UniformWords::loadedBy(I)) {
-        Buffers[Words->Buffer].add(I, *Words, Region);
+        if (!KeepsRelaxed || !I.hasFlag(flag::Relaxed))
+          Buffers[Words->Buffer].add(I, *Words, Region);
       } else if (I.is(Op::Return) || I.is(Op::Terminate) ||
                  I.is(Op::TerminateIf) || I.is(Op::Call)) {
         Region = NumRegions++;

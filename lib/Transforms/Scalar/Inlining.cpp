@@ -1,8 +1,6 @@
 // Inlines from the top down, so that nothing is copied but what ends up in the
 // entry point, and constant arguments keep dead branches from being copied.
 
-#include "Invariance.h"
-
 #include "nir/IR/Limits.h"
 #include "nir/Transforms/Cloner.h"
 #include "nir/Transforms/Scalar.h"

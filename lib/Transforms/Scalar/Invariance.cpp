@@ -2,8 +2,6 @@
 // the same way. Inexact rewrites depend on what else the shader does, so all
 // that leads to such an output is marked exact.
 
-#include "Invariance.h"
-
 #include "Dependences.h"
 
 #include "nir/IR/Deref.h"

@@ -11,7 +11,6 @@
 // CHECK-NEXT:   uvec4 "" (offset=16)
 // CHECK-NEXT:   vec2 "" (offset=48)
 // CHECK-NEXT:   vec2 "" (offset=64)
-// CHECK-NEXT:   vec2 "" (offset=96)
 // CHECK-NEXT: }
 // CHECK:      decl_var ubo struct Data data (set=0, binding=0)
 // CHECK:      decl_var ubo struct [[ROWS]] data_rows (set=0, binding=0)
@@ -23,7 +22,7 @@
 // CHECK:      ->alone
 // CHECK:      ->table
 // CHECK:      ->last
-// CHECK-NOT:  ->guarded
+// CHECK:      ->guarded
 
 #version 450
 layout(local_size_x = 1) in;
