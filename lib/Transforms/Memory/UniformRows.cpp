@@ -73,6 +73,7 @@ private:
 
   static SmallVector<unsigned, MaxComponents> usedComponentsOf(const Inst &I);
   void measureRows();
+  void trimLastRow();
   bool canWiden(const RowLoad &Load) const;
   bool sharesRow(const RowLoad &Load) const;
   void describeRows();
@@ -102,20 +103,28 @@ void RowMerger::add(const Inst &I, const UniformWords &Words, uint32_t Region) {
   Known = std::max(Known, Words.wordOf(I.numComponents() - 1) + 1);
 }
 
-/// The range that is bound may end before a member that a branch guards. So the
-/// last row that is always read leaves such members out.
 void RowMerger::measureRows() {
-  uint32_t Certain = KnownWords.lookup(0);
   for (const RowLoad &Load : Loads) {
     for (unsigned Component : usedComponentsOf(*Load.I)) {
-      uint32_t Word = Load.Words.wordOf(Component);
-      uint32_t &Width = Rows[Word / WordsPerRow].Width;
-      if (Word < Certain || Word >= llvm::alignTo(Certain, WordsPerRow))
-        Width = std::max(Width, Word % WordsPerRow + 1);
+      uint32_t &Width = Rows[Load.Words.rowOf(Component)].Width;
+      Width = std::max(Width, Load.Words.wordOf(Component) % WordsPerRow + 1);
     }
   }
 }
 
+/// The last row that is always read may go on with members that a branch
+/// guards. It can serve the loads of either part, so the larger number get it.
+void RowMerger::trimLastRow() {
+  uint32_t Certain = KnownWords.lookup(0), Index = Certain / WordsPerRow;
+  int Balance = 0;
+  for (const RowLoad &Load : Loads)
+    if (Load.Words.rowOf(0) == Index)
+      Balance += Load.Words.First < Certain ? !canWiden(Load) : -1;
+  if (Balance > 0)
+    Rows[Index].Width = std::min(Rows[Index].Width, Certain % WordsPerRow);
+}
+
+/// The range that is bound may end before a member that a branch guards.
 bool RowMerger::canWiden(const RowLoad &Load) const {
   uint32_t InBounds =
       std::max(KnownWords.lookup(0), KnownWords.lookup(Load.Region));
@@ -193,6 +202,7 @@ void RowMerger::widen(FunctionEditor Editor, const RowLoad &Load,
 
 void RowMerger::merge(ShaderEditor Editor, const Function &F) {
   measureRows();
+  trimLastRow();
   llvm::erase_if(Loads, [&](const RowLoad &Load) { return !canWiden(Load); });
   describeRows();
   llvm::erase_if(Loads, [&](const RowLoad &Load) { return !sharesRow(Load); });
