@@ -1,2 +1,0 @@
-#version 450
-layout(location=0) in vec4 a;layout(location=1) in vec4 b;layout(location=2) flat in ivec4 i;layout(binding=0) uniform U{vec4 u;};layout(binding=1) uniform sampler2D t;layout(binding=2) uniform samplerCube c;layout(location=0) out vec4 o;void main(){if(a.x*a.y-0.5<0.0)discard;}
