@@ -27,6 +27,8 @@ namespace {
 
 /// For one variable.
 constexpr uint32_t MaxCachedScalars = 8;
+/// Merging the stores to an array takes a sweep of its own.
+constexpr unsigned MaxMergedArrays = 8;
 constexpr unsigned NoDimension = ~0U;
 
 struct SharedArray {
@@ -225,8 +227,7 @@ private:
       if (!Array.IsLoaded)
         Editor.erase(*Store);
     }
-    // Each takes a sweep of its own.
-    unsigned NumLeft = 8;
+    unsigned NumLeft = MaxMergedArrays;
     for (const Variable *Var : F.shader().variables())
       if (Var->VarMode == Mode::Shared && Arrays[Var->Id].Cache &&
           Arrays[Var->Id].IsLoaded && Var->Ty->Element->isScalarOrVector() &&
