@@ -2,6 +2,7 @@
 // with awkward shapes of code. Ten times the instructions should take at most
 // fifteen times as much.
 
+#include "PeakMemory.h"
 #include "nir/Driver/Batch.h"
 #include "nir/Driver/Compiler.h"
 #include "nir/IR/Builder.h"
@@ -9,9 +10,6 @@
 #include "nir/SPIRV/Export.h"
 
 #include <benchmark/benchmark.h>
-
-#include <fstream>
-#include <malloc.h>
 
 using namespace nir;
 
@@ -274,21 +272,6 @@ Input modulesOf(Shape Build, uint32_t Size) {
          {reinterpret_cast<const char *>(Words.data()), Words.size() * 4}});
   }
   return In;
-}
-
-/// The most that has been resident, in bytes.
-double peakMemory() {
-  std::ifstream Status("/proc/self/status");
-  double Kibibytes = 0;
-  for (std::string Key; Status >> Key && Key != "VmHWM:";)
-    continue;
-  Status >> Kibibytes;
-  return Kibibytes * 1024;
-}
-
-void forgetPeakMemory() {
-  malloc_trim(0);
-  std::ofstream("/proc/self/clear_refs") << 5;
 }
 
 void compileShape(benchmark::State &State, Shape Build) {

@@ -5,7 +5,8 @@
 //   register-allocation kernel.mir
 
 #include "../../unittests/Target/Mali/RandomMachineProgram.h"
-#include "nir/IR/PassInstruments.h"
+#include "PeakMemory.h"
+#include "nir/Driver/Batch.h"
 #include "nir/Target/Mali/Liveness.h"
 #include "nir/Target/Mali/MachineText.h"
 #include "nir/Target/Mali/Valhall/Emission.h"
@@ -15,25 +16,30 @@
 
 #include <benchmark/benchmark.h>
 
-#include <chrono>
+#include <ctime>
 #include <functional>
 
 using namespace nir;
 using namespace nir::mali;
 
+static constexpr const MachinePass *Phases[] = {&Spilling, &TreeScanAllocation,
+                                                &OutOfSSA};
+
 /// Makes a fresh copy of the function to compile.
 using Workload = std::function<std::unique_ptr<MachineFunction>()>;
 
+/// In processor time, which leaves out what other processes take.
 template <typename Work> static double secondsFor(Work Run) {
-  auto Start = std::chrono::steady_clock::now();
+  std::clock_t Start = std::clock();
   Run();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - Start)
-      .count();
+  return double(std::clock() - Start) / CLOCKS_PER_SEC;
 }
 
 static void timePipeline(benchmark::State &State, const Workload &Make,
                          Allocator Kind) {
   valhall::EmittedCode Code;
+  forgetPeakMemory();
+  const double MemoryBefore = peakMemory();
   for ([[maybe_unused]] auto Iteration : State) {
     std::unique_ptr<MachineFunction> F = Make();
     MachineEditor Editor(*F);
@@ -45,6 +51,7 @@ static void timePipeline(benchmark::State &State, const Workload &Make,
     if (Error Failure = Runner.takeError())
       return State.SkipWithError(llvm::toString(std::move(Failure)).c_str());
   }
+  State.counters["memory"] = peakMemory() - MemoryBefore;
   valhall::Program P;
   P.Code = Code.Words;
   State.counters["instrs"] = Code.Words.size();
@@ -54,18 +61,21 @@ static void timePipeline(benchmark::State &State, const Workload &Make,
       valhall::computeStatistics(P, valhall::defaultCore()).Copies;
 }
 
-static void timePass(benchmark::State &State, const Workload &Make,
-                     const MachinePass &Phase) {
+/// A phase is timed with the liveness that it asks for.
+static void timePhase(benchmark::State &State, const Workload &Make,
+                      size_t Phase) {
   for ([[maybe_unused]] auto Iteration : State) {
     std::unique_ptr<MachineFunction> F = Make();
     MachineEditor Editor(*F);
-    PassInstruments Instruments({}, llvm::errs());
-    PassRunner Runner(&Instruments);
-    valhall::emitCode(Editor, Runner);
+    PassRunner Runner;
+    Runner.run(MachineDeadCodeElimination, Editor);
+    schedule(Editor, Runner);
+    for (size_t Earlier = 0; Earlier != Phase; ++Earlier)
+      Runner.run(*Phases[Earlier], Editor);
+    State.SetIterationTime(
+        secondsFor([&] { Runner.run(*Phases[Phase], Editor); }));
     if (Error Failure = Runner.takeError())
       return State.SkipWithError(llvm::toString(std::move(Failure)).c_str());
-    State.SetIterationTime(
-        Instruments.passTotals().at(Phase.info().Name).Seconds);
   }
 }
 
@@ -88,8 +98,8 @@ static void addBenchmarks(const std::string &Name, const Workload &Make) {
     Add(Label, timePipeline, Make, Kind)->UseManualTime();
   Add("liveness", timeLiveness, Make);
   // One phase is too small a part of a run for the usual stopping rule.
-  for (const MachinePass *Phase : {&Spilling, &TreeScanAllocation, &OutOfSSA})
-    Add(Phase->info().Name, timePass, Make, std::cref(*Phase))
+  for (size_t Phase = 0; Phase != std::size(Phases); ++Phase)
+    Add(Phases[Phase]->info().Name, timePhase, Make, Phase)
         ->UseManualTime()
         ->Iterations(10);
 }
@@ -121,6 +131,7 @@ static Error addFile(const std::string &Path) {
 
 int main(int Count, char **Arguments) {
   benchmark::Initialize(&Count, Arguments);
+  keepFreedMemory(); // As nllc does.
   for (auto [Pressure, Variables] : {std::pair("low", 20u), {"high", 100u}})
     for (unsigned Size = 100; Size <= 100000; Size *= 10)
       addBenchmarks(std::string(Pressure) + "/" + std::to_string(Size),

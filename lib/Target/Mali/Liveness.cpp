@@ -247,7 +247,8 @@ Liveness::Liveness(const MachineFunction &F)
     findLiveIns(F);
   SmallVector<uint32_t, 512> LiveSince(F.numValues());
   uint32_t Clock = 0;
-  for (const MachineBlock &B : F.blocks())
+  // Any order would do, but this one reads memory in one direction.
+  for (const MachineBlock &B : llvm::reverse(F.blocks()))
     findEnds(F, B, LiveSince, Clock);
 }
 
