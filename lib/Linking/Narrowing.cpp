@@ -151,8 +151,10 @@ void linking::narrowRelaxedVaryings(Boundary &Link) {
         (V->Kind.isFlat() || V->onlyWrite().Stored->hasFlag(flag::Relaxed) ||
          (V->Output && V->Output->Decor.Relaxed)))
       V->Kind.Relaxed = llvm::all_of(V->Reads, HasOnlyRelaxedUses);
-    // A target may send a noperspective value times w, which 16 bits cannot hold.
-    if (V->Kind.Relaxed && Link.Costs.PacksBytes && V->Kind.Interp != Interpolation::NoPerspective)
+    // A target may send a noperspective value times w, which 16 bits cannot
+    // hold.
+    if (V->Kind.Relaxed && Link.Costs.PacksBytes &&
+        V->Kind.Interp != Interpolation::NoPerspective)
       V->Kind.Scalar = &Context::scalarType(TypeKind::Float, 16);
   }
 }

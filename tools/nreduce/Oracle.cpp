@@ -12,7 +12,8 @@ using namespace nir;
 /// Stands for a time-out, to which LLVM gives the same status as to a crash.
 constexpr int TimedOut = -3;
 
-Error Oracle::setUp(ArrayRef<std::string> Command, StringRef Wanted, unsigned Seconds) {
+Error Oracle::setUp(ArrayRef<std::string> Command, StringRef Wanted,
+                    unsigned Seconds) {
   Match = Wanted;
   Timeout = Seconds;
   if (Error Problem =
@@ -40,8 +41,9 @@ Expected<int> Oracle::statusOn(StringRef Text) {
   ++NumRuns;
   std::string Message;
   bool FailedToStart = false;
-  int Status = llvm::sys::ExecuteAndWait(
-      Program, Arguments, {}, {StringRef(), Log.path(), Log.path()}, Timeout, 0, &Message, &FailedToStart);
+  int Status = llvm::sys::ExecuteAndWait(Program, Arguments, {},
+                                         {StringRef(), Log.path(), Log.path()},
+                                         Timeout, 0, &Message, &FailedToStart);
   if (FailedToStart)
     return makeError(Program + ": " + Message);
   Expected<std::string> Printed = readFile(Log.path());
@@ -58,7 +60,8 @@ Expected<bool> Oracle::learnFailure(StringRef Text) {
   if (Error Problem = statusOn(Text).moveInto(Failure))
     return Problem;
   // A smaller input that takes far longer has become an endless loop.
-  auto Ample = duration_cast<seconds>(10 * (steady_clock::now() - Start) + 5s).count();
+  auto Ample =
+      duration_cast<seconds>(10 * (steady_clock::now() - Start) + 5s).count();
   Timeout = std::min<uint64_t>(Timeout, Ample);
   return Failure != 0;
 }

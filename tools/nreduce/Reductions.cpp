@@ -17,11 +17,12 @@ static std::string dropStages(PipelineEditor Editor, PlaceFilter &Places) {
   return Text;
 }
 
-/// Edits the chosen ones among the instructions that `Applies` to. With `Sweeps`,
-/// what has no use afterwards goes too, which saves a trial for each of those.
+/// Edits the chosen ones among the instructions that `Applies` to. With
+/// `Sweeps`, what has no use afterwards goes too, which saves a trial for each
+/// of those.
 template <typename AppliesFn, typename EditFn>
-static std::string editPlaces(PipelineEditor Editor, PlaceFilter &Places, bool Sweeps,
-                              AppliesFn Applies, EditFn Edit) {
+static std::string editPlaces(PipelineEditor Editor, PlaceFilter &Places,
+                              bool Sweeps, AppliesFn Applies, EditFn Edit) {
   Editor.forEachChild([&](ShaderEditor &Stage) {
     Stage.forEachChild([&](FunctionEditor &Body) {
       SmallVector<const Inst *> Chosen;
@@ -32,7 +33,8 @@ static std::string editPlaces(PipelineEditor Editor, PlaceFilter &Places, bool S
         if (!I->isErased())
           Edit(Body, *I);
       if (Sweeps && !Chosen.empty())
-        forEachInstReverse(Body.function(), [&](const Inst &I) { Body.eraseIfDead(I); });
+        forEachInstReverse(Body.function(),
+                           [&](const Inst &I) { Body.eraseIfDead(I); });
     });
   });
   return Editor.pipeline().text();
@@ -41,7 +43,8 @@ static std::string editPlaces(PipelineEditor Editor, PlaceFilter &Places, bool S
 template <bool TakeThen>
 static std::string takeBranches(PipelineEditor Editor, PlaceFilter &Places) {
   return editPlaces(
-      Editor, Places, /*Sweeps=*/false, [](const Inst &I) { return I.is(Op::If); },
+      Editor, Places, /*Sweeps=*/false,
+      [](const Inst &I) { return I.is(Op::If); },
       [](FunctionEditor &Body, const Inst &If) {
         ControlFlowEditor(Body).foldIf(If.construct(), TakeThen);
       });
@@ -57,7 +60,8 @@ static void replaceByZeros(FunctionEditor &Body, const Inst &I) {
 static std::string dropEffects(PipelineEditor Editor, PlaceFilter &Places) {
   return editPlaces(
       Editor, Places, /*Sweeps=*/true,
-      [](const Inst &I) { return !I.isTerminator() && I.hasSideEffects(); }, replaceByZeros);
+      [](const Inst &I) { return !I.isTerminator() && I.hasSideEffects(); },
+      replaceByZeros);
 }
 
 template <bool Sweeps>
@@ -77,7 +81,8 @@ static std::string bypassArithmetic(PipelineEditor Editor,
   return editPlaces(
       Editor, Places, /*Sweeps=*/true,
       [](const Inst &I) {
-        return I.isALU() && Kept < I.numOperands() && I.operand(Kept).bitSize() == I.bitSize();
+        return I.isALU() && Kept < I.numOperands() &&
+               I.operand(Kept).bitSize() == I.bitSize();
       },
       [](FunctionEditor &Body, const Inst &I) {
         Body.replace(I, I.operand(Kept));
@@ -94,9 +99,17 @@ static std::string runPass(PipelineEditor Editor, PlaceFilter &Places) {
 }
 
 ArrayRef<Reduction> nir::allReductions() {
-  static constexpr Reduction Reductions[] = {
-      dropStages, runPass<Inlining>, runPass<VariablePromotion>, runPass<DeadCodeElimination>, runPass<DeadVariableElimination>,
-      dropEffects, takeBranches<true>, takeBranches<false>, dropInstructions<true>,
-      bypassArithmetic<0>, bypassArithmetic<1>, dropInstructions<false>};
+  static constexpr Reduction Reductions[] = {dropStages,
+                                             runPass<Inlining>,
+                                             runPass<VariablePromotion>,
+                                             runPass<DeadCodeElimination>,
+                                             runPass<DeadVariableElimination>,
+                                             dropEffects,
+                                             takeBranches<true>,
+                                             takeBranches<false>,
+                                             dropInstructions<true>,
+                                             bypassArithmetic<0>,
+                                             bypassArithmetic<1>,
+                                             dropInstructions<false>};
   return Reductions;
 }

@@ -22,9 +22,9 @@ cl::opt<std::string> InputPath(cl::Positional, cl::Required,
 cl::list<std::string> Command(cl::ConsumeAfter,
                               cl::desc("<command, with {} for the file>..."),
                               cl::cat(Category));
-cl::opt<std::string> Output("o", cl::desc("Keep the smallest text so far in this file"),
-                            cl::value_desc("file"), cl::init("-"),
-                            cl::cat(Category));
+cl::opt<std::string>
+    Output("o", cl::desc("Keep the smallest text so far in this file"),
+           cl::value_desc("file"), cl::init("-"), cl::cat(Category));
 cl::opt<std::string> Match("match",
                            cl::desc("The command must also print this"),
                            cl::value_desc("text"), cl::cat(Category));
@@ -33,7 +33,8 @@ cl::opt<unsigned>
             cl::desc("End the command after this long (default: 60)"),
             cl::value_desc("seconds"), cl::init(60), cl::cat(Category));
 
-cl::opt<bool> Quiet("quiet", cl::desc("Do not report progress"), cl::cat(Category));
+cl::opt<bool> Quiet("quiet", cl::desc("Do not report progress"),
+                    cl::cat(Category));
 
 volatile std::sig_atomic_t Interrupted = false;
 
@@ -86,7 +87,8 @@ size_t Reducer::countPlaces(Reduction Shrink) const {
 Error Reducer::keep(std::string Text) {
   Smallest = std::move(Text);
   if (!Quiet)
-    llvm::errs() << "nreduce: " << StringRef(Smallest).count('\n') << " lines after run " << Test.numRuns() << '\n';
+    llvm::errs() << "nreduce: " << StringRef(Smallest).count('\n')
+                 << " lines after run " << Test.numRuns() << '\n';
   return Output == "-" ? Error::success() : writeFile(Output, Smallest);
 }
 
@@ -122,7 +124,8 @@ Error Reducer::reduce() {
     for (Reduction Shrink : allReductions()) {
       size_t NumPlaces = countPlaces(Shrink);
       OneByOne &= NumPlaces <= Pieces;
-      if (Error Problem = apply(Shrink, NumPlaces, llvm::divideCeil(NumPlaces, Pieces)))
+      if (Error Problem =
+              apply(Shrink, NumPlaces, llvm::divideCeil(NumPlaces, Pieces)))
         return Problem;
     }
     if (OneByOne && Smallest.size() == SizeBefore)
@@ -146,7 +149,8 @@ Error run() {
     return Problem;
   if (Error Problem = writeFile(Output, Search.smallest()))
     return Problem;
-  return Interrupted ? makeError("interrupted; the text may shrink further") : Error::success();
+  return Interrupted ? makeError("interrupted; the text may shrink further")
+                     : Error::success();
 }
 
 } // namespace
