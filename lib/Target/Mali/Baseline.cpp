@@ -461,9 +461,7 @@ static void allocateByColouring(MachineEditor &Editor, PassContext &Context) {
     if (Allocator.uncoalesce())
       continue;
     // Like Mesa, give up half the threads before spilling anything.
-    MachineProperties Properties = F.properties();
-    Properties.Registers = 0;
-    Editor.setProperties(Properties);
+    Editor.setRegisters(0);
     RegisterMask All = chosenRegisters(Editor, Context);
     if (std::exchange(Allowed, All) == All)
       Allocator.spillUncoloured();

@@ -47,11 +47,11 @@ private:
   SmallVector<PendingSource, 32> Pending;
 };
 
-void LiveRanges::Builder::define(ValueId V) {
+inline void LiveRanges::Builder::define(ValueId V) {
   uint32_t Index = Result.Segments.size();
   Current[V] = Result.Ranges.size();
   Result.Ranges.push_back({Index, Index});
-  Result.Segments.push_back({Result.Slot, Result.Slot + 1, Current[V]});
+  Result.Segments.push_back({Result.Slot, Result.Slot + 1, Current[V], None});
 }
 
 void LiveRanges::Builder::resume(RangeId Id) {
@@ -59,7 +59,7 @@ void LiveRanges::Builder::resume(RangeId Id) {
   if (Result.Segments[Last].End == Result.Slot)
     return;
   Last = Result.Segments[Last].Next = Result.Segments.size();
-  Result.Segments.push_back({Result.Slot, Result.Slot + 1, Id});
+  Result.Segments.push_back({Result.Slot, Result.Slot + 1, Id, None});
 }
 
 void LiveRanges::Builder::addLink(RangeId From, Link To) {
@@ -186,7 +186,7 @@ void LiveRanges::Builder::visit(const MachineBlock &B) {
         extend(Current[Source.id()]);
     const uint32_t Gathering = Result.Segments.size();
     if (I->has(Constrained))
-      Result.Segments.push_back({Result.Slot - 1, Result.Slot, NoRange});
+      Result.Segments.push_back({Result.Slot - 1, Result.Slot, NoRange, None});
     for (const Operand &Dest : I->dests())
       define(Dest.id());
     if (I->has(Constrained))

@@ -27,7 +27,7 @@ public:
     uint32_t End;
     /// `NoRange` for the slot in which a run is gathered.
     RangeId Of;
-    uint32_t Next = None;
+    uint32_t Next;
   };
 
   struct Range {
@@ -140,8 +140,8 @@ private:
     uint32_t FirstLiveIn = 0;
   };
 
-  std::vector<Range> Ranges;
-  std::vector<Segment> Segments;
+  SmallVector<Range, 256> Ranges;
+  SmallVector<Segment, 384> Segments;
   SmallVector<Link, 128> Links;
   SmallVector<Run, 32> Runs;
   SmallVector<RangeId, 128> RunWords;

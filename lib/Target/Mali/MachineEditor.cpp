@@ -34,6 +34,10 @@ void MachineEditor::setForm(Form Stage) {
   assign(F.Properties.Stage, Stage, Change::Interface);
 }
 
+void MachineEditor::setRegisters(RegisterMask Registers) {
+  assign(F.Properties.Registers, Registers, Change::Interface);
+}
+
 void MachineEditor::setValueName(ValueId V, StringRef Name) {
   if (V >= F.ValueNames.size())
     F.ValueNames.resize(V + 1);

@@ -27,6 +27,9 @@ public:
   /// Starts the next range, that of `V`.
   void begin(ValueId V) { Current[V] = NumBegun++; }
 
+  bool isUnconstrained(ValueId V) const {
+    return Ranges[Current[V]].isUnconstrained();
+  }
   /// The register that is booked for a new value, or `NoRegister`.
   unsigned planned(ValueId V) const { return plannedFor(Current[V]); }
   /// Where the results from `V` on should go, given that they could start at
@@ -36,7 +39,7 @@ public:
   unsigned advise(ValueId V, RegisterMask Starts, RegisterMask Useful);
   /// The best of `Free`, which is not empty, for a new value.
   unsigned choose(ValueId V, RegisterMask Free, RegisterMask Useful) {
-    if (!Ranges[Current[V]].isUnconstrained())
+    if (!isUnconstrained(V))
       if (unsigned Reg = advise(V, Free, Useful); contains(Free, Reg))
         return Reg;
     return bestGap(V, Free, Useful);

@@ -312,9 +312,9 @@ void Spiller::mendEdge(const MachineBlock &From, const MachineBlock &To) {
       LiveOut.push_back(V);
     if (!InRegister)
       InMemory.push_back(V);
-    else if (Next != Set.endPosition())
+    else if (Next != WorkingSet::EndPosition)
       Wanted.push_back(V);
-    Next = std::min(Next, Set.endPosition() +
+    Next = std::min(Next, WorkingSet::EndPosition +
                               (InRegister ? 0 : NextUses::LoopExit + Distance));
   };
   for (ValueId V : AtEntry[To.id()])
@@ -368,7 +368,7 @@ void Spiller::walkBlock(const MachineBlock &B) {
   }
 
   SmallVector<ValueId, 128> LiveOut;
-  Uses.fromEnd(B, Set.endPosition(), Set.nextUses(), LiveOut);
+  Uses.fromEnd(B, WorkingSet::EndPosition, Set.nextUses(), LiveOut);
   Set.walk(B.firstNonPhi());
   for (ValueId V : Set.values())
     if (Set.nextUses()[V] != NextUses::Never)

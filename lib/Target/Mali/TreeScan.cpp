@@ -205,7 +205,7 @@ bool TreeScanner::sourcesAreInPlace(const MachineInstr &I) const {
   return true;
 }
 
-/// The usual case for a message: the planner's advice has worked.
+/// The usual case for a value with a booking: the plan has worked.
 bool TreeScanner::allocateWithoutCopies(const MachineInstr &I, RangeEnds Ends) {
   ArrayRef<Operand> Dests = I.dests();
   if (I.has(Clobbers) || registersOf(Dests) ||
@@ -297,12 +297,11 @@ void TreeScanner::allocate(const MachineInstr &I) {
   for (const Operand &Dest : I.dests())
     Planner.begin(Dest.id());
   if (!I.has(Constrained | Clobbers) &&
-      (I.dests().size() != 1 ||
-       !contains(Contents.Used, Planner.planned(I.dest().id())))) {
+      (I.dests().empty() || Planner.isUnconstrained(I.dest().id()))) {
     readSources(I, Ends);
     for (const Operand &Dest : I.dests())
-      define(Dest, Planner.choose(Dest.id(), Allowed & ~Contents.Used,
-                                  Contents.HasLeftover));
+      define(Dest, Planner.bestGap(Dest.id(), Allowed & ~Contents.Used,
+                                   Contents.HasLeftover));
   } else if (!allocateWithoutCopies(I, Ends)) {
     allocateWithCopies(I, Ends);
   }

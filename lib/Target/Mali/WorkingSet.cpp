@@ -30,8 +30,7 @@ WorkingSet::WorkingSet(MachineEditor &Editor, const Liveness &Live,
     : Editor(Editor), F(Editor.function()), Live(Live), Area(Area),
       Limit(countOf(F.properties().Registers)),
       MaxBatch(std::clamp(Excess, 1u, SpillArea::LineWords)),
-      EndPosition(1 << 28), Values(F.numValues()),
-      NextUse(F.numValues(), NextUses::Never) {
+      Values(F.numValues()), NextUse(F.numValues(), NextUses::Never) {
   for (ValueId V = 0; V != F.numValues(); ++V)
     if (const MachineInstr *I = F.definition(V); I && isRepeatableLoad(*I))
       LongestReload = std::max<unsigned>(LongestReload, I->dests().size());

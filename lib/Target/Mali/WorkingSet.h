@@ -37,7 +37,7 @@ public:
   /// it is `Never` for all.
   MutableArrayRef<uint32_t> nextUses() { return NextUse; }
   /// The position that follows the last instruction of any block.
-  uint32_t endPosition() const { return EndPosition; }
+  static constexpr uint32_t EndPosition = 1 << 28;
 
   /// Starts in a block, with those values in registers.
   void reset(BlockId B, ArrayRef<ValueId> InRegisters);
@@ -115,7 +115,6 @@ private:
   const unsigned Limit;
   /// The most words that it pays to store at once.
   const unsigned MaxBatch;
-  const uint32_t EndPosition;
 
   std::vector<ValueState> Values;
   std::vector<uint32_t> NextUse;

@@ -30,6 +30,7 @@ public:
 
   void setProperties(const MachineProperties &Properties);
   void setForm(Form Stage);
+  void setRegisters(RegisterMask Registers);
 
   /// A new value, which some instruction must then define.
   Operand newValue() {

@@ -171,10 +171,8 @@ void ShaderCompiler::emit(MachineProgram &Selected) {
   P.PrivateBytes = Selected.Code.properties().StackBytes;
   if (P.Kind == ProgramKind::Pilot) {
     // It runs on one lane, and so has no use for more threads.
-    mali::MachineProperties Properties = Selected.Code.properties();
-    Properties.Registers = machineTarget().registersUpTo(
-        Runner.setting<mali::AllocationOptions>().MaxRegisters);
-    Selected.Editor.setProperties(Properties);
+    Selected.Editor.setRegisters(machineTarget().registersUpTo(
+        Runner.setting<mali::AllocationOptions>().MaxRegisters));
   }
   EmittedCode Code = emitCode(Selected.Editor, Runner);
   P.Code = std::move(Code.Words);

@@ -74,35 +74,41 @@ MemoryAddress vertexOutputs(InstSelector &S, unsigned IndexOffset,
           0, MemorySpace::Output, Hint};
 }
 
-/// Moves the stores that end a block up to where their words
-/// are made, which frees the registers. Those that read words of one
-/// instruction stay in order. Ids are still in the order of the code.
+/// Moves the stores that end a block up to where their words are made, which
+/// frees the registers. Those that read words of one instruction stay in order.
 void storeEarly(mali::MachineEditor &Editor,
                 ArrayRef<const MachineInstr *> Stores) {
+  if (Stores.empty())
+    return;
   const mali::MachineFunction &F = Editor.function();
-  // By instruction: the one behind which its words were last stored.
-  SmallVector<const MachineInstr *, 256> StoredBehind(F.numInstrIds());
+  // By instruction: what the next store of its words must follow.
+  struct Anchor {
+    uint32_t Position = 0;
+    const MachineInstr *Instr = nullptr;
+  };
+  SmallVector<Anchor, 128> Anchors(F.numInstrIds());
+  uint32_t Position = 0;
+  for (const MachineInstr *I = F.block(Stores.front()->block()).firstNonPhi();
+       I; I = I->next())
+    Anchors[I->id()] = {++Position, I};
+
   for (const MachineInstr *Store : Stores) {
-    SmallVector<uint32_t, 4> Makers;
-    const MachineInstr *Last = nullptr;
-    for (Operand Source : Store->sources()) {
-      const MachineInstr *Maker =
-          Source.isValue() ? F.definition(Source.id()) : nullptr;
-      if (!Maker || Maker->block() != Store->block() || Maker->isPhi())
-        continue;
-      Makers.push_back(Maker->id());
-      if (StoredBehind[Maker->id()])
-        Maker = StoredBehind[Maker->id()];
-      if (!Last || Maker->id() > Last->id())
-        Last = Maker;
-    }
-    if (!Last)
+    SmallVector<Anchor *, 4> Makers;
+    Anchor Last;
+    for (Operand Source : Store->sources())
+      if (Source.isValue()) {
+        Makers.push_back(&Anchors[F.definition(Source.id())->id()]);
+        if (Makers.back()->Position > Last.Position)
+          Last = *Makers.back();
+      }
+    if (!Last.Instr)
       continue;
-    for (uint32_t Maker : Makers)
-      StoredBehind[Maker] = Last;
-    while (Last->next() != Store && Last->next()->has(mali::WritesMemory))
-      Last = Last->next();
-    Editor.move(*Store, mali::InsertPoint::after(*Last));
+    for (Anchor *Maker : Makers)
+      *Maker = Last;
+    const MachineInstr *Next = Last.Instr->next();
+    while (Next != Store && Next->has(mali::WritesMemory))
+      Next = Next->next();
+    Editor.move(*Store, mali::InsertPoint::before(*Next));
   }
 }
 
