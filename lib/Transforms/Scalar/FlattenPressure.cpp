@@ -3,8 +3,8 @@
 //
 // The original order is good in the large, so this only mends it. For each
 // value that is live at the peak, either its definition could sink below the
-// peak or its uses could rise above it, with whatever depends on that. It takes
-// the first such move that helps, and starts again.
+// peak or its uses could rise above it, with whatever depends on that. A round
+// ranks these moves, and makes each that still helps, until the peak shifts.
 
 #include "ListGraph.h"
 #include "nir/IR/Editor.h"
@@ -43,12 +43,17 @@ private:
   using NodeId = ListGraph::NodeId;
   using RangeId = uint32_t;
 
+  /// A way to end a range before the peak, or to start it after.
+  struct Remedy {
+    RangeId Range;
+    bool Sinks;
+  };
   /// Nodes that cross the peak together.
   struct Move {
     bool Sinks;
-    SmallVector<NodeId, 8> Nodes = {};
+    SmallVector<NodeId, 32> Nodes = {};
     /// The ranges that they define or use.
-    SmallVector<RangeId, 16> Ranges = {};
+    SmallVector<RangeId, 64> Ranges = {};
     /// The registers that it frees at the peak.
     int Gain = 0;
   };
@@ -74,11 +79,12 @@ private:
   void place(ArrayRef<NodeId> Nodes, uint32_t Begin, unsigned Held);
   bool isLiveAfterMove(const ListGraph::Range &R);
   void findTiedNodes();
-  std::optional<Move> gather(ArrayRef<NodeId> Seeds, bool Sinks);
-  SmallVector<Move, 0> findMoves();
+  bool gather(RangeId Live, Move &M);
+  SmallVector<Remedy, 0> rankRemedies();
   Window windowOf(const Move &M) const;
   bool isRelief(ArrayRef<NodeId> Rearranged, Window W) const;
   bool tryMove(const Move &M);
+  bool runRound(unsigned Goal);
 
   const ListGraph &Graph;
   int64_t &Effort;
@@ -91,6 +97,7 @@ private:
   SmallVector<int, 0> Growth;
   /// The node at the peak, and those that it depends on or that depend on it.
   SmallVector<bool, 0> IsTied;
+  std::optional<NodeId> TiedTo;
   /// By range. Its definition, if it has no user.
   SmallVector<NodeId, 0> LastUsers;
   /// What belongs to the move in hand has the current stamp.
@@ -142,7 +149,9 @@ bool PeakFlattener::isLiveAfterMove(const ListGraph::Range &R) {
 }
 
 void PeakFlattener::findTiedNodes() {
-  Effort -= Order.size() + LastUsers.size();
+  if (std::exchange(TiedTo, Order[PeakPosition]) == Order[PeakPosition])
+    return;
+  Effort -= Order.size();
   IsTied.assign(Order.size(), false);
   IsTied[Order[PeakPosition]] = true;
   ArrayRef<NodeId> All = Order;
@@ -156,23 +165,30 @@ void PeakFlattener::findTiedNodes() {
         IsTied[Later] = true;
 }
 
-/// No seed that has to cross the peak may be tied to it. Nothing if too much
-/// would have to follow.
-std::optional<PeakFlattener::Move> PeakFlattener::gather(ArrayRef<NodeId> Seeds,
-                                                         bool Sinks) {
+/// Fills in the move that takes that range off the peak, and marks its nodes.
+/// Fails if it is tied to the peak, takes too much along, or would raise it.
+bool PeakFlattener::gather(RangeId Live, Move &M) {
   constexpr size_t MaxNodes = 128;
+  const ListGraph::Range &Freed = Graph.Ranges[Live];
+  ArrayRef<NodeId> Seeds = Freed.Users;
+  if (M.Sinks)
+    Seeds = Freed.Definition;
+  auto MustCross = [&](NodeId N) { return isBeforePeak(N) == M.Sinks; };
+  Effort -= Seeds.size();
+  if (llvm::any_of(Seeds, [&](NodeId N) { return IsTied[N] && MustCross(N); }))
+    return false;
+
   ++Stamp;
-  Move M{Sinks};
   auto Include = [&](ArrayRef<NodeId> Others) {
     Effort -= Others.size();
     for (NodeId N : Others)
-      if (isBeforePeak(N) == Sinks && std::exchange(Marks[N], Stamp) != Stamp)
+      if (MustCross(N) && std::exchange(Marks[N], Stamp) != Stamp)
         M.Nodes.push_back(N);
   };
   Include(Seeds);
   for (size_t Next = 0; Next != M.Nodes.size(); ++Next) {
     if (M.Nodes.size() > MaxNodes)
-      return std::nullopt;
+      return false;
     Include(followersOf(M.Nodes[Next], M));
   }
 
@@ -185,21 +201,17 @@ std::optional<PeakFlattener::Move> PeakFlattener::gather(ArrayRef<NodeId> Seeds,
       M.Gain += int(R.Registers) * (isLiveAtPeak(Id) - isLiveAfterMove(R));
     }
   }
-  return M;
+  return M.Gain >= 0;
 }
 
-/// Those that do not raise the peak, the best first.
-SmallVector<PeakFlattener::Move, 0> PeakFlattener::findMoves() {
-  findTiedNodes();
-  SmallVector<Move, 0> Moves;
-  auto Consider = [&](ArrayRef<NodeId> Seeds, bool Sinks) {
-    if (llvm::any_of(Seeds, [&](NodeId N) {
-          return IsTied[N] && isBeforePeak(N) == Sinks;
-        }))
-      return;
-    if (std::optional<Move> M = gather(Seeds, Sinks); M && M->Gain >= 0)
-      Moves.push_back(std::move(*M));
+/// Those that free most come first, and among them those that move least.
+SmallVector<PeakFlattener::Remedy, 0> PeakFlattener::rankRemedies() {
+  SmallVector<std::pair<std::pair<int, size_t>, Remedy>, 64> Ranked;
+  auto Consider = [&](RangeId Id, bool Sinks) {
+    if (Move M{Sinks}; gather(Id, M))
+      Ranked.push_back({{-M.Gain, M.Nodes.size()}, {Id, Sinks}});
   };
+  Effort -= Graph.Ranges.size();
   // The components of a vector often make the same move.
   const ListGraph::Range *Previous = nullptr;
   for (RangeId Id = 0; Id != Graph.Ranges.size() && Effort >= 0; ++Id) {
@@ -207,16 +219,13 @@ SmallVector<PeakFlattener::Move, 0> PeakFlattener::findMoves() {
     if (!R.Registers || !isLiveAtPeak(Id))
       continue;
     if (!Previous || R.Definition != Previous->Definition)
-      Consider(R.Definition, /*Sinks=*/true);
+      Consider(Id, /*Sinks=*/true);
     if (!Previous || R.Users != Previous->Users)
-      Consider(R.Users, /*Sinks=*/false);
+      Consider(Id, /*Sinks=*/false);
     Previous = &R;
   }
-  llvm::stable_sort(Moves, [](const Move &A, const Move &B) {
-    return std::pair(-A.Gain, A.Nodes.size()) <
-           std::pair(-B.Gain, B.Nodes.size());
-  });
-  return Moves;
+  llvm::stable_sort(Ranked, llvm::less_first());
+  return llvm::to_vector<0>(llvm::make_second_range(Ranked));
 }
 
 /// The nodes, which are marked, go as far as they can.
@@ -257,9 +266,6 @@ bool PeakFlattener::isRelief(ArrayRef<NodeId> Rearranged, Window W) const {
 }
 
 bool PeakFlattener::tryMove(const Move &M) {
-  ++Stamp;
-  for (NodeId N : M.Nodes)
-    Marks[N] = Stamp;
   Window W = windowOf(M);
   auto GoesLast = [&](NodeId N) { return isMarked(N) == M.Sinks; };
   SmallVector<NodeId, 256> Rearranged(&Order[W.Begin], &Order[W.End]);
@@ -283,6 +289,7 @@ bool PeakFlattener::tryMove(const Move &M) {
     }
   }
   if (isRelief(Rearranged, W)) {
+    Effort -= Order.size();
     place(Rearranged, W.Begin, heldBefore(W.Begin));
     return true;
   }
@@ -291,11 +298,26 @@ bool PeakFlattener::tryMove(const Move &M) {
   return false;
 }
 
+/// Returns whether another round may get closer to the goal.
+bool PeakFlattener::runRound(unsigned Goal) {
+  findTiedNodes();
+  bool Moved = false;
+  for (auto [Range, Sinks] : rankRemedies()) {
+    Move M{Sinks};
+    if (Effort < 0 || !isLiveAtPeak(Range) || !gather(Range, M) || !tryMove(M))
+      continue;
+    if (Pressures[PeakPosition] <= Goal)
+      return false;
+    Moved = true;
+    if (Order[PeakPosition] != TiedTo)
+      break;
+  }
+  return Moved;
+}
+
 bool PeakFlattener::lowerPeakBy(unsigned Excess) {
   unsigned PeakAtStart = Pressures[PeakPosition];
-  auto Helps = [&](const Move &M) { return Effort >= 0 && tryMove(M); };
-  while (Pressures[PeakPosition] + Excess > PeakAtStart &&
-         llvm::any_of(findMoves(), Helps)) {
+  while (runRound(PeakAtStart - std::min(Excess, PeakAtStart))) {
   }
   return Pressures[PeakPosition] < PeakAtStart;
 }
@@ -318,7 +340,7 @@ static void flattenPressure(FunctionEditor &Editor, PassContext &Context) {
   ListGraph Graph(F);
   const Liveness &Live = Graph.liveness();
   // Keeps the time linear. Few shaders would gain a register from more.
-  int64_t Effort = (1 << 16) + int64_t(F.size()) * 400;
+  int64_t Effort = (1 << 16) + int64_t(F.size()) * 256;
   auto Flatten = [&](const Block &First, int64_t Pressure) {
     if (Pressure <= Goal || Effort < 0)
       return;
