@@ -49,6 +49,7 @@ void mali::checkStackReach(const MachineFunction &F, uint32_t PrivateBytes,
 void mali::schedule(MachineEditor &Editor, PassRunner &Runner) {
   Runner.run(PressureScheduling, Editor);
   Runner.run(RegisterFileChoice, Editor);
+  Runner.run(CallOperandDelay, Editor);
   Runner.run(LatencyScheduling, Editor);
 }
 

@@ -28,6 +28,7 @@ struct AllocationOptions {
 extern const MachinePass MachineDeadCodeElimination;
 extern const MachinePass PressureScheduling;
 extern const MachinePass RegisterFileChoice;
+extern const MachinePass CallOperandDelay;
 extern const MachinePass LatencyScheduling;
 extern const MachinePass Spilling;
 extern const MachinePass TreeScanAllocation;

@@ -101,6 +101,7 @@ ArrayRef<const mali::MachinePass *> valhall::emissionPasses() {
       &HelperLaneSkipping,
       &mali::PressureScheduling,
       &mali::RegisterFileChoice,
+      &mali::CallOperandDelay,
       &mali::LatencyScheduling,
       &InterpolationReuse,
       &mali::Spilling,
