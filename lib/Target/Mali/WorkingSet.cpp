@@ -346,6 +346,19 @@ void WorkingSet::step(const MachineInstr &I) {
   ++Position;
 }
 
+/// The allocator cannot find aligned places in a full file without copies. A
+/// block with many loads, or with much to spill anyway, hardly notices a few
+/// more accesses.
+unsigned WorkingSet::slackFor(unsigned NumInstrs, unsigned NumRuns) const {
+  constexpr unsigned SmallFile = 32, ManyRuns = 16, ManyInstrs = 128,
+                     LargeExcess = 32;
+  if (Limit <= SmallFile)
+    return 0;
+  if (NumInstrs >= ManyInstrs && Live.pressure(Block) >= Limit + LargeExcess)
+    return 4;
+  return NumRuns >= ManyRuns ? 2 : 0;
+}
+
 void WorkingSet::walk(const MachineInstr *First) {
   Position = EndPosition;
   if (!First)
@@ -363,10 +376,7 @@ void WorkingSet::walk(const MachineInstr *First) {
       if (Source.isValue())
         NextUse[Source.id()] = Position;
   }
-  // The allocator cannot find aligned places in a full file without copies. A
-  // block with this many loads hardly notices a few more accesses.
-  constexpr unsigned ManyRuns = 16, SmallFile = 32;
-  Slack = NumRuns >= ManyRuns && Limit > SmallFile ? 2 : 0;
+  Slack = slackFor(EndPosition - Position, NumRuns);
   for (const MachineInstr *I = First; I; I = I->next())
     step(*I);
   Slack = 0;

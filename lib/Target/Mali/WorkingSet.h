@@ -106,6 +106,7 @@ private:
   void fill(ValueId V, MachineBuilder &Builder);
   void recompute(ValueId V, MachineBuilder &Builder);
   void fillBeforeBranch(const MachineInstr &Branch);
+  unsigned slackFor(unsigned NumInstrs, unsigned NumRuns) const;
   void step(const MachineInstr &I);
 
   MachineEditor &Editor;
