@@ -23,8 +23,10 @@ public:
   template <typename T> T *allocate(size_t Count = 1) {
     static_assert(std::is_trivially_destructible_v<T> &&
                   alignof(T) <= Alignment);
-    size_t Bytes = Count * sizeof(T);
-    if constexpr (sizeof(T) % Alignment != 0)
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer.
+    constexpr size_t Each = sizeof(T);
+    size_t Bytes = Count * Each;
+    if constexpr (Each % Alignment != 0)
       Bytes = (Bytes + Alignment - 1) & -Alignment;
     if (Bytes > size_t(End - Next)) [[unlikely]]
       addSlab(Bytes);
