@@ -12,7 +12,8 @@ limit=-runs=0
 # The other builds use GCC and LLVM 14, so this one keeps the alternatives working.
 utils/install-packages.sh clang-19 libclang-rt-19-dev llvm-19-dev llvm-14-tools \
   spirv-tools python3
-CC=clang-19 CXX=clang++-19 utils/build.sh build/fuzz \
+# Clang 19 warns of a deprecated call inside GCC 12's std::stable_sort.
+CXXFLAGS=-Wno-deprecated-declarations CC=clang-19 CXX=clang++-19 utils/build.sh build/fuzz \
   -DLLVM_DIR=/usr/lib/llvm-19/lib/cmake/llvm -DCMAKE_CXX_FLAGS_RELEASE=-O1 \
   -DNIR_ENABLE_ASSERTIONS=ON -DNIR_SANITIZE=address,undefined -DNIR_BUILD_FUZZERS=ON
 
