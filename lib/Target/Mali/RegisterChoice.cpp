@@ -45,7 +45,7 @@ static unsigned countIdleValues(const MachineFunction &F, const Liveness &Live,
 /// little.
 static bool isWorthSqueezing(const MachineFunction &F, const Liveness &Live,
                              unsigned Limit) {
-  constexpr double WordsPerAccess = 3, AcceptedSlowdown = 1.25;
+  constexpr double WordsPerAccess = 3, AcceptedSlowdown = 1.15;
   if (Live.pressure() > 2 * Limit)
     return false;
   std::vector<unsigned> Pressure = pressureWithoutRecomputable(F, Live);
