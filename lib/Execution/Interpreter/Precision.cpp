@@ -107,6 +107,7 @@ private:
   }
   Real flushed(Real X, unsigned Size) const;
 
+  double regroupingError(Real A, Real B, double Result) const;
   double mixError(Real A, Real B, Real Share) const;
   double quotientError(Real A, Real B) const;
   double scalingError(Real X, Real Exponent, double Result) const;
@@ -176,8 +177,21 @@ double PrecisionRules::sumError(Real A, Real B, double Result) const {
   return A.Error + B.Error + ulps(1, A.magnitude() + B.magnitude());
 }
 
+/// A compiler may pair a factor with any other of a longer product. Near the
+/// ends of the range that may overflow or be flushed where this order is not.
+double PrecisionRules::regroupingError(Real A, Real B, double Result) const {
+  constexpr double Room = 0x1p16;
+  if (RoundsOnce || Format.Size != 32 || Result == 0 || !std::isfinite(Result))
+    return 0;
+  if (std::max(A.magnitude(), B.magnitude()) * Room > Format.Max)
+    return NoBound;
+  return std::min(A.magnitude(), B.magnitude()) < Format.MinNormal * Room
+             ? std::abs(Result)
+             : 0;
+}
+
 double PrecisionRules::multiplyError(Real A, Real B, double Result) const {
-  double Error = productError(A, B);
+  double Error = productError(A, B) + regroupingError(A, B, Result);
   if (isPowerOfTwo(A) || isPowerOfTwo(B))
     return Error;
   if (Error == 0 &&
