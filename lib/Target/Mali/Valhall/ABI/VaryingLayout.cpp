@@ -41,8 +41,6 @@ void VaryingLayout::add(const InterfacePart &Vector) {
     Entry.Component = Cell % 4;
     Entry.Count = std::min(End - Cell, 4 - Entry.Component);
     Entry.Format = varyingFormat(BitSize == 16, false);
-    Entry.Offset = Entry.Location * BytesPerLocation +
-                   Entry.Component * elementBytes(Entry);
     std::fill_n(&EntryOfCell[Cell], Entry.Count, Entries.size());
     Cell += Entry.Count;
   }
@@ -99,13 +97,20 @@ VaryingLayout::VaryingLayout(const Pipeline &P) {
   forEachUserVector(Producer ? *Producer : *Consumer,
                     Producer ? Mode::Output : Mode::Input,
                     [&](const InterfacePart &Vector) { add(Vector); });
-  if (Producer && Consumer) {
-    // Vulkan takes the interpolation from the fragment shader alone.
+  // Vulkan takes the interpolation from the fragment shader alone.
+  if (Producer && Consumer)
     forEachUserVector(*Consumer, Mode::Input, [&](const InterfacePart &Vector) {
       adoptInterpolation(Vector);
     });
-    packDensely();
+  for (Varying &Entry : Entries) {
+    // It is stored times w, which 16 bits cannot hold.
+    if (Entry.NoPerspective)
+      Entry.Format = VaryingFormat::F32;
+    Entry.Offset = Entry.Location * BytesPerLocation +
+                   Entry.Component * elementBytes(Entry);
   }
+  if (Producer && Consumer)
+    packDensely();
   for (const Varying &Entry : Entries)
     Bytes = std::max(Bytes, Entry.Offset + bytesOfVarying(Entry));
   Bytes = llvm::alignTo(Bytes, BytesPerLocation);

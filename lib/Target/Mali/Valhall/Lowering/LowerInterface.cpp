@@ -36,6 +36,7 @@ private:
   Value builtIn(const Variable &Var, unsigned Component);
   void transformPosition(const Inst &Store);
   void undoPerspective(const Inst &Position);
+  Value widenedOutput(Value Deref);
 
   ShaderEditor Owner;
   FunctionEditor Editor;
@@ -192,13 +193,25 @@ void InterfaceRewriter::undoPerspective(const Inst &Position) {
   for (const Inst *Store : Stores) {
     Editor.move(*Store, End);
     B.standIn(*Store);
-    for (unsigned Index = 1; Index != Store->numOperands(); ++Index) {
-      Value Old = Store->operand(Index);
-      Editor.setOperand(
-          *Store, Index,
-          F.resize(F2F, Old.bitSize(), F(FMul, F.resize(F2F, 32, Old), W)));
-    }
+    ValueVector Products;
+    for (Value Old : Store->operands().drop_front())
+      Products.push_back(F(FMul, F.resize(F2F, 32, Old), W));
+    if (Store->operand(1).bitSize() == 16)
+      Editor.setOperand(*Store, 0, widenedOutput(Store->operand(0)));
+    for (unsigned Index = 0; Index != Products.size(); ++Index)
+      Editor.setOperand(*Store, Index + 1, Products[Index]);
   }
+}
+
+/// An output of 32 bits in the place of a vector of halves.
+Value InterfaceRewriter::widenedOutput(Value Deref) {
+  InterfacePart Part = InterfaceAccess::of(Deref, S.stage()).Part;
+  const Type &Single = Context::scalarType(TypeKind::Float, 32);
+  unsigned Count = Deref->type().numComponents();
+  return B.derefVar(Owner.addVariable(
+      {.Ty = Count == 1 ? &Single : &Context::vectorType(Single, Count),
+       .VarMode = Mode::Output,
+       .Decor = Part.Decor}));
 }
 
 void InterfaceRewriter::rewritePositionStore(const Inst &Store) {

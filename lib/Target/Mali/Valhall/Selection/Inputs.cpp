@@ -66,6 +66,8 @@ InputSelector::Element InputSelector::find(const Inst &I,
     Key = uint64_t(Wanted.Start) << 3 | unsigned(Wanted.Format);
   } else {
     const Varying *Entry = S.ABI.Varyings.find(Cell);
+    if (Entry && Entry->NoPerspective)
+      Wanted.ResultBits = std::exchange(Wanted.Bits, 32);
     if (!Entry || 8 * elementBytes(*Entry) != Wanted.Bits)
       return {nullptr, 0};
     unsigned Offset = offsetOfCell(*Entry, Cell);
@@ -83,7 +85,7 @@ InputSelector::Element InputSelector::find(const Inst &I,
     uint64_t Scope =
         I.is(Op::LoadDeref) ? 2 * I.block().id() : 2 * uint64_t(I.id()) + 1;
     Key = Scope << 18 | Wanted.Start << 5 | unsigned(Wanted.Interp) << 3 |
-          unsigned(Wanted.Sample) << 1 | (Wanted.Bits == 16);
+          unsigned(Wanted.Sample) << 1 | (I.bitSize() == 16);
   }
   auto [Entry, IsNew] = GroupIds.try_emplace(Key ^ Key >> 13, Groups.size());
   if (IsNew)
@@ -173,7 +175,7 @@ void InputSelector::loadElements(Group &G, SamplePoint At, unsigned First,
   Operand InverseW = loadInverseW(S, At);
   for (unsigned Index = First; Index != End; ++Index) {
     Operand Product = S.editor().newValue();
-    S.build(Opcode::FMA_F32, IsHalf ? partOf(Product, 16) : Product,
+    S.build(Opcode::FMA_F32, G.ResultBits == 16 ? partOf(Product, 16) : Product,
             {G.Elements[Index], InverseW, floatImmediate(-0.0)});
     G.Elements[Index] = Product;
   }
