@@ -168,6 +168,8 @@ Error checkFlags(const Request &Wanted, size_t NumInputs) {
   if (NumInputs > 1 && !(Against.empty() && CodeFiles.empty() &&
                          Dumps.empty() && PictureFile.empty()))
     return makeError("-against, -code, -dump and -png take a single pipeline");
+  if (Wanted.ReportsJson && Compared.empty() && Against.empty())
+    return makeError("-report is for comparisons; give -compare or -against");
   if (NumSeeds == 0)
     return makeError("-seeds: expected at least 1");
   if ((TargetSize.getNumOccurrences() && TargetSize == 0) ||

@@ -16,6 +16,8 @@
 // FORM: -buffer: '1' is not of the form SET.BINDING
 // RUN: not nrun -compare=interp %s 2>&1 | FileCheck %s --check-prefix=ALONE
 // ALONE: -compare needs at least two different engines
+// RUN: not nrun -engine=valhall -report=jsonl %s 2>&1 | FileCheck %s --check-prefix=REPORT
+// REPORT: -report is for comparisons
 // RUN: not nrun -png=%t.png %s 2>&1 | FileCheck %s --check-prefix=PICTURE
 // PICTURE: there is no picture
 // RUN: printf '\n{"draw": {"width": -1}}' | not nrun -inputs=- %s 2>&1 | FileCheck %s --check-prefix=KEY
