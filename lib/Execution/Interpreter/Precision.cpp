@@ -177,17 +177,17 @@ double PrecisionRules::sumError(Real A, Real B, double Result) const {
   return A.Error + B.Error + ulps(1, A.magnitude() + B.magnitude());
 }
 
-/// A compiler may pair a factor with any other of a longer product. Near the
-/// ends of the range that may overflow or be flushed where this order is not.
+/// A factor that leads away from an end of the range may be applied last in a
+/// longer product, by when the rest may have overflowed or been flushed.
 double PrecisionRules::regroupingError(Real A, Real B, double Result) const {
   constexpr double Room = 0x1p16;
   if (RoundsOnce || Format.Size != 32 || Result == 0 || !std::isfinite(Result))
     return 0;
-  if (std::max(A.magnitude(), B.magnitude()) * Room > Format.Max)
+  double Small = std::min(A.magnitude(), B.magnitude());
+  double Large = std::max(A.magnitude(), B.magnitude());
+  if (Large * Room > Format.Max && Small < 1)
     return NoBound;
-  return std::min(A.magnitude(), B.magnitude()) < Format.MinNormal * Room
-             ? std::abs(Result)
-             : 0;
+  return Small < Format.MinNormal * Room && Large > 1 ? std::abs(Result) : 0;
 }
 
 double PrecisionRules::multiplyError(Real A, Real B, double Result) const {
