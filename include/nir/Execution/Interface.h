@@ -23,6 +23,8 @@ struct Field {
   uint32_t Offset = 0;
   /// Shared by the scalars of one member, in all elements of any array.
   uint32_t Member = 0;
+  /// What the shader unpacks from an integer, if anything.
+  enum Packing : uint8_t { Whole, Fractions, Halves } Holds = Whole;
 };
 
 struct BlockLayout {

@@ -115,6 +115,38 @@ bool usesSubgroups(const Shader &S) {
          });
 }
 
+/// By structure and index, the members that are unpacked as they are loaded.
+using PackedMembers =
+    llvm::DenseMap<std::pair<const Type *, uint32_t>, Field::Packing>;
+
+Field::Packing packingReadBy(Op O) {
+  switch (O) {
+  case Op::ExtractU8:
+  case Op::ExtractI8:
+  case Op::ExtractU16:
+  case Op::ExtractI16:
+    return Field::Fractions;
+  case Op::UnpackHalfX:
+  case Op::UnpackHalfY:
+    return Field::Halves;
+  default:
+    return Field::Whole;
+  }
+}
+
+void findPackedMembers(const Function &F, PackedMembers &Found) {
+  for (const Inst &I : F.instructions()) {
+    Field::Packing Holds = packingReadBy(I.op());
+    if (Holds == Field::Whole || !I.operand(0)->is(Op::LoadDeref))
+      continue;
+    Value Step = I.operand(0)->operand(0);
+    while (Step->is(Op::DerefArray))
+      Step = Step->operand(0);
+    if (Step->is(Op::DerefStruct))
+      Found[{&Step->operand(0)->type(), Step->get(attr::Index)}] = Holds;
+  }
+}
+
 class InterfaceReader {
 public:
   explicit InterfaceReader(ArrayRef<const Shader *> Shaders)
@@ -133,6 +165,7 @@ private:
 
   ArrayRef<const Shader *> Shaders;
   PipelineInterface Result;
+  PackedMembers Packed;
   /// Whether 64-bit integers, and pairs of words, are best taken for device
   /// addresses.
   bool UsesAddresses = false;
@@ -175,6 +208,8 @@ void InterfaceReader::addFields(const Type &Ty, Field At, uint64_t Offset,
       Child.Rows = Ty.numChildren();
       Child.Row = I;
     }
+    if (Ty.isStruct())
+      Child.Holds = Packed.lookup({&Ty, I});
     if (Ty.isStruct() ||
         (Ty.Kind == TypeKind::Vector && Ty.leaf().Kind != TypeKind::Float)) {
       Child.Member = (At.Member * 257 + I + 1) & maskOfSize(24);
@@ -328,6 +363,9 @@ Expected<PipelineInterface> InterfaceReader::run() {
     Result.Graphics.emplace();
     chooseTopology();
   }
+  for (const Shader *S : Shaders)
+    for (const Function *F : S->functions())
+      findPackedMembers(*F, Packed);
   for (const Shader *S : Shaders)
     addShader(*S);
   if (Conflict)

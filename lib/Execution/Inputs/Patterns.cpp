@@ -47,6 +47,13 @@ uint64_t integerElement(IntegerFill Fill, size_t Index, Random &Source) {
   }
 }
 
+uint64_t packedElement(Field::Packing Holds, Random &Source) {
+  if (Holds == Field::Halves)
+    return integerElement(IntegerFill::FloatLike, 0, Source);
+  // Bytes around 128 are far from zero with a sign, and without.
+  return 0x6060606060606060 + (Source.next() & 0x3F3F3F3F3F3F3F3F);
+}
+
 void fillWithWaves(const Image &View, Bytes &Data, Tone Look, Random Source) {
   const Format &F = *View.TexelFormat;
   std::array<std::array<float, 3>, 4> Phases;

@@ -37,6 +37,8 @@ float matrixElement(const Field &F, float Perspective, Random &Source);
 /// As a corner and a size, or as two corners, it covers most of the target.
 float rectangleElement(unsigned Component, Random &Source);
 uint64_t integerElement(IntegerFill Fill, size_t Index, Random &Source);
+/// Its parts are of a good size, where a small integer would leave most zero.
+uint64_t packedElement(Field::Packing Holds, Random &Source);
 /// Each channel is a wave that fits the image, so that it wraps smoothly.
 void fillWithWaves(const Image &View, Bytes &Data, Tone Look, Random Source);
 /// Each four texels are the columns of a matrix, as in a table of bones.

@@ -16,6 +16,7 @@ namespace nir::exec {
 struct Knob {
   enum Topic : uint8_t {
     Integer,
+    Packed,
     Float,
     Rectangle,
     Matrix,

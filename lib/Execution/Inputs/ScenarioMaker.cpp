@@ -146,6 +146,9 @@ void ScenarioMaker::fillMembers(uint32_t Buffer, const BlockLayout &Layout,
     Words[F.Offset / 4] = CurrentTag;
     if (F.Kind == Field::Address) {
       Result.Pointers.push_back({Buffer, F.Offset, NoResource});
+    } else if (F.Holds != Field::Whole &&
+               choose({Knob::Packed, Member}, 4) != 1) {
+      writeInteger(To, F.Size, packedElement(F.Holds, Source));
     } else if (F.Kind == Field::Integer) {
       writeInteger(To, F.Size, integerMember(Member, Source));
     } else {
