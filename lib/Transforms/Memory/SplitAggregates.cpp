@@ -1,12 +1,14 @@
 // Takes aggregates apart, in three steps:
 //
 //  1. What is only ever a copy of read-only memory is read from there.
-//  2. Other copies become loads and stores, in a loop if they are large.
+//  2. Other copies become loads and stores. Large arrays are copied in a loop,
+//     and not through a local where that can be avoided.
 //  3. Each member of a structure, or of an array of them, becomes a variable,
 //     so that one dynamically indexed member does not keep the rest in memory.
 //     In workgroup memory, that aligns the members that are arrays.
 
 #include "Building.h"
+#include "LargeCopies.h"
 
 #include "nir/IR/Deref.h"
 #include "nir/IR/Walk.h"
@@ -99,11 +101,18 @@ bool hasKnownLength(const Type &Ty) {
   return !Ty.isArray() || !Ty.Length.isSymbolic();
 }
 
-void buildCopy(Builder &B, Value To, Value From, uint8_t Access) {
+/// Whether a copy of it stays in one piece.
+bool isKeptWhole(const Type &Ty, bool KeepsLargeArrays) {
+  return !hasKnownLength(Ty) || Ty.isOpaque() ||
+         (KeepsLargeArrays && Ty.isArray() && Ty.NumScalars > MaxUnrolledCopy);
+}
+
+void buildCopy(Builder &B, Value To, Value From, uint8_t Access,
+               bool KeepsLargeArrays = false) {
   const Type &Ty = To->type();
   if (Ty.isScalarOrVector()) {
     B.store(To, B.load(From, Access).results(), Access);
-  } else if (!hasKnownLength(Ty) || Ty.isOpaque()) {
+  } else if (isKeptWhole(Ty, KeepsLargeArrays)) {
     B.create(InstDesc(Op::CopyDeref).set(attr::Access, Access), {To, From});
   } else if (Ty.isArray() && Ty.NumScalars > MaxUnrolledCopy) {
     buildCountedLoop(B, B.int32(0), Ty.numChildren(), 1, [&](Value Index) {
@@ -113,24 +122,23 @@ void buildCopy(Builder &B, Value To, Value From, uint8_t Access) {
   } else {
     for (uint32_t Index = 0; Index != Ty.numChildren(); ++Index) {
       Value Child = B.derefChild(To, Index);
-      buildCopy(B, Child, B.derefChild(From, Index), Access);
+      buildCopy(B, Child, B.derefChild(From, Index), Access, KeepsLargeArrays);
     }
   }
 }
 
-void splitCopies(FunctionEditor &Editor) {
+void splitCopies(FunctionEditor &Editor, bool KeepsLargeArrays) {
   // The other qualifiers may hold for one side only.
   constexpr uint8_t KeptAccess =
       access::Coherent | access::Volatile | access::NonPrivate;
   Builder B(Editor);
   forEachInstReverse(Editor.function(), [&](const Inst &I) {
-    if (!I.is(Op::CopyDeref))
-      return;
-    const Type &Ty = I.operand(0)->type();
-    if (!hasKnownLength(Ty) || Ty.isOpaque())
+    if (!I.is(Op::CopyDeref) ||
+        isKeptWhole(I.operand(0)->type(), KeepsLargeArrays))
       return;
     B.standIn(I);
-    buildCopy(B, I.operand(0), I.operand(1), I.get(attr::Access) & KeptAccess);
+    buildCopy(B, I.operand(0), I.operand(1), I.get(attr::Access) & KeptAccess,
+              KeepsLargeArrays);
     Editor.erase(I);
   });
 }
@@ -264,7 +272,11 @@ void splitAggregates(ShaderEditor &Editor, PassContext &Context) {
       if (!forwardReadOnlyCopies(Child))
         break;
     if (F.count(Op::CopyDeref))
-      splitCopies(Child);
+      splitCopies(Child, /*KeepsLargeArrays=*/true);
+    if (F.count(Op::CopyDeref)) {
+      forwardLargeCopies(Child);
+      splitCopies(Child, /*KeepsLargeArrays=*/false);
+    }
     HasStructures |= AnyHoldsStructures(F.locals());
   });
   if (HasStructures)
