@@ -5,8 +5,11 @@
 #include "nir/Analysis/Loops.h"
 
 #include "nir/Analysis/Numbering.h"
+#include "nir/IR/OpGroups.h"
 #include "nir/IR/Printer.h"
 #include "nir/IR/Shader.h"
+
+#include "llvm/Support/MathExtras.h"
 
 using namespace nir;
 
@@ -210,6 +213,97 @@ std::optional<TripBound> nir::boundTrips(const Construct &Loop,
     }
   }
   return Bound;
+}
+
+/// For a counter with a constant step and end, in constant time. An unsigned
+/// one that counts up from an unknown start is taken to start at 0.
+static std::optional<uint32_t> linearTrips(const Construct &Loop,
+                                           Value Condition, bool LeavesIf) {
+  if (!isIntegerComparison(Condition.op()))
+    return std::nullopt;
+  auto SplitSum = [](Value V) {
+    return V.op() == Op::IAdd && V->operand(1).isConstant()
+               ? std::pair(V->operand(0), V->operand(1).asUInt())
+               : std::pair(V, uint64_t(0));
+  };
+  const unsigned Side = Condition->operand(0).isConstant();
+  const Value End = Condition->operand(!Side);
+  const auto [Counter, Lead] = SplitSum(Condition->operand(Side));
+  if (!End.isConstant() || !Counter->isPhi() ||
+      &Counter->block() != &Loop.first())
+    return std::nullopt;
+  const auto [Stepped, StepBits] = SplitSum(Counter->operand(1));
+  const unsigned Size = End.bitSize();
+  const int64_t Step = signExtend(StepBits, Size);
+  const Value Start = Counter->operand(0);
+  const bool CountsUp =
+      Step > 0 && (Condition.op() == Op::ULt || Condition.op() == Op::UGe);
+  if (Stepped != Counter || Step == 0 || !(Start.isConstant() || CountsUp))
+    return std::nullopt;
+
+  const uint64_t First = (Start.isConstant() ? Start.asUInt() : 0) + Lead,
+                 Stride = Step;
+  auto LeavesOn = [&](uint64_t Trip) {
+    Scalar Operands[2] = {{End.asUInt(), Size}, {End.asUInt(), Size}};
+    Operands[Side].Bits = (First + Trip * Stride) & maskOfSize(Size);
+    return bool(evaluate(Condition.op(), 1, Operands)) == LeavesIf;
+  };
+  const uint64_t Distance =
+      Step > 0 ? End.asUInt() - First : First - End.asUInt();
+  const uint64_t Steps =
+      (Distance & maskOfSize(Size)) / (Step > 0 ? Stride : -Stride);
+  for (uint64_t Trip : {uint64_t(0), Steps, Steps + 1})
+    if (Trip < UINT32_MAX && LeavesOn(Trip))
+      return Trip;
+  return std::nullopt;
+}
+
+static std::optional<TripBound> estimateTrips(const Construct &Loop,
+                                              const FloatControls &Floats) {
+  // Other counters are run, which takes time in proportion.
+  constexpr uint32_t MaxSimulatedTrips = 4096;
+  std::optional<TripBound> Bound;
+  for (const ExitTest &Test : exitTestsOf(Loop)) {
+    SmallVector<Value, 4> Parts;
+    splitExitCondition(Test.If->condition(), Test.LeavesIfTrue, Parts);
+    for (Value Part : Parts)
+      if (auto Trips = linearTrips(Loop, Part, Test.LeavesIfTrue);
+          Trips && (!Bound || *Trips < Bound->Trips))
+        Bound = {*Trips, Test};
+  }
+  return Bound ? Bound : boundTrips(Loop, Floats, MaxSimulatedTrips);
+}
+
+BlockRepeats::BlockRepeats(const Function &F) : Times(F.numBlockIds(), 1) {
+  struct CountedExit {
+    bool LeavesIfTrue;
+    uint32_t Leaving, Staying;
+  };
+  llvm::SmallDenseMap<const Construct *, CountedExit> Exits;
+  for (const Block &B : F.blocks()) {
+    const Construct *Opened = B.opens();
+    if (!Opened)
+      continue;
+    const uint32_t Here = Times[B];
+    Times[Opened->first()] = Times[Opened->after()] = Here;
+    if (Opened->isIf())
+      Times[Opened->firstOfElse()] = Here;
+    if (auto Exit = Exits.find(Opened); Exit != Exits.end()) {
+      auto [LeavesIfTrue, Leaving, Staying] = Exit->second;
+      Times[Opened->first()] = LeavesIfTrue ? Leaving : Staying;
+      Times[Opened->firstOfElse()] = LeavesIfTrue ? Staying : Leaving;
+      Times[Opened->after()] = Staying;
+    } else if (Opened->isLoop()) {
+      auto Bound = estimateTrips(*Opened, F.shader().info().Floats);
+      if (!Bound) {
+        Uncounted.push_back(&Opened->first());
+        continue;
+      }
+      Times[Opened->first()] = llvm::SaturatingMultiply(Here, Bound->Trips + 1);
+      Exits[Bound->Test.If] = {Bound->Test.LeavesIfTrue, Here,
+                               llvm::SaturatingMultiply(Here, Bound->Trips)};
+    }
+  }
 }
 
 static void findInductions(LoopFacts &Facts, const BlockNumbering &Numbers) {

@@ -35,6 +35,17 @@ std::optional<TripBound> boundTrips(const Construct &Loop,
                                     const FloatControls &Floats, uint32_t Limit,
                                     const Construct *Outer = nullptr);
 
+/// How often each block runs if every loop makes all the trips that its bounds
+/// allow and both sides of every other if are taken. Unrolling leaves the total
+/// as it is. This is for costs: no rewrite may rely on it.
+struct BlockRepeats {
+  explicit BlockRepeats(const Function &F);
+
+  IdMap<uint32_t> Times;
+  /// For each loop whose trips are unknown, and so taken as one, its header.
+  SmallVector<const Block *, 4> Uncounted;
+};
+
 /// A phi that each trip adds the same integer to.
 struct InductionVariable {
   const Inst *Phi;

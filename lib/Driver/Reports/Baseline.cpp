@@ -9,6 +9,7 @@
 #include "llvm/Support/Path.h"
 
 #include <map>
+#include <set>
 
 using namespace nir;
 
@@ -19,13 +20,26 @@ struct Metric {
   bool HigherIsBetter = false;
 };
 
-constexpr Metric Metrics[] = {
-    {"cycles"}, {"instrs"}, {"spills"}, {"fills"}, {"threads", true}};
+/// A loop of unknown trips counts as one trip, which makes its program look
+/// cheap. So having more of them is a regression in itself.
+constexpr Metric Metrics[] = {{"cycles"},        {"instrs"},
+                              {"spills"},        {"fills"},
+                              {"threads", true}, {"uncounted_loops"}};
 
 using MetricValues = std::array<double, std::size(Metrics)>;
-/// By pipeline, then by executable.
-using ReportFigures =
-    std::map<std::string, std::map<std::string, MetricValues>>;
+
+struct ProgramFigures {
+  /// The defaults are for a program that only the other report has.
+  MetricValues Static = {0, 0, 0, 0, 2, 0};
+  /// With known trips multiplied out. Some reports count no trips.
+  std::optional<MetricValues> AllTrips = Static;
+};
+
+struct ReportFigures {
+  /// By pipeline, then by executable.
+  std::map<std::string, std::map<std::string, ProgramFigures>> Pipelines;
+  std::set<std::string> Cores;
+};
 
 struct MetricTotal {
   double Old = 0, New = 0;
@@ -53,6 +67,25 @@ private:
 
 } // namespace
 
+static bool readProgramFigures(Json &Executable, ProgramFigures &Figures) {
+  Json AllTrips = Executable["all_trips"];
+  const bool CountsTrips = AllTrips.is_object();
+  Executable["uncounted_loops"] = 0;
+  for (size_t Index = 0; Index != std::size(Metrics); ++Index) {
+    const char *Name = Metrics[Index].Name;
+    const Json &Figure = Executable[Name];
+    if (!Figure.is_number())
+      return false;
+    Figures.Static[Index] = Figure;
+    (*Figures.AllTrips)[Index] =
+        CountsTrips && AllTrips[Name].is_number() ? AllTrips[Name] : Figure;
+  }
+  if (!CountsTrips && Executable["loops"].is_number() &&
+      Executable["loops"] != 0)
+    Figures.AllTrips.reset();
+  return true;
+}
+
 static bool readReportLine(StringRef Line, ReportFigures &Figures) {
   Json Row = Json::parse(Line.begin(), Line.end(), nullptr,
                          /*allow_exceptions=*/false);
@@ -62,18 +95,13 @@ static bool readReportLine(StringRef Line, ReportFigures &Figures) {
   // `a/` and `./a` are the same pipeline as `a`.
   llvm::SmallString<128> Name(Row["pipeline"].get<std::string>());
   llvm::sys::path::remove_dots(Name);
-  auto &Executables = Figures[Name.str().rtrim('/').str()];
-  for (Json &Executable : Row["executables"]) {
-    if (!Executable.is_object() || !Executable["name"].is_string())
+  if (Row["core"].is_string())
+    Figures.Cores.insert(Row["core"].get<std::string>());
+  auto &Executables = Figures.Pipelines[Name.str().rtrim('/').str()];
+  for (Json &Executable : Row["executables"])
+    if (!Executable.is_object() || !Executable["name"].is_string() ||
+        !readProgramFigures(Executable, Executables[Executable["name"]] = {}))
       return false;
-    MetricValues &Values = Executables[Executable["name"]];
-    for (size_t Index = 0; Index != Values.size(); ++Index) {
-      const Json &Figure = Executable[Metrics[Index].Name];
-      if (!Figure.is_number())
-        return false;
-      Values[Index] = Figure;
-    }
-  }
   return true;
 }
 
@@ -135,11 +163,17 @@ bool BaselineComparison::finish() {
 Expected<bool> nir::compareWithBaseline(raw_ostream &OS, StringRef BaselineName,
                                         StringRef Baseline, StringRef Current,
                                         double ThresholdPercent) {
-  ReportFigures Old, New;
-  if (Error Failure = readReport(Baseline, BaselineName).moveInto(Old))
+  ReportFigures Earlier, Today;
+  if (Error Failure = readReport(Baseline, BaselineName).moveInto(Earlier))
     return Failure;
-  if (Error Failure = readReport(Current, "<report>").moveInto(New))
+  if (Error Failure = readReport(Current, "<report>").moveInto(Today))
     return Failure;
+  for (const std::string &Core : Earlier.Cores)
+    if (!Today.Cores.count(Core))
+      return makeError(BaselineName +
+                       ": it was made with -mcpu=" + onOneLine(Core) +
+                       ", and the cycles of different cores do not compare");
+  auto &Old = Earlier.Pipelines, &New = Today.Pipelines;
   if (llvm::none_of(New, [&](const auto &Row) { return Old.count(Row.first); }))
     return makeError(BaselineName + ": it has none of these pipelines; name "
                                     "them as they were named when it was made");
@@ -154,14 +188,19 @@ Expected<bool> nir::compareWithBaseline(raw_ostream &OS, StringRef BaselineName,
       OS << "new       " << onOneLine(Pipeline) << '\n';
       continue;
     }
-    // A program that only one side has costs nothing on the other.
-    constexpr MetricValues Absent = {0, 0, 0, 0, 2};
     for (const auto &Program : Before->second)
-      Executables.try_emplace(Program.first, Absent);
-    for (const auto &[Name, Values] : Executables)
-      Comparison.add(onOneLine(Twine(Pipeline) + " " + Name),
-                     Before->second.try_emplace(Name, Absent).first->second,
-                     Values, StringRef(Name).contains("pilot"));
+      Executables.try_emplace(Program.first);
+    for (const auto &[Name, Now] : Executables) {
+      const ProgramFigures &Then = Before->second[Name];
+      const std::string Label = onOneLine(Twine(Pipeline) + " " + Name);
+      const bool CountsTrips = Then.AllTrips && Now.AllTrips;
+      if (!CountsTrips)
+        OS << "note      " << Label
+           << ": the baseline counts no trips, so each loop counts once\n";
+      Comparison.add(Label, CountsTrips ? *Then.AllTrips : Then.Static,
+                     CountsTrips ? *Now.AllTrips : Now.Static,
+                     StringRef(Name).contains("pilot"));
+    }
   }
   return Comparison.finish();
 }

@@ -23,7 +23,21 @@ static void writeInputCounts(raw_ostream &OS, StringRef Of,
      << R"(, "components": )" << Counts.Components << '}';
 }
 
-static void writeStatistics(raw_ostream &OS, const valhall::Statistics &Stats) {
+static void writeNumbers(raw_ostream &OS,
+                         ArrayRef<std::pair<const char *, double>> Members) {
+  llvm::ListSeparator Comma;
+  for (auto [Key, Value] : Members) {
+    char Text[64];
+    char *End =
+        std::to_chars(Text, std::end(Text), Value, std::chars_format::fixed)
+            .ptr;
+    OS << Comma << '"' << Key << "\": " << StringRef(Text, End - Text);
+  }
+}
+
+static void writeStatistics(raw_ostream &OS, const valhall::Program &P,
+                            const valhall::Core &Core) {
+  const valhall::Statistics Stats = computeStatistics(P, Core);
   const std::pair<const char *, double> Members[] = {
       {"instrs", Stats.Instructions}, {"cycles", Stats.Total.bound()},
       {"alu", Stats.Total.Alu},       {"fma", Stats.Total.Fma},
@@ -34,13 +48,17 @@ static void writeStatistics(raw_ostream &OS, const valhall::Statistics &Stats) {
       {"spills", Stats.Spills},       {"fills", Stats.Fills},
       {"registers", Stats.Registers}, {"uniforms", Stats.Uniforms},
       {"copies", Stats.Copies}};
-  for (auto [Key, Value] : Members) {
-    char Text[64];
-    char *End =
-        std::to_chars(Text, std::end(Text), Value, std::chars_format::fixed)
-            .ptr;
-    OS << ", \"" << Key << "\": " << StringRef(Text, End - Text);
-  }
+  writeNumbers(OS << ", ", Members);
+  if (P.Repeats.empty() && !P.UncountedLoops)
+    return;
+  const auto Repeated = computeRepeatedStatistics(P, Core);
+  writeNumbers(OS << R"(, "all_trips": {)",
+               {{"instrs", Repeated.Instructions},
+                {"cycles", Repeated.Total.bound()},
+                {"spills", Repeated.Spills},
+                {"fills", Repeated.Fills},
+                {"uncounted_loops", P.UncountedLoops}});
+  OS << '}';
 }
 
 static void writeExecutables(raw_ostream &OS, const valhall::Object &Code,
@@ -51,10 +69,10 @@ static void writeExecutables(raw_ostream &OS, const valhall::Object &Code,
     for (const valhall::Program &P : S.Programs) {
       OS << Comma << R"({"name": ")" << valhall::executableName(S.Stage, P.Kind)
          << '"';
-      writeStatistics(OS, valhall::computeStatistics(P, Core));
+      writeStatistics(OS, P, Core);
       OS << '}';
     }
-  OS << ']';
+  OS << R"(], "core": ")" << Core.Name << '"';
 }
 
 void nir::writeInputsReport(raw_ostream &OS, StringRef Name,

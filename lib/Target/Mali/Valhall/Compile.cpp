@@ -34,6 +34,7 @@ struct MachineProgram {
   ProgramKind Kind;
   mali::MachineFunction Code;
   mali::MachineEditor Editor;
+  ProgramRepeats Repeats;
 };
 
 class ShaderCompiler {
@@ -127,7 +128,8 @@ Error ShaderCompiler::select(const Function &F, ArrayRef<ProgramKind> Kinds,
     Programs.push_back(
         std::make_unique<MachineProgram>(Kind, machineFunctionName(Kind)));
     Editors.push_back(Programs.back()->Editor);
-    if (Error Failure = selectProgram(F, Kind, ABI, Editors.back()))
+    if (Error Failure = selectProgram(F, Kind, ABI, Editors.back(),
+                                      Programs.back()->Repeats))
       return Failure;
   }
   if (Error Failure =
@@ -184,6 +186,13 @@ void ShaderCompiler::emit(MachineProgram &Selected) {
   P.Preload = Code.Preloads >> FirstPreloadRegister;
   P.ThreadLocalBytes = llvm::alignTo(Code.StackBytes, 16);
   P.Loops = Code.Loops;
+  P.UncountedLoops = Selected.Repeats.UncountedLoops;
+  if (ArrayRef<uint32_t> Times = Selected.Repeats.Times;
+      llvm::any_of(Times, [](uint32_t N) { return N != 1; }))
+    for (size_t B = 0; B != Code.BlockStarts.size(); ++B)
+      P.Repeats.resize(B + 1 == Times.size() ? P.Code.size()
+                                             : Code.BlockStarts[B + 1],
+                       Times[B]);
   P.Spills = Code.Spills;
   P.Fills = Code.Fills;
 }

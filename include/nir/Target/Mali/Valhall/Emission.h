@@ -22,6 +22,8 @@ struct EmittedCode {
   std::vector<uint64_t> Words;
   /// The source line of each word.
   std::vector<uint32_t> Lines;
+  /// The first word of each machine block.
+  SmallVector<uint32_t, 32> BlockStarts;
   /// Whether it needs the allocation of 64 registers, and so half the threads.
   bool NeedsAllRegisters = false;
   /// The preloaded registers that it reads.

@@ -34,14 +34,23 @@ struct Program {
   ProgramKind Kind = ProgramKind::Compute;
   std::vector<uint64_t> Code;    ///< Without padding; may be empty.
   std::vector<SourceLine> Lines; ///< One per instruction, or none at all.
-  uint32_t Registers = 64;       ///< The allocation: 32 or 64.
-  uint32_t Preload = 0;          ///< Bit n preloads r(48 + n).
+  /// How often each instruction runs if loops make all their known trips. Any
+  /// that it does not reach to run once.
+  std::vector<uint32_t> Repeats;
+  uint32_t Registers = 64; ///< The allocation: 32 or 64.
+  uint32_t Preload = 0;    ///< Bit n preloads r(48 + n).
   DenormalMode Denormals = DenormalMode::Keep;
   uint32_t ThreadLocalBytes = 0; ///< Private arrays, then spills.
   uint32_t PrivateBytes = 0;     ///< How many of those are private arrays.
   uint32_t Loops = 0;
+  /// How often a loop of unknown trips is entered, as `Repeats` counts.
+  uint32_t UncountedLoops = 0;
   uint32_t Spills = 0;
   uint32_t Fills = 0;
+
+  uint32_t repeatsOf(size_t Index) const {
+    return Index < Repeats.size() ? Repeats[Index] : 1;
+  }
 };
 
 /// What the driver knows. Each is one or more words; addresses are two.

@@ -56,6 +56,20 @@ struct Statistics {
 
 Statistics computeStatistics(const Program &P, const Core &On);
 
+/// The same figures with known trip counts multiplied out, so that they do not
+/// depend on which loops were unrolled.
+struct RepeatedStatistics {
+  uint64_t Instructions = 0;
+  Cycles Total;
+  uint64_t Spills = 0;
+  uint64_t Fills = 0;
+};
+
+RepeatedStatistics computeRepeatedStatistics(const Program &P, const Core &On);
+
+/// Whether it is a spill or a fill, rather than an access to a private array.
+bool accessesSpillArea(const Instruction &I, const Program &P);
+
 /// The bytes that a program takes up in memory, with its padding.
 unsigned paddedCodeSize(size_t NumInstructions);
 

@@ -41,13 +41,12 @@ static void appendBlend(EmittedCode &Code, Instruction Blend, uint32_t Line) {
 }
 
 static void encodeFunction(const MachineFunction &F, EmittedCode &Code) {
-  SmallVector<uint32_t, 32> BlockStarts;
   SmallVector<std::pair<uint32_t, BlockId>, 32> Branches;
   RegisterMask Written = 0;
   Code.Words.reserve(F.numInstrIds() + 2);
   Code.Lines.reserve(F.numInstrIds() + 2);
   for (const MachineBlock &B : F.blocks()) {
-    BlockStarts.push_back(Code.Words.size());
+    Code.BlockStarts.push_back(Code.Words.size());
     const BlockId *Target = B.successors().data();
     for (const MachineInstr &I : B) {
       Instruction Lowered = toInstruction(I);
@@ -65,7 +64,7 @@ static void encodeFunction(const MachineFunction &F, EmittedCode &Code) {
   for (auto [At, Target] : Branches)
     Code.Words[At] |=
         Modifiers()
-            .with(field::BranchOffset, BlockStarts[Target] - At - 1)
+            .with(field::BranchOffset, Code.BlockStarts[Target] - At - 1)
             .Bits;
   Code.NeedsAllRegisters = Written & ~HalfAllocation;
   Code.StackBytes = F.properties().StackBytes;

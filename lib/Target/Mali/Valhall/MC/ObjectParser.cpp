@@ -109,6 +109,10 @@ private:
       Current->Lines.resize(Current->Code.size());
       Current->Lines.insert(Current->Lines.end(), Words.size(), *Location);
     }
+    if (Runs != 1) {
+      Current->Repeats.resize(Current->Code.size(), 1);
+      Current->Repeats.insert(Current->Repeats.end(), Words.size(), Runs);
+    }
     Current->Code.insert(Current->Code.end(), Words.begin(), Words.end());
   }
 
@@ -125,7 +129,8 @@ private:
       Reader.text(Obj.Files.emplace_back());
     } else if (Name == ".shader") {
       startShader(Reader);
-    } else if (Name == ".loc" || Name == ".word" || Name == ".code") {
+    } else if (Name == ".loc" || Name == ".runs" || Name == ".word" ||
+               Name == ".code") {
       if (Reader.require(Current, Name + " must follow a .program"))
         parseCodeDirective(Reader);
     } else if (Obj.Shaders.empty()) {
@@ -174,6 +179,7 @@ private:
     Reader.require(!S.find(P.Kind), "the shader already has such a program");
     Current = &S.Programs.emplace_back(std::move(P));
     Location.reset();
+    Runs = 1;
     Unclaimed = {};
     if (!ProgramCode.empty()) {
       Unclaimed = ProgramCode.front();
@@ -201,6 +207,8 @@ private:
       Reader.number("", Location->Line);
       Reader.require(Location->Line == 0 || Location->File < Obj.Files.size(),
                      "no .file has this number");
+    } else if (Reader.name() == ".runs") {
+      Reader.number("", Runs);
     } else if (Reader.name() == ".word") {
       uint64_t Word = 0;
       Reader.doubleWord(Word);
@@ -223,6 +231,7 @@ private:
   Program Bare; ///< Takes the instructions of a listing without directives.
   Program *Current = &Bare;
   std::optional<SourceLine> Location;
+  uint32_t Runs = 1;
 };
 
 } // namespace

@@ -54,7 +54,8 @@ private:
   raw_ostream &OS;
 };
 
-/// Prints the instructions from `Begin` to `End`, which share a source line.
+/// Prints the instructions from `Begin` to `End`, which share a source line and
+/// run equally often.
 using RunPrinter = function_ref<void(unsigned Begin, unsigned End)>;
 
 void printUniforms(raw_ostream &OS, StringRef Directive,
@@ -98,11 +99,19 @@ void printShaderTables(raw_ostream &OS, const Shader &S) {
 }
 
 void printLocatedRuns(raw_ostream &OS, const Program &P, RunPrinter PrintRun) {
+  auto ChangesLine = [&](unsigned At) {
+    return !P.Lines.empty() && (At == 0 || P.Lines[At] != P.Lines[At - 1]);
+  };
+  auto ChangesRepeats = [&](unsigned At) {
+    return P.repeatsOf(At) != (At ? P.repeatsOf(At - 1) : 1);
+  };
   for (unsigned Begin = 0, End; Begin < P.Code.size(); Begin = End) {
-    End = P.Lines.empty() ? P.Code.size() : Begin + 1;
-    while (End < P.Code.size() && P.Lines[End] == P.Lines[Begin])
+    End = Begin + 1;
+    while (End < P.Code.size() && !ChangesLine(End) && !ChangesRepeats(End))
       ++End;
-    if (!P.Lines.empty())
+    if (ChangesRepeats(Begin))
+      OS << ".runs " << P.repeatsOf(Begin) << '\n';
+    if (ChangesLine(Begin))
       OS << ".loc " << P.Lines[Begin].File << ' ' << P.Lines[Begin].Line
          << '\n';
     PrintRun(Begin, End);

@@ -106,6 +106,28 @@ Statistics computeStatistics(const Program &P, const Core &On) {
   return Stats;
 }
 
+bool accessesSpillArea(const Instruction &I, const Program &P) {
+  return I.info().has(field::Offset) &&
+         I.Sources[0] == Source::special(SpecialValue::ThreadLocalPointer) &&
+         int64_t(I.get(field::Offset)) >= P.PrivateBytes;
+}
+
+RepeatedStatistics computeRepeatedStatistics(const Program &P, const Core &On) {
+  RepeatedStatistics Stats;
+  UnitWork Work;
+  std::vector<Instruction> Code = decodeLeniently(P.Code);
+  for (size_t Index = 0; Index != Code.size(); ++Index) {
+    const Instruction &I = Code[Index];
+    const uint32_t Times = P.repeatsOf(Index);
+    Work.add(I, Times);
+    Stats.Instructions += Times;
+    if (accessesSpillArea(I, P))
+      (I.info().readsStaging() ? Stats.Spills : Stats.Fills) += Times;
+  }
+  Stats.Total = Cycles::of(Work, On);
+  return Stats;
+}
+
 StringRef executableName(ShaderStage Stage, ProgramKind Kind) {
   static constexpr const char *Mains[] = {"vertex", "vertex varying",
                                           "fragment", "compute"};

@@ -4,6 +4,7 @@
 #include "Interface.h"
 #include "Memory.h"
 #include "Phis.h"
+#include "nir/Analysis/Loops.h"
 
 namespace nir::valhall {
 namespace {
@@ -15,6 +16,7 @@ public:
         Memory(S), Phis(S) {}
 
   void run();
+  ProgramRepeats countRepeats() const;
 
 private:
   static IdMap<mali::BlockId> numberBlocks(InstSelector &S);
@@ -147,10 +149,25 @@ void ProgramSelector::run() {
   }
 }
 
+ProgramRepeats ProgramSelector::countRepeats() const {
+  ProgramRepeats Result;
+  if (!S.F.count(Op::Loop))
+    return Result;
+  const BlockRepeats Repeats(S.F);
+  for (const Block &B : S.F.blocks())
+    if (MachineBlocks[B] != mali::NoBlock)
+      Result.Times.push_back(Repeats.Times[B]);
+  for (const Block *Header : Repeats.Uncounted)
+    if (MachineBlocks[*Header] != mali::NoBlock)
+      Result.UncountedLoops =
+          llvm::SaturatingAdd(Result.UncountedLoops, Repeats.Times[*Header]);
+  return Result;
+}
+
 } // namespace
 
 Error selectProgram(const Function &F, ProgramKind Kind, ShaderABI &ABI,
-                    mali::MachineEditor &Editor) {
+                    mali::MachineEditor &Editor, ProgramRepeats &Repeats) {
   mali::MachineProperties Properties;
   Properties.HasHelperLanes = Kind == ProgramKind::Fragment;
   Demand Needs(
@@ -160,7 +177,9 @@ Error selectProgram(const Function &F, ProgramKind Kind, ShaderABI &ABI,
   Editor.setProperties(Properties);
 
   InstSelector S(F, Needs, ABI, Editor);
-  ProgramSelector(S, Kind).run();
+  ProgramSelector Selector(S, Kind);
+  Selector.run();
+  Repeats = Selector.countRepeats();
   return S.takeError();
 }
 

@@ -27,10 +27,17 @@ struct ShaderABI {
   UniformTable Uniforms = {};
 };
 
+/// How often the parts of a selected program run; see `BlockRepeats`.
+struct ProgramRepeats {
+  /// By machine block. Empty if there is no loop.
+  std::vector<uint32_t> Times;
+  uint32_t UncountedLoops = 0;
+};
+
 /// Selects one program into an empty function. Its constant operands are not
 /// legal until `placeUniforms` has run.
 Error selectProgram(const Function &F, ProgramKind Kind, ShaderABI &ABI,
-                    mali::MachineEditor &Editor);
+                    mali::MachineEditor &Editor, ProgramRepeats &Repeats);
 
 /// Machine instructions carry their source line as one number.
 constexpr uint32_t packLine(SourceLoc Loc) {

@@ -5,7 +5,7 @@
 // CPU: unknown CPU 'g6100'; did you mean 'g610'?
 
 // A 64-bit result counts twice, and a 16-bit varying half.
-// CHECK: {"pipeline": "-", "executables": [{"name": "fragment", "instrs": 8, "cycles": 1, "alu": 0.078125, "fma": 0.015625, "cvt": 0.046875, "sfu": 0.0625, "v": 0.4375, "t": 0.125, "ls": 1, "code_size": 128, "threads": 1, "loops": 1, "spills": 0, "fills": 1, "registers": 8, "uniforms": 4, "copies": 0}]}
+// CHECK: {"pipeline": "-", "executables": [{"name": "fragment", "instrs": 8, "cycles": 1, "alu": 0.078125, "fma": 0.015625, "cvt": 0.046875, "sfu": 0.0625, "v": 0.4375, "t": 0.125, "ls": 1, "code_size": 128, "threads": 1, "loops": 1, "spills": 0, "fills": 1, "registers": 8, "uniforms": 4, "copies": 0}], "core": "g610"}
 // G57: "alu": 0.125, "fma": 0.03125, "cvt": 0.09375, "sfu": 0.125, "v": 0.875, "t": 0.25, "ls": 1,
    LD_VAR_BUF_IMM.f32.slot0.v2.src_f16.center.store @r0:r1, r61, index:0x0
    LD_VAR_BUF_IMM.f16.slot0.v3.src_f32.center.store @r2:r3, r61, index:0x4
