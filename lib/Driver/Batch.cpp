@@ -28,6 +28,10 @@ int nir::reportError(StringRef ToolName, Error Failure) {
   return 1;
 }
 
+void nir::reportWarning(StringRef ToolName, const Twine &Message) {
+  llvm::errs() << (ToolName + ": warning: " + Message + "\n").str();
+}
+
 namespace {
 
 /// Takes results in any order, and passes them on in the order of the jobs.

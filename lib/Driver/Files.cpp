@@ -4,6 +4,10 @@
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
+
+#include <filesystem>
 
 using namespace nir;
 namespace fs = llvm::sys::fs;
@@ -49,6 +53,37 @@ static Error writeAndFlush(llvm::raw_fd_ostream &OS, StringRef Bytes) {
   return llvm::errorCodeToError(Failure);
 }
 
+static Error errorAbout(StringRef Path, std::error_code Failure) {
+  return within(Path, llvm::errorCodeToError(Failure));
+}
+
+static void removeTemporary(StringRef Path) {
+  fs::remove(Path);
+  llvm::sys::DontRemoveFileOnSignal(Path);
+}
+
+/// The file that a chain of links ends at, whether or not it exists. It is
+/// empty for a device, pipe or open descriptor, which cannot be replaced.
+static std::string fileToReplace(StringRef Path) {
+  constexpr unsigned MaxLinks = 40;
+  std::filesystem::path Current = Path.str();
+  std::error_code Ignored;
+  for (unsigned Links = 0; Links != MaxLinks; ++Links) {
+    if (StringRef(Current.native()).startswith("/dev/fd/") ||
+        StringRef(Current.native()).startswith("/proc/"))
+      break;
+    if (!std::filesystem::is_symlink(Current, Ignored)) {
+      if (fs::exists(Current.native()) &&
+          !fs::is_regular_file(Current.native()))
+        break;
+      return Current;
+    }
+    Current =
+        Current.parent_path() / std::filesystem::read_symlink(Current, Ignored);
+  }
+  return {};
+}
+
 namespace {
 
 /// Files that take the place of the old ones only once all are written.
@@ -57,44 +92,50 @@ public:
   StagedFiles() = default;
   StagedFiles(const StagedFiles &) = delete;
   ~StagedFiles() {
-    for (auto &File : Waiting)
-      llvm::consumeError(File.first.discard());
+    for (const StagedFile &File : Waiting)
+      removeTemporary(File.Temporary);
   }
 
   Error write(StringRef Path, StringRef Bytes);
   Error commit();
 
 private:
-  std::vector<std::pair<fs::TempFile, std::string>> Waiting;
+  struct StagedFile {
+    std::string Temporary, Final;
+  };
+
+  std::vector<StagedFile> Waiting;
 };
 
 } // namespace
 
 Error StagedFiles::write(StringRef Path, StringRef Bytes) {
-  // Devices, pipes and links must be written through, not replaced.
-  fs::file_status Status;
-  if (!fs::status(Path, Status, /*follow=*/false) &&
-      !fs::is_regular_file(Status)) {
-    std::error_code Failure;
-    llvm::raw_fd_ostream OS(Path, Failure);
-    return within(Path, Failure ? llvm::errorCodeToError(Failure)
-                                : writeAndFlush(OS, Bytes));
+  const std::string Final = fileToReplace(Path);
+  llvm::SmallString<128> Written(Path);
+  if (!Final.empty()) {
+    Written = llvm::sys::path::parent_path(Final);
+    llvm::sys::path::append(
+        Written, ".nirkit-" + Twine(llvm::sys::Process::getProcessId()) + "-" +
+                     Twine(llvm::sys::Process::GetRandomNumber()));
+    llvm::sys::RemoveFileOnSignal(Written);
   }
-  Expected<fs::TempFile> Temporary = fs::TempFile::create(Path + ".tmp%%%%%%");
-  if (!Temporary)
-    return within(Path, Temporary.takeError());
-  llvm::raw_fd_ostream OS(Temporary->FD, /*shouldClose=*/false);
-  Waiting.emplace_back(std::move(*Temporary), Path);
+  std::error_code Failure;
+  llvm::raw_fd_ostream OS(
+      Written, Failure, Final.empty() ? fs::CD_CreateAlways : fs::CD_CreateNew);
+  if (Failure)
+    return errorAbout(Path, Failure);
+  if (!Final.empty()) {
+    Waiting.push_back({Written.str().str(), Final});
+    if (llvm::ErrorOr<fs::perms> Old = fs::getPermissions(Final))
+      fs::setPermissions(Written, *Old);
+  }
   return within(Path, writeAndFlush(OS, Bytes));
 }
 
 Error StagedFiles::commit() {
-  while (!Waiting.empty()) {
-    auto [Temporary, Path] = std::move(Waiting.back());
-    Waiting.pop_back();
-    if (Error Failure = Temporary.keep(Path))
-      return within(Path, std::move(Failure));
-  }
+  for (const StagedFile &File : Waiting)
+    if (std::error_code Failure = fs::rename(File.Temporary, File.Final))
+      return errorAbout(File.Final, Failure);
   return Error::success();
 }
 
@@ -111,7 +152,7 @@ Error nir::writeFiles(
     StringRef Directory,
     ArrayRef<std::pair<std::string, std::string>> NamesAndBytes) {
   if (std::error_code Failure = fs::create_directories(Directory))
-    return makeError(Directory + ": " + Failure.message());
+    return errorAbout(Directory, Failure);
   StagedFiles Files;
   for (const auto &[Name, Bytes] : NamesAndBytes) {
     llvm::SmallString<128> Path(Directory);
@@ -124,7 +165,7 @@ Error nir::writeFiles(
 
 ScratchFile::~ScratchFile() {
   if (!Path.empty())
-    fs::remove(Path);
+    removeTemporary(Path);
 }
 
 Error ScratchFile::create(StringRef Extension) {
@@ -133,5 +174,6 @@ Error ScratchFile::create(StringRef Extension) {
           fs::createTemporaryFile("nirkit", Extension, Created))
     return makeError("cannot create a temporary file: " + Failure.message());
   Path = Created.str();
+  llvm::sys::RemoveFileOnSignal(Path);
   return Error::success();
 }

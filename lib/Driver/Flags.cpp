@@ -1,19 +1,38 @@
 #include "nir/Driver/Flags.h"
 
+#include "nir/Driver/Batch.h"
+#include "nir/Driver/Files.h"
 #include "nir/Driver/PassTable.h"
 
 #include "llvm/Support/Path.h"
+
+#include <csignal>
 
 using namespace nir;
 
 [[noreturn]] static void exitAfterPrinting(void (*Print)(raw_ostream &)) {
   Print(llvm::outs());
-  llvm::outs().flush();
   std::exit(0);
+}
+
+/// Left to itself, LLVM aborts at exit if standard output has failed.
+static void diagnoseFailedOutput(const char *Argv0) {
+  static StringRef Tool;
+  Tool = llvm::sys::path::filename(Argv0);
+  // The streams are made first, so that they are destroyed last.
+  llvm::outs();
+  llvm::errs();
+  std::atexit([] {
+    if (reportError(Tool, writeFile("-", "")))
+      std::_Exit(EXIT_FAILURE);
+  });
+  // A write past the limit on file size should fail, not kill.
+  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 void nir::parseCommandLine(int Argc, char **Argv, StringRef Overview,
                            StringRef Examples) {
+  diagnoseFailedOutput(Argv[0]);
   // LLVM's own options are in its general category, or are about colour.
   for (auto &Entry : cl::getRegisteredOptions()) {
     cl::Option &Option = *Entry.second;
@@ -53,8 +72,8 @@ std::vector<InputPaths> InputFlags::inputs() const {
 Expected<InputOptions> InputFlags::options() const {
   InputOptions Options;
   for (const std::string &Given : SpecValues)
-    if (Error Failure =
-            parseSpecValue(Given).moveInto(Options.SpecValues.emplace_back()))
+    if (Error Failure = parseSpecSetting(Given, "-spec=" + Given)
+                            .moveInto(Options.SpecSettings.emplace_back()))
       return within("-spec=" + Given, std::move(Failure));
   llvm::append_range(Options.EntryPoints, EntryPoints);
   llvm::append_range(Options.Defines, Defines);
@@ -79,7 +98,7 @@ Expected<const valhall::Core &> CoreFlag::core() const {
 CodeGenFlags::CodeGenFlags()
     : Category("Code generation"), Cpu(Category),
       NoPilot("mno-pilot",
-              cl::desc("Ask nothing of the driver that PanVK does not give"),
+              cl::desc("Do uniform work in each invocation, not in a pilot"),
               cl::cat(Category)),
       Allocator(
           "regalloc", cl::desc("The register allocator"),

@@ -6,7 +6,26 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
+#include <cstdio>
+
 using namespace nir;
+
+namespace {
+
+/// A file without a name, so that nothing is left however the process ends. A
+/// child process inherits it.
+class UnnamedFile {
+public:
+  explicit operator bool() const { return bool(File); }
+  std::string path() const {
+    return "/dev/fd/" + std::to_string(fileno(File.get()));
+  }
+
+private:
+  std::unique_ptr<FILE, int (*)(FILE *)> File{std::tmpfile(), std::fclose};
+};
+
+} // namespace
 
 static std::vector<std::string> glslangArguments(StringRef Path, Stage S,
                                                  const InputOptions &Options,
@@ -51,20 +70,21 @@ Expected<std::string> nir::compileGlsl(StringRef Path, Stage S,
                             "Debian, install glslang-tools");
 
   // It gets a copy, since it does not accept a byte-order mark.
-  ScratchFile Copy, Module, Log;
-  for (ScratchFile *File : {&Copy, &Module, &Log})
-    if (Error Failure = File->create("tmp"))
-      return Failure;
+  UnnamedFile Copy, Module, Log;
+  if (!Copy || !Module || !Log)
+    return makeError(Path + ": cannot create a temporary file");
   if (Error Failure = writeFile(Copy.path(), withoutByteOrderMark(*Source)))
     return Failure;
 
   std::vector<std::string> Arguments =
       glslangArguments(Path, S, Options, Module.path());
+  const std::string CopyPath = Copy.path(), LogPath = Log.path();
   if (llvm::sys::ExecuteAndWait(
           *Program, std::vector<StringRef>(Arguments.begin(), Arguments.end()),
-          {}, {Copy.path(), Log.path(), Log.path()}) == 0)
+          {},
+          {StringRef(CopyPath), StringRef(LogPath), StringRef(LogPath)}) == 0)
     return readFile(Module.path());
-  Expected<std::string> Messages = readFile(Log.path());
+  Expected<std::string> Messages = readFile(LogPath);
   if (!Messages)
     return Messages;
   return makeError(Path + ": glslangValidator failed:\n" +

@@ -1,5 +1,7 @@
 #include "nir/Driver/PipelineBatch.h"
 
+#include "nir/Driver/Outputs.h"
+
 using namespace nir;
 
 bool nir::runOnPipelines(ArrayRef<InputPaths> Batch,
@@ -7,6 +9,8 @@ bool nir::runOnPipelines(ArrayRef<InputPaths> Batch,
                          const InstrumentFlags &Watching,
                          const InstrumentOptions &Watched, BatchOptions Options,
                          function_ref<Error(const PipelineJob &)> Job) {
+  if (Error Clash = refuseToOverwrite(Batch, Options.OutputPath.str()))
+    return !reportError(Options.ToolName, std::move(Clash));
   if (Watching.areInUse())
     Options.Threads = 1;
   PassInstruments Shared(Watched, llvm::errs());
@@ -15,6 +19,8 @@ bool nir::runOnPipelines(ArrayRef<InputPaths> Batch,
         Expected<Input> In = readInput(Batch[Index], Reading);
         if (!In)
           return In.takeError();
+        for (const std::string &Warning : In->Warnings)
+          reportWarning(Options.ToolName, Warning);
         PassInstruments Own(Watched, llvm::errs());
         bool NeedsOwn = Watched.Verify || !Watched.StopAfter.empty();
         return Job({Index, *In,

@@ -1,57 +1,119 @@
-// Parses the values of specialization constants.
+// Reads the values of specialization constants, each by its constant's type.
 
 #include "nir/Driver/Input.h"
+#include "nir/IR/Evaluate.h"
 
 #include <bit>
 #include <charconv>
+#include <cmath>
 
 using namespace nir;
 
-static std::optional<uint64_t> parseSpecBits(StringRef Text) {
-  if (Text == "true" || Text == "false")
-    return Text == "true";
-  StringRef Digits = Text;
-  bool Negative = Digits.consume_front("-");
-  unsigned Radix = Digits.consume_front("0x") ? 16 : 10;
-  if (uint64_t Bits = 0; !Digits.getAsInteger(Radix, Bits))
-    return Negative ? -Bits : Bits;
-
-  float Number = 0;
-  auto Parsed = std::from_chars(Text.begin(), Text.end(), Number);
-  if (Parsed.ec != std::errc() || Parsed.ptr != Text.end() ||
-      Text.find_first_of(".eE") == StringRef::npos)
-    return std::nullopt;
-  return std::bit_cast<uint32_t>(Number);
+/// Sets the members that describe the number.
+static bool parseSpecNumber(StringRef Text, SpecSetting &Setting) {
+  using Form = SpecSetting::Form;
+  if (Text.equals_insensitive("true") || Text.equals_insensitive("false")) {
+    Setting.Written = Form::Boolean;
+    Setting.Magnitude = Text.equals_insensitive("true");
+    return true;
+  }
+  Setting.IsNegative = Text.consume_front("-");
+  if (!Setting.IsNegative)
+    Text.consume_front("+");
+  if (Text.consume_front_insensitive("0x")) {
+    Setting.Written = Form::Hexadecimal;
+    return !Text.getAsInteger(16, Setting.Magnitude);
+  }
+  if (!Text.getAsInteger(10, Setting.Magnitude))
+    return true;
+  Setting.Written = Form::Real;
+  auto Parsed = std::from_chars(Text.begin(), Text.end(), Setting.Real);
+  return Parsed.ec == std::errc() && Parsed.ptr == Text.end() &&
+         !std::signbit(Setting.Real) &&
+         Text.find_first_of(".eE") != StringRef::npos;
 }
 
-Expected<SpecValue> nir::parseSpecValue(StringRef Text) {
+Expected<SpecSetting> nir::parseSpecSetting(StringRef Text,
+                                            const Twine &Place) {
   auto [Id, Given] = Text.split('=');
-  SpecValue Result{};
+  SpecSetting Result{.Place = Place.str()};
   if (!Text.contains('=') || Id.trim().getAsInteger(10, Result.Id))
     return makeError("expected ID=VALUE, such as 0=16");
-  std::optional<uint64_t> Bits = parseSpecBits(Given.trim());
-  if (!Bits)
+  if (!parseSpecNumber(Given.trim(), Result))
     return makeError("'" + Given.trim() +
                      "' is not a whole number, a float, true or false");
-  Result.Value = *Bits;
   return Result;
 }
 
-Expected<std::vector<SpecValue>> nir::parseSpecFile(StringRef Text,
-                                                    StringRef FileName) {
+Expected<std::vector<SpecSetting>> nir::parseSpecFile(StringRef Text,
+                                                      StringRef FileName) {
   Text = withoutByteOrderMark(Text);
-  std::vector<SpecValue> Values;
+  std::vector<SpecSetting> Settings;
+  unsigned Number = 0;
   for (StringRef Rest = Text; !Rest.empty();) {
     StringRef Line = Rest.take_front(Rest.find_first_of("\r\n"));
-    Rest = Rest.substr(Line.size() + 1);
+    Rest = Rest.substr(Line.size());
+    if (!Rest.consume_front("\r\n"))
+      Rest = Rest.substr(1);
+    ++Number;
     Line = Line.split('#').first.trim();
     if (Line.empty())
       continue;
-    Expected<SpecValue> Parsed = parseSpecValue(Line);
-    if (!Parsed)
+    if (Error Failure = parseSpecSetting(Line, FileName + ":" + Twine(Number))
+                            .moveInto(Settings.emplace_back()))
       return makeErrorAt(FileName, Text, Line.data(),
-                         llvm::toString(Parsed.takeError()));
-    Values.push_back(*Parsed);
+                         llvm::toString(std::move(Failure)));
   }
-  return Values;
+  return Settings;
+}
+
+static Expected<uint64_t> floatBitsOf(const SpecSetting &Given, unsigned Size) {
+  using Form = SpecSetting::Form;
+  if (Given.Written == Form::Real) {
+    const double Number = Given.IsNegative ? -Given.Real : Given.Real;
+    if (Size == 64)
+      return std::bit_cast<uint64_t>(Number);
+    const uint64_t Bits = encodeFloat(Number, Size);
+    if (std::isinf(decodeFloat(Bits, Size)))
+      return makeError("the value is too large");
+    return Bits;
+  }
+  // As bits, a small whole number is a denormal, which nobody means.
+  const unsigned FractionBits = Size == 16 ? 10 : Size == 32 ? 23 : 52;
+  const bool IsTiny = Given.Magnitude && !(Given.Magnitude >> FractionBits);
+  if (IsTiny && Given.Written != Form::Hexadecimal)
+    return makeError("write the number with a point, as in 2.0, or its bits in "
+                     "hexadecimal");
+  return Given.IsNegative ? -Given.Magnitude : Given.Magnitude;
+}
+
+Expected<uint64_t> SpecSetting::bitsFor(const SpecConstant &Constant) const {
+  const unsigned Size = Constant.BitSize;
+  auto Refuse = [&](const Twine &Cause) {
+    std::string Type =
+        Size == 1 ? "a boolean"
+                  : (Twine(Size == 8 ? "an " : "a ") + Twine(Size) + "-bit " +
+                     (Constant.IsFloat ? "float" : "integer"))
+                        .str();
+    return makeError(Place + ": constant " + Twine(Id) + " is " + Type + ": " +
+                     Cause);
+  };
+  const bool IsNumber = Constant.IsFloat && Written == Form::Real;
+  uint64_t Whole = Magnitude;
+  if (!IsNumber && Written == Form::Real) {
+    if (Real != std::floor(Real) || Real > 0x1p53)
+      return Refuse("the value is not a whole number");
+    Whole = uint64_t(Real);
+  }
+  if (Size == 1)
+    return Whole != 0;
+  // Bits may be written as a signed or an unsigned number.
+  if (Whole > (IsNegative ? uint64_t(1) << (Size - 1) : maskOfSize(Size)))
+    return Refuse("the value does not fit");
+  Expected<uint64_t> Bits = Constant.IsFloat ? floatBitsOf(*this, Size)
+                            : IsNegative     ? -Whole
+                                             : Whole;
+  if (!Bits)
+    return Refuse(llvm::toString(Bits.takeError()));
+  return *Bits & maskOfSize(Size);
 }

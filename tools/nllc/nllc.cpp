@@ -1,6 +1,7 @@
 // nllc: compiles pipelines to Valhall code, and reports what they cost.
 
 #include "nir/Driver/Files.h"
+#include "nir/Driver/Outputs.h"
 #include "nir/Driver/PassTable.h"
 #include "nir/Driver/PipelineBatch.h"
 #include "nir/Driver/Reports.h"
@@ -155,7 +156,13 @@ Error checkOutputFlags(size_t NumInputs) {
       (IsObject || Reporting == Report::Html || Reporting == Report::Malioc))
     return makeError("this output holds one pipeline, but " + Twine(NumInputs) +
                      " were given");
-  return Error::success();
+  if (!(Threshold >= 0) || std::isinf(Threshold))
+    return makeError("-threshold must be a percentage, of 0 or more");
+  if (Baseline.empty())
+    return Threshold.getNumOccurrences()
+               ? makeError("-threshold needs -baseline")
+               : Error::success();
+  return refuseToOverwrite(InputPaths{Baseline}, Output);
 }
 
 /// Returns whether nothing regressed.

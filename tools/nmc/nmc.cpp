@@ -3,6 +3,7 @@
 #include "nir/Driver/Batch.h"
 #include "nir/Driver/Files.h"
 #include "nir/Driver/Flags.h"
+#include "nir/Driver/Outputs.h"
 #include "nir/Driver/Reports.h"
 #include "nir/Target/Mali/Valhall/Assembly.h"
 #include "nir/Target/Mali/Valhall/CodeCheck.h"
@@ -89,6 +90,9 @@ Expected<bool> run() {
     return makeError("-assemble takes one file");
   if (Inputs.empty())
     Inputs.push_back("-");
+  if (Error Clash =
+          refuseToOverwrite(InputPaths(Inputs.begin(), Inputs.end()), Output))
+    return Clash;
   return runBatch(Inputs.size(), {"nmc", Output},
                   [&](size_t Index, raw_ostream &Out) {
                     return process(Out, Inputs[Index], *On);

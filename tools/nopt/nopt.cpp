@@ -1,14 +1,11 @@
 // nopt: runs named passes on a pipeline, and writes NIR, SPIR-V or a report.
 
 #include "nir/Driver/Files.h"
+#include "nir/Driver/Outputs.h"
 #include "nir/Driver/PassTable.h"
 #include "nir/Driver/PipelineBatch.h"
 #include "nir/Driver/Reports.h"
 #include "nir/Execution/Check.h"
-#include "nir/SPIRV/Export.h"
-
-#include "llvm/ADT/StringSet.h"
-#include "llvm/Support/Path.h"
 
 using namespace nir;
 
@@ -66,9 +63,8 @@ Error watchExecution(const Pipeline &P, StringRef Name,
   if (!Check)
     return Check.takeError();
   if (std::string Weakness = Check->weakness(); !Weakness.empty())
-    llvm::errs() << ("nopt: warning: " + Name +
-                     ": -verify-execution is inconclusive: " + Weakness + "\n")
-                        .str();
+    reportWarning("nopt",
+                  Name + ": -verify-execution is inconclusive: " + Weakness);
   Instruments.checkAfterChange(
       [&P, Recorded = std::move(*Check)] { return Recorded.verify(P); });
   return Error::success();
@@ -83,37 +79,6 @@ Error transform(Pipeline &P, const PipelineJob &Job, const PassList &List) {
     Runner.fail(watchExecution(P, displayName(Job.In.Name), *Job.Instruments));
   List.run(PipelineEditor(P), Runner, Job.Out);
   return Runner.takeError();
-}
-
-Error writeModules(const Pipeline &P, StringRef Directory) {
-  std::vector<std::pair<std::string, std::string>> Files;
-  for (const Shader *S : P.shaders()) {
-    std::vector<uint32_t> Words;
-    if (Error Failure = spirv::exportModule(*S).moveInto(Words))
-      return Failure;
-    Files.emplace_back(std::string(shortNameOf(S->stage())) + ".spv",
-                       std::string(reinterpret_cast<const char *>(Words.data()),
-                                   Words.size() * sizeof(uint32_t)));
-  }
-  return writeFiles(Directory, Files);
-}
-
-/// Where each input's modules go: in a batch, a subdirectory named after it.
-Expected<std::vector<std::string>>
-moduleDirectories(ArrayRef<InputPaths> Batch) {
-  if (Output == "-")
-    return makeError("-emit=spirv needs -o DIRECTORY");
-  if (Batch.size() == 1)
-    return std::vector<std::string>{Output};
-  std::vector<std::string> Directories;
-  llvm::StringSet<> Taken;
-  for (const InputPaths &Paths : Batch) {
-    StringRef Name = llvm::sys::path::filename(StringRef(Paths[0]).rtrim('/'));
-    if (!Taken.insert(Name).second)
-      return makeError("-emit=spirv: two inputs are named '" + Name + "'");
-    Directories.push_back((Output + "/" + Name).str());
-  }
-  return Directories;
 }
 
 /// `Directory` is for SPIR-V, if that is wanted.
@@ -154,7 +119,7 @@ Expected<bool> run() {
   std::vector<InputPaths> Batch = Inputs.inputs();
   std::vector<std::string> Directories(Batch.size());
   if (Emit == Format::Spirv)
-    if (Error Failure = moduleDirectories(Batch).moveInto(Directories))
+    if (Error Failure = moduleDirectories(Batch, Output).moveInto(Directories))
       return Failure;
   return runOnPipelines(
       Batch, Reading, Watching, Watched,

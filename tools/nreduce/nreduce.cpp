@@ -6,6 +6,7 @@
 #include "nir/Driver/Batch.h"
 #include "nir/Driver/Files.h"
 #include "nir/Driver/Flags.h"
+#include "nir/Driver/Outputs.h"
 #include "nir/IR/Parser.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -137,6 +138,8 @@ Error Reducer::reduce() {
 }
 
 Error run() {
+  if (Error Clash = refuseToOverwrite(InputPaths{InputPath}, Output))
+    return Clash;
   Expected<std::string> Text = readFile(InputPath);
   if (!Text)
     return Text.takeError();

@@ -31,7 +31,9 @@ bool runBatch(size_t NumJobs, const BatchOptions &Options,
 /// Prints a failure on standard error. Returns the exit status.
 int reportError(StringRef ToolName, Error Failure);
 
-/// The same for a tool that may also have failed and said so already.
+void reportWarning(StringRef ToolName, const Twine &Message);
+
+/// As `reportError`, for a tool that may also have failed and said so already.
 inline int exitStatus(StringRef ToolName, Expected<bool> Succeeded) {
   return Succeeded ? !*Succeeded : reportError(ToolName, Succeeded.takeError());
 }

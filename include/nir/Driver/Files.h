@@ -20,7 +20,8 @@ Error writeFile(StringRef Path, StringRef Bytes);
 Error writeFiles(StringRef Directory,
                  ArrayRef<std::pair<std::string, std::string>> NamesAndBytes);
 
-/// A temporary file, which is removed when it goes out of scope.
+/// A temporary file, which is removed when it goes out of scope or a signal
+/// ends the process.
 class ScratchFile {
 public:
   ScratchFile() = default;

@@ -11,9 +11,27 @@
 
 namespace nir {
 
+/// `ID=VALUE` as it was written. What it means depends on the constant's type.
+struct SpecSetting {
+  enum class Form : uint8_t { Decimal, Hexadecimal, Boolean, Real };
+
+  /// For messages.
+  std::string Place;
+  uint32_t Id = 0;
+  Form Written = Form::Decimal;
+  bool IsNegative = false;
+  uint64_t Magnitude = 0;
+  /// The magnitude, if it has a point or an exponent.
+  double Real = 0;
+
+  /// A whole number gives the bits, and one with a point the value. What does
+  /// not fit is refused.
+  Expected<uint64_t> bitsFor(const SpecConstant &Constant) const;
+};
+
 struct InputOptions {
   /// Applied after those of a spec.txt.
-  std::vector<SpecValue> SpecValues;
+  std::vector<SpecSetting> SpecSettings;
   /// One for all modules, one for each, or several of a single module.
   std::vector<std::string> EntryPoints;
   /// For GLSL: `NAME` or `NAME=VALUE`, and where to look for included files.
@@ -41,6 +59,8 @@ struct Input {
   std::vector<SpirvModule> Modules;
   std::string Text = {};
   std::vector<SpecValue> SpecValues = {};
+  /// What the user should know, though it stops nothing.
+  std::vector<std::string> Warnings = {};
 };
 
 using InputPaths = std::vector<std::string>;
@@ -48,6 +68,14 @@ using InputPaths = std::vector<std::string>;
 /// Sorts a command line's paths into inputs: each directory and each .nir file
 /// is one, and all other files together are one.
 std::vector<InputPaths> groupInputs(ArrayRef<std::string> Paths);
+
+/// The stage files of an input, and its spec.txt.
+struct InputFiles {
+  InputPaths Stages;
+  std::string SpecFile = {};
+};
+
+Expected<InputFiles> findFiles(const InputPaths &Paths);
 
 Expected<Input> readInput(const InputPaths &Paths,
                           const InputOptions &Options = {});
@@ -64,13 +92,12 @@ enum class ImportForm : uint8_t {
 Expected<std::unique_ptr<Pipeline>> importPipeline(const Input &In,
                                                    ImportForm Form);
 
-/// `ID=VALUE`. The value is the bits as a whole number, `true`, `false`, or a
-/// 32-bit float with a point or an exponent.
-Expected<SpecValue> parseSpecValue(StringRef Text);
+/// `Place` is kept for later messages; a failure here does not name it.
+Expected<SpecSetting> parseSpecSetting(StringRef Text, const Twine &Place);
 
 /// A spec.txt: one `ID=VALUE` on each line that is not blank or a `#` comment.
-Expected<std::vector<SpecValue>> parseSpecFile(StringRef Text,
-                                               StringRef FileName);
+Expected<std::vector<SpecSetting>> parseSpecFile(StringRef Text,
+                                                 StringRef FileName);
 
 /// What the SPIR-V from `compileGlsl` calls its source.
 constexpr StringRef GlslangInputName = "stdin";

@@ -1,0 +1,38 @@
+#include "nir/SPIRV/Summary.h"
+
+#include "Module.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+using namespace nir;
+using namespace nir::spirv;
+
+Expected<ModuleSummary> spirv::summarizeModule(StringRef Bytes) {
+  using enum spv::Op;
+  Module M;
+  if (Error Failure = M.read(Bytes))
+    return Failure;
+  ModuleSummary Summary;
+  Summary.Generator = M.at(0).begin()[2];
+  for (Instruction In : M.Preamble)
+    if (In.is(OpEntryPoint))
+      Summary.Stages.push_back(In[1] < AllStages.size()
+                                   ? std::optional(AllStages[In[1]])
+                                   : std::nullopt);
+
+  llvm::SmallDenseMap<uint64_t, SpecConstant, 8> OfType;
+  for (Instruction In : M.Declarations) {
+    if (In.is(OpTypeBool)) {
+      OfType[In[1]].BitSize = 1;
+    } else if ((In.is(OpTypeInt) || In.is(OpTypeFloat)) && In[2] - 1 < 64) {
+      OfType[In[1]] = {.BitSize = uint8_t(In[2]),
+                       .IsFloat = In.is(OpTypeFloat),
+                       .IsSigned = In.is(OpTypeInt) && In[3]};
+    } else if (In.is(OpSpecConstant) || In.is(OpSpecConstantTrue) ||
+               In.is(OpSpecConstantFalse)) {
+      if (auto SpecId = M.decoration(In[2], spv::Decoration::SpecId))
+        Summary.SpecConstants.emplace_back(OfType.lookup(In[1])).Id = *SpecId;
+    }
+  }
+  return Summary;
+}
