@@ -133,7 +133,8 @@ public:
       if (Error E = L ? runVertices(*L, Wave) : Error::success())
         return E;
     for (unsigned Lane = 0; Lane < Wave.Results.size(); ++Lane)
-      readPosition(Wave.FirstSlot + Lane, Wave.Results[Lane]);
+      if (Error E = readPosition(Wave.FirstSlot + Lane, Wave.Results[Lane]))
+        return E;
     return Error::success();
   }
 
@@ -167,15 +168,18 @@ private:
     return runNamed(L, W);
   }
 
-  void readPosition(uint32_t Slot, exec::ShadedVertex &Vertex) {
+  Error readPosition(uint32_t Slot, exec::ShadedVertex &Vertex) {
     for (unsigned C = 0; C < 4; ++C)
       std::memcpy(&Vertex.Window[C].Bits,
                   Positions.record(positionIndex(Slot)) + 4 * C, 4);
-    if (!Position.Tables.WritesPointSize)
-      return;
+    if (Position.Description.Kind != ProgramKind::PointPosition)
+      return Error::success();
     uint16_t Size;
     std::memcpy(&Size, Positions.record(positionIndex(Slot) + 4), 2);
     Vertex.PointSize = {widenHalfFloat(Size)};
+    if (Vertex.PointSize.asFloat() < 1)
+      return makeError("point position program: a point size is below 1");
+    return Error::success();
   }
 
   Launch &Position;

@@ -25,7 +25,8 @@ enum class Region : uint8_t {
   ConstantData,
   PilotOutput,
   VertexOutput, ///< A record every `VertexRecordSpan` bytes.
-  Nowhere,      ///< Where texels outside an image are.
+  SamplePositions,
+  Nowhere, ///< Where texels outside an image are.
 };
 
 inline constexpr uint32_t RegionStart = 0x40000000;
@@ -36,8 +37,9 @@ inline constexpr unsigned DescriptorsTable = 62;
 /// The low word of a render target's blend descriptor, less its number.
 inline constexpr uint32_t BlendDescriptorTag = 0xB1E4D000;
 
+/// The copy of the uniform words is aligned as poorly as PanVK may leave it.
 constexpr uint64_t addressOf(Region R) {
-  return uint64_t(R) << 32 | RegionStart;
+  return uint64_t(R) << 32 | RegionStart | (R == Region::Uniforms ? 8 : 0);
 }
 
 /// The preloaded coverage of a fragment that is not a helper.
@@ -47,6 +49,7 @@ inline constexpr uint32_t FullCoverage = 1;
 constexpr uint32_t positionIndex(uint32_t Vertex) {
   return Vertex / 4 * 8 + Vertex % 4;
 }
+constexpr bool holdsExtraOutputs(uint32_t Index) { return Index % 8 >= 4; }
 
 /// Equally sized records that vertex programs write, one for each index.
 struct VertexRecords {

@@ -33,9 +33,17 @@ struct MemorySpan {
   bool IsBuffer = false;
 };
 
-MemorySpan findVertexRecord(VertexRecords &Vertices, uint32_t Offset) {
+/// The one sample lies at (0.5, 0.5), in 8.8 fixed point.
+constexpr uint32_t SamplePositionTable[] = {0x00800080};
+
+MemorySpan findVertexRecord(Launch &L, uint32_t Offset) {
+  VertexRecords &Vertices = *L.Vertices;
   size_t Index = Offset / VertexRecordSpan;
   MemorySpan Span{{}, Offset % VertexRecordSpan, true, false};
+  // Without a point size or a layer, the driver leaves no room for either.
+  if (L.Description.Kind == ProgramKind::Position && !L.Tables.WritesLayer &&
+      holdsExtraOutputs(Index))
+    return Span;
   if ((Index + 1) * Vertices.RecordBytes <= Vertices.Contents.size())
     Span.Contents = {Vertices.record(Index), Vertices.RecordBytes};
   return Span;
@@ -52,9 +60,10 @@ MemorySpan findSpan(Step &S, unsigned Lane, uint64_t Address) {
     return {L.Results.Buffers[Buffer], uint32_t(Address),
             L.Inputs.Buffers[Buffer].Writable, MayStray, true};
 
-  uint32_t Offset = uint32_t(Address) - RegionStart;
+  auto Where = Region(std::min<uint64_t>(Address >> 32, 0xFF));
+  auto Offset = uint32_t(Address - addressOf(Where));
   size_t Private = L.Description.ThreadLocalBytes;
-  switch (Region(std::min<uint64_t>(Address >> 32, 0xFF))) {
+  switch (Where) {
   case Region::ThreadLocal:
     return {{S.W.ThreadLocal.data() + Lane * Private, Private},
             Offset,
@@ -70,8 +79,10 @@ MemorySpan findSpan(Step &S, unsigned Lane, uint64_t Address) {
     return {L.PilotOutput, Offset, true, false};
   case Region::VertexOutput:
     if (L.Vertices && L.Tables.Stage == ShaderStage::Vertex)
-      return findVertexRecord(*L.Vertices, Offset);
+      return findVertexRecord(L, Offset);
     break;
+  case Region::SamplePositions:
+    return {viewAsBytes<uint32_t>(SamplePositionTable), Offset, false, false};
   case Region::Nowhere:
     return {};
   }

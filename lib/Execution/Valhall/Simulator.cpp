@@ -34,6 +34,14 @@ Error checkSizes(const Shader &S) {
   return Error::success();
 }
 
+/// Whether the driver would take the shader's other position program.
+bool isIdle(const Shader &S, const Program &P, const exec::Scenario &Inputs) {
+  bool UsesPointSize = S.find(ProgramKind::PointPosition) && Inputs.Graphics &&
+                       Inputs.Graphics->Primitives == exec::Topology::Points;
+  return P.Kind ==
+         (UsesPointSize ? ProgramKind::Position : ProgramKind::PointPosition);
+}
+
 /// Counts are of whole warps, and pilots are kept apart.
 std::vector<exec::Counter> totalCounts(const std::deque<Launch> &Launches,
                                        const Core &On) {
@@ -84,11 +92,14 @@ public:
     exec::Outputs Results = exec::initialOutputs(Inputs);
     uint64_t StepsLeft = Inputs.StepLimit;
     std::deque<Launch> Launches;
+    size_t Number = 0;
     for (const Shader &S : Code.Shaders) {
       size_t First = Launches.size();
       for (const Program &P : S.Programs) {
-        Launches.push_back(
-            {Inputs, Results, StepsLeft, S, P, Decoded[Launches.size()]});
+        ArrayRef<Instruction> Instructions = Decoded[Number++];
+        if (isIdle(S, P, Inputs))
+          continue;
+        Launches.push_back({Inputs, Results, StepsLeft, S, P, Instructions});
         Launches.back().Counts.Executions.resize(P.Code.size());
       }
       if (Error E = setUpUniforms(S, Inputs, Launches, First))
@@ -135,6 +146,8 @@ private:
     };
     Launch *First =
         Find(Inputs.Graphics ? ProgramKind::Position : ProgramKind::Compute);
+    if (!First && Inputs.Graphics)
+      First = Find(ProgramKind::PointPosition);
     if (!First)
       return makeError(Twine("the object has no ") +
                        (Inputs.Graphics ? "position" : "compute") + " program");

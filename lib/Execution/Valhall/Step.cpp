@@ -16,6 +16,8 @@ static uint64_t readSpecial(SpecialValue Value, const Warp &W) {
     return addressOf(Region::ThreadLocal);
   case SpecialValue::WorkgroupLocalPointer:
     return addressOf(Region::Shared);
+  case SpecialValue::Sample:
+    return addressOf(Region::SamplePositions);
   case SpecialValue::ProgramCounter:
     return 8 * (W.Pc + 1);
   default:

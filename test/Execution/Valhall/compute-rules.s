@@ -4,13 +4,17 @@
 
 //+ .shader compute "main" size_x=16
 //+ .resource storage_buffer set=0 binding=0 table=1 index=0
+//+ .uniform 0 system uniforms_address 0
+//+ .uniform 1 system uniforms_address 1
+//+ .uniform 2 constant 0
+//+ .uniform 3 constant 0
 //+ .program compute registers=32 preload=r60 thread_local_bytes=32 private_bytes=16
 //+ LEA_PKA.slot0.wait0 @r14:r15, 0x0, 0x1000000
 
 // Lane n loops n + 1 times, so the warp does 16 times. Only the second store is
-// a spill. Each of the two waits takes 32 cycles.
-// CHECK: ok {{.*}}instrs{{.}}53{{.*}}spills{{.}}1{{.*}}fills{{.}}0{{.*}}latency{{.}}117
-STORE.i32.slot1 @r60, thread_local_pointer.w0, offset:0
+// a spill. Each of the three waits takes 32 cycles.
+// CHECK: ok {{.*}}instrs{{.}}53{{.*}}spills{{.}}1{{.*}}fills{{.}}0{{.*}}latency{{.}}149
+STORE.i32.slot1.wait1 @r60, thread_local_pointer.w0, offset:0
 STORE.i32.slot1.wait1 @r60, thread_local_pointer.w0, offset:16
 NOP.reconverge
 MOV.i32 r0, r60
@@ -31,6 +35,10 @@ LOAD.i64.slot0.end @r0:r1, [r14:r15], offset:4
 
 // CHECK-NEXT: is misaligned
 LOAD.i64.slot0.end @r0:r1, thread_local_pointer.w0, offset:12
+
+// The uniform words in memory are aligned to 8 bytes only.
+// CHECK-NEXT: is misaligned
+LOAD.i128.slot0.end @r0:r1:r2:r3, u0, offset:0
 
 // CHECK-NEXT: is outside the program's memory
 STORE.i32.slot0.end @r60, thread_local_pointer.w0, offset:32

@@ -24,16 +24,21 @@
 // CHECK: ok
 LD_VAR_BUF_IMM.f32.slot0.v2.src_f32.center.store.wait0 @r0:r1, r61, index:0x0
 TEX_SINGLE.slot0.skip.f.32.2d.computed.discard @r0:r1:r2:r3, @r0:r1, u0
-NOP.end
+NOP.wait0126
+ATEST.end @r60, r60, 0x3F800000, atest_datum.w0
 
 // CHECK-NEXT: needs helper lanes that an earlier .discard has ended
 LD_VAR_BUF_IMM.f32.slot0.v2.src_f32.center.store.discard @r0:r1, r61, index:0x0
 NOP.wait0
-TEX_SINGLE.slot0.skip.f.32.2d.computed.end @r0:r1:r2:r3, @r0:r1, u0
+TEX_SINGLE.slot0.skip.f.32.2d.computed @r0:r1:r2:r3, @r0:r1, u0
+NOP.wait0126
+ATEST.end @r60, r60, 0x3F800000, atest_datum.w0
 
 // CHECK-NEXT: needs helper lanes that an earlier .discard has ended
 NOP.discard
-CLPER.i32.subgroup4.xor.end r0, r59, 0x3020100.b11
+CLPER.i32.subgroup4.xor r0, r59, 0x3020100.b11
+NOP.wait0126
+ATEST.end @r60, r60, 0x3F800000, atest_datum.w0
 
 // No path has both loads, but the two sides of the branch share quads.
 // CHECK-NEXT: needs a wait for the varying load of its quad in slot 0
@@ -42,16 +47,23 @@ BRANCHZ.reconverge r0, offset:2
 LD_VAR_BUF_IMM.f32.slot0.src_f32.center.store @r0, r61, index:0x0
 BRANCHZ.eq.reconverge 0x0, offset:1
 LD_VAR_BUF_IMM.f32.slot1.src_f32.center.store.reconverge @r0, r61, index:0x4
-NOP.end
+NOP.wait0126
+ATEST.end @r60, r60, 0x3F800000, atest_datum.w0
 
 // CHECK-NEXT: the vertex shader has no varying at byte 4
-LD_VAR_BUF_IMM.f32.slot0.v2.src_f32.center.store.end @r0:r1, r61, index:0x4
+LD_VAR_BUF_IMM.f32.slot0.v2.src_f32.center.store @r0:r1, r61, index:0x4
+NOP.wait0126
+ATEST.end @r60, r60, 0x3F800000, atest_datum.w0
 
 // CHECK-NEXT: source 0 must be the preloaded value of r61
-LD_VAR_BUF_IMM.f32.slot0.src_f32.center.store.end @r0, 0x0, index:0x0
+LD_VAR_BUF_IMM.f32.slot0.src_f32.center.store @r0, 0x0, index:0x0
+NOP.wait0126
+ATEST.end @r60, r60, 0x3F800000, atest_datum.w0
 
 // CHECK-NEXT: the texture has another dimension
-TEX_SINGLE.slot0.f.32.r.1d.zero.end @r0, @r59, u0
+TEX_SINGLE.slot0.f.32.r.1d.zero @r0, @r59, u0
+NOP.wait0126
+ATEST.end @r60, r60, 0x3F800000, atest_datum.w0
 
 // CHECK-NEXT: a discard must come before ATEST
 NOP.wait0126
@@ -60,4 +72,5 @@ DISCARD.f32.eq.end 0x0, 0x0
 
 // CHECK-NEXT: ATEST must come first
 NOP.wait0126
-ZS_EMIT.z.slot0.end @r60, 0x0, 0x0, r60
+ZS_EMIT.z.slot0.wait0 @r60, 0x0, 0x0, r60
+ATEST.end @r60, r60, 0x3F800000, atest_datum.w0

@@ -40,6 +40,8 @@ public:
       statement();
     for (Operand Variable : Variables)
       store(Variable);
+    Builder.build(Opcode::ATEST, Editor.newValue().fixed(60),
+                  {any().fixed(60), zero(), zero()});
   }
 
 private:
@@ -131,8 +133,9 @@ private:
 
   void blend() {
     Operand Coverage = Editor.newValue();
-    Builder.build(Opcode::ATEST, Coverage.fixed(60),
-                  {any().fixed(60), any(), zero()});
+    Builder.build(Opcode::ZS_EMIT, Coverage.fixed(60),
+                  {any(), zero(), any().fixed(60)},
+                  Modifiers().with(field::Depth, true).Bits);
     Operands Colour = words(4), Sources;
     for (unsigned Reg = 0; Reg != Colour.size(); ++Reg)
       Colour[Reg] = Colour[Reg].fixed(Reg);

@@ -77,6 +77,13 @@ bool asksForSampleShading(const Variable *Var) {
           Var->Decor.Builtin == BuiltIn::SamplePosition);
 }
 
+bool writesPointSize(const nir::Shader &S) {
+  return S.findBuiltIn(BuiltIn::PointSize, Mode::Output) &&
+         llvm::any_of(S.entryPoint().instructions(), [](const Inst &I) {
+           return isStoreOf(BuiltIn::PointSize, I) && !I.operand(1).isUndef();
+         });
+}
+
 /// It follows the attributes or varyings in table 0.
 uint32_t dummySamplerIndex(const nir::Shader &S,
                            const VaryingLayout &Varyings) {
@@ -90,8 +97,8 @@ uint32_t dummySamplerIndex(const nir::Shader &S,
 }
 
 const char *machineFunctionName(ProgramKind Kind) {
-  return std::array{"position", "varying", "fragment", "compute",
-                    "pilot"}[unsigned(Kind)];
+  return std::array{"position", "varying", "fragment",
+                    "compute",  "pilot",   "point_position"}[unsigned(Kind)];
 }
 
 Error ShaderCompiler::describeShader() {
@@ -113,6 +120,7 @@ Error ShaderCompiler::describeShader() {
                                                    : ShaderStage::Fragment;
     Result.Varyings = ABI.Varyings.entries();
     Result.VaryingBytes = ABI.Varyings.bytesPerVertex();
+    Result.WritesPointSize = writesPointSize(Source);
     Result.EarlyFragmentTests = Info.EarlyFragmentTests;
     Result.PerSample = Info.SampleShading ||
                        llvm::any_of(Source.variables(), asksForSampleShading);
@@ -123,7 +131,7 @@ Error ShaderCompiler::describeShader() {
 /// The programs that come from one function share their uniforms.
 Error ShaderCompiler::select(const Function &F, ArrayRef<ProgramKind> Kinds,
                              std::vector<UniformWord> &Uniforms) {
-  SmallVector<mali::MachineEditor, 2> Editors;
+  SmallVector<mali::MachineEditor, 3> Editors;
   for (ProgramKind Kind : Kinds) {
     Programs.push_back(
         std::make_unique<MachineProgram>(Kind, machineFunctionName(Kind)));
@@ -144,13 +152,15 @@ Error ShaderCompiler::select(const Function &F, ArrayRef<ProgramKind> Kinds,
 Error ShaderCompiler::selectAll() {
   if (Error Failure = describeShader())
     return Failure;
-  SmallVector<ProgramKind, 2> Kinds;
+  SmallVector<ProgramKind, 3> Kinds;
   if (Source.stage() == Stage::Vertex)
     Kinds = {ProgramKind::Position, ProgramKind::Varying};
   else
     Kinds = {Source.stage() == Stage::Fragment ? ProgramKind::Fragment
                                                : ProgramKind::Compute};
   Shader &Result = ABI.Result;
+  if (Result.WritesPointSize)
+    Kinds.push_back(ProgramKind::PointPosition);
   if (Error Failure = select(Source.entryPoint(), Kinds, Result.Uniforms))
     return Failure;
   if (!ABI.Uniforms.PilotStores.empty()) {

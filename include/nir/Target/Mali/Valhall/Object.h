@@ -19,7 +19,10 @@ enum class ProgramKind : uint8_t {
   Varying,
   Fragment,
   Compute,
-  Pilot
+  Pilot,
+  /// Takes the place of `Position` when points are drawn, and stores their
+  /// size.
+  PointPosition
 };
 enum class DenormalMode : uint8_t { Keep, Flush32, FlushAll };
 
@@ -67,9 +70,10 @@ enum class SystemValue : uint8_t {
   BaseWorkgroup,       ///< Three integers.
   NumWorkgroups,       ///< Three integers.
   WorkgroupSize,       ///< Three integers.
-  UniformsAddress,     ///< A copy in memory of the words of this same table.
+  UniformsAddress,     ///< A copy of this same table, aligned to 8 bytes.
   ConstantDataAddress, ///< `Shader::ConstantData`, aligned to 16 bytes.
   /// Where a pilot stores: byte 4n is uniform word n of the other programs.
+  /// It is aligned to 16 bytes.
   PilotOutputAddress,
 };
 

@@ -36,6 +36,12 @@ constexpr unsigned offsetOfCell(const Varying &Entry, InterfaceCell Cell) {
   return Entry.Offset + (Cell % 4 - Entry.Component) * elementBytes(Entry);
 }
 
+/// Whether `I` stores that built-in output as a whole.
+inline bool isStoreOf(BuiltIn Which, const Inst &I) {
+  return I.is(Op::StoreDeref) && I.operand(0).op() == Op::DerefVar &&
+         I.operand(0)->variable().Decor.Builtin == Which;
+}
+
 /// Two stages that are compiled together pack the vertex shader's outputs
 /// densely. A lone stage gives 16 bytes to each location, so that it fits any
 /// other lone stage.

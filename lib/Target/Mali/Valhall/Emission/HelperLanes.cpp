@@ -35,8 +35,7 @@ static bool needsSourcesInHelperLanes(const MachineInstr &I) {
          needsHelperLanes(I);
 }
 
-/// Sets `.skip` on each texture instruction whose result reaches no such
-/// source.
+/// Sets `.skip` on each `TEX_SINGLE` whose result reaches no such source.
 static void skipHelperLanes(MachineEditor &Editor, PassContext &Context) {
   const MachineFunction &F = Editor.function();
   if (!F.properties().HasHelperLanes ||
@@ -50,7 +49,8 @@ static void skipHelperLanes(MachineEditor &Editor, PassContext &Context) {
         continue;
       if (needsSourcesInHelperLanes(I))
         Worklist.push_back(&I);
-      if (infoOf(I).Class == OpClass::Texture)
+      // The other texture instructions have the bit, but Mesa never sets it.
+      if (I.is(Opcode::TEX_SINGLE))
         Textures.push_back(&I);
     }
   if (Textures.empty())

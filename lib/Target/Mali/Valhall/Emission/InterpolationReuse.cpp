@@ -1,7 +1,9 @@
 // Lets varying loads reuse the position that an earlier one has stored.
 //
 // A load with `.store` must wait for every other varying load, and one with
-// `.retrieve` for none, so this is what lets them overlap.
+// `.retrieve` for none, so this is what lets them overlap. Nothing is kept from
+// one block to the next: other lanes of the quad may run in between, and store
+// another position.
 
 #include "LatePasses.h"
 
@@ -9,7 +11,6 @@
 
 using namespace nir;
 using namespace nir::valhall;
-using mali::BlockId;
 using mali::MachineBlock;
 using mali::MachineInstr;
 
@@ -40,14 +41,16 @@ static StoredPosition reusePosition(mali::MachineEditor &Editor,
   if (Mods.get(field::Update) != UpdateMode::Store)
     return Mods.get(field::Update) == UpdateMode::Retrieve ? Stored
                                                            : std::nullopt;
-  InterpolationPosition Own{Mods.get(field::Sample), I.source(0).word()};
-  if (Stored == Own) {
-    Editor.setModifiers(I, Mods.with(field::Update, UpdateMode::Retrieve).Bits);
-    return Stored;
-  }
   // What a flat load stores is not known.
-  bool Flat = infoOf(I).has(field::Stored) && isFlat(Mods.get(field::Stored));
-  return Flat ? StoredPosition() : Own;
+  if (infoOf(I).has(field::Stored) && isFlat(Mods.get(field::Stored)))
+    return std::nullopt;
+  InterpolationPosition Own{Mods.get(field::Sample), I.source(0).word()};
+  // A load that retrieves has no sample mode, and encodes none as the centre.
+  if (Stored == Own)
+    Editor.setModifiers(I, Mods.with(field::Update, UpdateMode::Retrieve)
+                               .with(field::Sample, SampleMode::Center)
+                               .Bits);
+  return Own;
 }
 
 static void reuseInterpolation(mali::MachineEditor &Editor,
@@ -56,19 +59,11 @@ static void reuseInterpolation(mali::MachineEditor &Editor,
   if (!F.properties().HasHelperLanes ||
       !requireForm(Editor, Context, mali::Form::SSA))
     return;
-  // Nothing is known yet of a back edge, and so nothing at a loop's header.
-  SmallVector<StoredPosition, 16> AtEnd(F.numBlocks());
   for (const MachineBlock &B : F.blocks()) {
     StoredPosition Stored;
-    ArrayRef<BlockId> From = B.predecessors();
-    if (!From.empty() && llvm::all_of(From, [&](BlockId Other) {
-          return AtEnd[Other] == AtEnd[From.front()];
-        }))
-      Stored = AtEnd[From.front()];
     for (const MachineInstr &I : B)
       if (updatesPosition(I))
         Stored = reusePosition(Editor, I, Stored);
-    AtEnd[B.id()] = Stored;
   }
 }
 

@@ -35,6 +35,7 @@ struct PendingWork {
   SpaceSet Loads = 0;
   SpaceSet Stores = 0;
   bool HasVarying = false;
+  bool HasStore = false;
 
   /// Returns whether that added anything.
   bool include(const PendingWork &Other) {
@@ -44,6 +45,7 @@ struct PendingWork {
     Loads |= Other.Loads;
     Stores |= Other.Stores;
     HasVarying |= Other.HasVarying;
+    HasStore |= Other.HasStore;
     return !(*this == Old);
   }
   bool operator==(const PendingWork &) const = default;
@@ -138,8 +140,10 @@ SlotSet Scoreboard::memoryHazards(const MachineInstr &I) const {
   if (!Spaces)
     return 0;
   bool Writes = I.has(mali::HasEffect);
+  // Nothing shows that two stores may be in flight, even to different bytes.
   SlotSet Slots = slotsWhere([&](const PendingWork &Work) {
-    return (Work.Stores | (Writes ? Work.Loads : 0)) & Spaces;
+    return (Work.HasStore && I.has(mali::WritesMemory)) ||
+           ((Work.Stores | (Writes ? Work.Loads : 0)) & Spaces);
   });
   for (auto [Earlier, Slot] : Recent)
     if (!(Slots >> Slot & 1) && (spacesOf(*Earlier) & Spaces) &&
@@ -246,6 +250,7 @@ void Scoreboard::issue(const MachineInstr &I, bool FirstVisit) {
   AllWrites |= Work.Writes |= registersOf(I.dests());
   AllReads |= Work.Reads |= registersOf(stagingOf(I));
   Work.HasVarying |= Info.RunsOn == Unit::V || Info.RunsOn == Unit::VT;
+  Work.HasStore |= I.has(mali::WritesMemory);
   if (spacesOf(I)) {
     if (Recent.size() == MaxRecentAccesses)
       forgetAddresses();

@@ -1,6 +1,7 @@
 // Does in NIR what the ABI leaves to the shader, so that it is optimised with
 // the rest: adding the bases of a draw or dispatch to the hardware's indices,
-// the viewport transform, and the correction for noperspective.
+// the viewport transform, the least point size, and the correction for
+// noperspective.
 
 #include "../ABI/Uniforms.h"
 #include "../ABI/VaryingLayout.h"
@@ -14,6 +15,8 @@ namespace {
 
 /// The tiler takes no larger magnitude of 1/w.
 constexpr double MaxInverseW = 32768;
+/// Vulkan raises smaller sizes to this, and the tiler does not.
+constexpr double MinPointSize = 1;
 
 class InterfaceRewriter {
 public:
@@ -23,6 +26,7 @@ public:
 
   void rewriteLoad(const Inst &Load);
   void rewritePositionStore(const Inst &Store);
+  void clampPointSize(const Inst &Store);
   void trackDemotion();
 
 private:
@@ -110,8 +114,6 @@ Value InterfaceRewriter::builtIn(const Variable &Var, unsigned Component) {
   case BuiltIn::DeviceIndex:
   case BuiltIn::ViewportIndex:
     return B.int32(0);
-  case BuiltIn::SamplePosition:
-    return B.floatConstant(32, 0.5);
   case BuiltIn::NumWorkgroups:
     return systemValue(SystemValue::NumWorkgroups, Component);
   case BuiltIn::WorkgroupId:
@@ -224,6 +226,13 @@ void InterfaceRewriter::rewritePositionStore(const Inst &Store) {
   transformPosition(Store);
 }
 
+void InterfaceRewriter::clampPointSize(const Inst &Store) {
+  if (Store.operand(1).isUndef())
+    return;
+  B.standIn(Store);
+  Editor.setOperand(Store, 1, F(FMax, Store.operand(1), MinPointSize));
+}
+
 /// The hardware only tells whether a lane started as a helper, so a variable
 /// follows it from there.
 void InterfaceRewriter::trackDemotion() {
@@ -240,11 +249,6 @@ void InterfaceRewriter::trackDemotion() {
     else if (I.is(DemoteIf))
       Write(F(IOr, Read(), I.operand(0)));
   });
-}
-
-bool isPositionStore(const Inst &I) {
-  return I.is(Op::StoreDeref) && I.operand(0).op() == Op::DerefVar &&
-         I.operand(0)->variable().Decor.Builtin == BuiltIn::Position;
 }
 
 void lowerInterface(ShaderEditor &Owner, PassContext &Context) {
@@ -269,8 +273,10 @@ void lowerInterface(ShaderEditor &Owner, PassContext &Context) {
       Rewriter.rewriteLoad(*I);
     } else if (I->is(Op::StoreDeref) && WantsStores) {
       --Left;
-      if (isPositionStore(*I))
+      if (isStoreOf(BuiltIn::Position, *I))
         PositionStores.push_back(I);
+      else if (isStoreOf(BuiltIn::PointSize, *I))
+        Rewriter.clampPointSize(*I);
     }
   }
   for (const Inst *Store : PositionStores)

@@ -12,6 +12,38 @@ namespace nir::valhall {
 
 namespace {
 
+bool writesMemory(const Instruction &I) {
+  return I.info().Class == OpClass::Store ||
+         I.info().Class == OpClass::AtomicUpdate;
+}
+
+bool retrievesPosition(const Instruction &I) {
+  return interpolates(I) && !overwritesPosition(I);
+}
+
+/// Forms that can be encoded, but that nothing shows to work.
+const char *findUnprovenForm(const Instruction &I) {
+  switch (I.Op) {
+  case Opcode::IADD_U64:
+  case Opcode::IADD_S64:
+  case Opcode::ISUB_U64:
+  case Opcode::ISUB_S64:
+    return I.Sources[0].Swz != Swizzle::None ||
+                   I.Sources[1].Swz != Swizzle::None
+               ? "only SHADDX is known to extend a source of a 64-bit sum"
+               : nullptr;
+  case Opcode::TEX_FETCH:
+  case Opcode::TEX_GATHER:
+  case Opcode::TEX_GRADIENT:
+    return I.get(field::Skip) ? "only TEX_SINGLE is known to obey .skip"
+                              : nullptr;
+  default:
+    return retrievesPosition(I) && I.get(field::Sample) != SampleMode::Center
+               ? ".retrieve has no sample mode, and must say .center"
+               : nullptr;
+  }
+}
+
 /// The rules that concern one instruction alone; null if it keeps them.
 const char *findLocalViolation(const Instruction &I, const Program &P) {
   const OpInfo &Info = I.info();
@@ -45,7 +77,7 @@ const char *findLocalViolation(const Instruction &I, const Program &P) {
     return "ATEST must wait for slot 0";
   if (Info.needsFragments() && P.Kind != ProgramKind::Fragment)
     return "only a fragment program can do this";
-  return nullptr;
+  return findUnprovenForm(I);
 }
 
 std::optional<unsigned> findUnfilledUniform(const Instruction &I,
@@ -77,15 +109,14 @@ struct MachineState {
     RegisterMask Reads = 0;
     bool Busy = false;
     bool LoadsVarying = false;
+    bool WritesMemory = false;
     bool operator==(const Slot &) const = default;
   };
   Slot Slots[NumGeneralSlots];
   RegisterMask Unwritten = 0;
   RegisterMask Killed = 0;
   uint8_t Unordered = 0xC0; ///< Slots 6 and 7, until they are waited for.
-  /// What the hidden register may hold: a bit per sample mode, or `NoPosition`.
-  uint8_t Positions = NoPosition;
-  static constexpr uint8_t NoPosition = 0x10;
+  bool Untested = true;     ///< Until ATEST.
 
   bool operator==(const MachineState &) const = default;
 
@@ -96,7 +127,7 @@ struct MachineState {
     Unwritten |= Other.Unwritten;
     Killed |= Other.Killed;
     Unordered |= Other.Unordered;
-    Positions |= Other.Positions;
+    Untested |= Other.Untested;
     return !(Old == *this);
   }
 
@@ -105,6 +136,7 @@ struct MachineState {
     Into.Reads |= From.Reads;
     Into.Busy |= From.Busy;
     Into.LoadsVarying |= From.LoadsVarying;
+    Into.WritesMemory |= From.WritesMemory;
   }
 
   void step(const Instruction &I) {
@@ -113,13 +145,10 @@ struct MachineState {
     Unwritten &= ~I.Dest.mask();
     if (Info.isMessage() && I.Slot < NumGeneralSlots)
       merge(Slots[I.Slot], {I.Dest.mask(), I.Staging.mask(), true,
-                            Info.Class == OpClass::Varying});
+                            Info.Class == OpClass::Varying, writesMemory(I)});
     if (I.Op == Opcode::BLEND)
       Unwritten |= BlendClobbers;
-    if (overwritesPosition(I))
-      Positions = interpolates(I) && I.get(field::Update) == UpdateMode::Store
-                      ? 1 << unsigned(I.get(field::Sample))
-                      : NoPosition;
+    Untested &= I.Op != Opcode::ATEST;
     unsigned Waited = waitedSlots(I.After);
     for (unsigned S = 0; S < NumGeneralSlots; ++S)
       if (Waited >> S & 1)
@@ -147,7 +176,8 @@ Error checkAgainstSlot(const Instruction &I, const MachineState::Slot &Slot,
   if (RegisterMask Clash = I.killedRegisters() & ~I.Dest.mask() & Slot.Reads)
     return Early("marks the last use of staging register", Clash);
   if ((overwritesPosition(I) && Slot.LoadsVarying) ||
-      (I.Op == Opcode::BARRIER && Slot.Busy))
+      (writesMemory(I) && Slot.WritesMemory) ||
+      ((I.Op == Opcode::BARRIER || I.Op == Opcode::ATEST) && Slot.Busy))
     return makeError("needs a wait for slot " + Twine(Number) + " before it");
   return Error::success();
 }
@@ -163,9 +193,6 @@ Error checkAgainstState(const Instruction &I, const MachineState &State) {
   if (unsigned Missing = orderingSlots(I) & State.Unordered)
     return makeError(Missing & 0x80 ? "needs a .wait before it"
                                     : "needs a .wait0126 before it");
-  if (interpolates(I) && !overwritesPosition(I) &&
-      State.Positions != 1 << unsigned(I.get(field::Sample)))
-    return makeError("retrieves an interpolation position that is not stored");
   return Error::success();
 }
 
@@ -234,19 +261,29 @@ Error visitBlock(const Listing &Code, const ListingBlock &Block,
 }
 
 Error checkBlock(const Listing &Code, const ListingBlock &Block,
-                 MachineState State) {
+                 MachineState State, ProgramKind Kind) {
   OverlapChecker Overlaps;
+  // Between blocks, other lanes of the quad may overwrite the position.
+  bool HasPosition = false;
   return visitBlock(Code, Block, [&](const Instruction &I, unsigned Index) {
     if (Error E = checkAgainstState(I, State))
       return E;
     if (Error E = Overlaps.step(I))
       return E;
+    if (retrievesPosition(I) && !HasPosition)
+      return makeError("retrieves an interpolation position that its block "
+                       "has not stored");
+    if (overwritesPosition(I))
+      HasPosition =
+          interpolates(I) && I.get(field::Update) == UpdateMode::Store;
     State.step(I);
     unsigned Skipped = Code.nextAfter(Index) - Index - 1;
     if (I.Op == Opcode::BLEND &&
         (!Skipped ||
          (I.After != Flow::End && I.get(field::BlendTarget) != Skipped)))
       return makeError("BLEND must be followed by a call that it skips");
+    if (Kind == ProgramKind::Fragment && I.After == Flow::End && State.Untested)
+      return makeError("a path ends here without ATEST");
     return Index == Block.Last ? checkBlockEnd(Code, Block) : Error::success();
   });
 }
@@ -256,8 +293,11 @@ Error checkProgram(const Program &P, const std::vector<UniformWord> *Table) {
   if (!Decoded)
     return Decoded.takeError();
   Listing Code(std::move(*Decoded));
+  bool HasTest = false;
   for (unsigned Index = 0; Index < P.Code.size(); ++Index) {
     const Instruction &I = Code.instructions()[Index];
+    if (I.Op == Opcode::ATEST && std::exchange(HasTest, true))
+      return makeInstructionError(Index, I, "all paths must share one ATEST");
     if (const char *Problem = findLocalViolation(I, P))
       return makeInstructionError(Index, I, Problem);
     if (auto Word = Table ? findUnfilledUniform(I, *Table) : std::nullopt)
@@ -274,7 +314,7 @@ Error checkProgram(const Program &P, const std::vector<UniformWord> *Table) {
       });
   for (unsigned B = 0; B < States.size(); ++B)
     if (States[B])
-      if (Error E = checkBlock(Code, Code.blocks()[B], *States[B]))
+      if (Error E = checkBlock(Code, Code.blocks()[B], *States[B], P.Kind))
         return E;
   return Error::success();
 }
@@ -284,11 +324,15 @@ Error checkProgram(const Program &P, const std::vector<UniformWord> *Table) {
 Error checkCode(const Program &P) { return checkProgram(P, nullptr); }
 
 Error checkCode(const Object &Obj) {
-  for (const Shader &S : Obj.Shaders)
+  for (const Shader &S : Obj.Shaders) {
+    if (S.WritesPointSize && !S.find(ProgramKind::PointPosition))
+      return makeError("vertex shader: only points have room for a size, so "
+                       "it needs a point_position program");
     for (const Program &P : S.Programs)
       if (Error E = checkProgram(P, &S.uniformsOf(P)))
         return within(executableName(S.Stage, P.Kind) + " program",
                       std::move(E));
+  }
   return Error::success();
 }
 

@@ -33,7 +33,8 @@ void mapShader(auto &Map, auto &S) {
 }
 
 void mapProgram(auto &Map, auto &P) {
-  Map.choice("", P.Kind, "position|varying|fragment|compute|pilot");
+  Map.choice("", P.Kind,
+             "position|varying|fragment|compute|pilot|point_position");
   Map.number("registers", P.Registers);
   Map.preloads("preload", P.Preload);
   Map.choice("denormals", P.Denormals, "|flush32|flush_all");

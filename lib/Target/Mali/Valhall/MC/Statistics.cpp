@@ -133,6 +133,8 @@ StringRef executableName(ShaderStage Stage, ProgramKind Kind) {
                                           "fragment", "compute"};
   static constexpr const char *Pilots[] = {"pilot vertex", "pilot fragment",
                                            "pilot compute"};
+  if (Kind == ProgramKind::PointPosition)
+    return "point position";
   return Kind == ProgramKind::Pilot ? Pilots[unsigned(Stage)]
                                     : Mains[unsigned(Kind)];
 }

@@ -7,6 +7,9 @@
 namespace nir::valhall {
 namespace {
 
+/// Where the preloaded word has the number of the sample.
+constexpr unsigned SampleIdShift = 16, SampleIdMask = 31;
+
 /// What LD_VAR_SPECIAL can load.
 enum class SpecialVarying : uint8_t { PointCoord = 0, FragW = 2, FragZ = 3 };
 
@@ -24,6 +27,21 @@ SamplePoint pixelCenter(InstSelector &S) {
   return {SampleMode::Center, S.preload(preload::Sample)};
 }
 
+/// The hardware's table has a word for each sample, with x and y in 8.8 fixed
+/// point. This adds one of them to `Corner`.
+Operand addSamplePosition(InstSelector &S, Operand Corner, unsigned Axis) {
+  Operand FourTimesId = S.bitField(S.preload(preload::Sample),
+                                   SampleIdShift - 2, SampleIdMask << 2);
+  OperandList Address;
+  S.addWord(specialPair(SpecialValue::Sample), FourTimesId, false)
+      .appendTo(Address);
+  const MachineInstr &Load = S.sharedRun(Opcode::LOAD_I32, 1, Address);
+  S.editor().setSpace(Load, MemorySpace::ReadOnly);
+  Operand Fixed =
+      S.partToFloat(partOf(Load.dest().word(), 16, 2 * Axis), 16, false);
+  return S.shared(Opcode::FMA_F32, {Fixed, floatImmediate(1.0 / 256), Corner});
+}
+
 Operand fragmentCoordinate(InstSelector &S, unsigned Axis) {
   if (Axis == 3)
     return loadInverseW(S, pixelCenter(S));
@@ -32,6 +50,8 @@ Operand fragmentCoordinate(InstSelector &S, unsigned Axis) {
         .dest();
   Operand Corner =
       S.partToFloat(partOf(S.preload(preload::Pixel), 16, 2 * Axis), 16, false);
+  if (S.ABI.Result.PerSample)
+    return addSamplePosition(S, Corner, Axis);
   return S.shared(Opcode::FADD_F32, {Corner, floatImmediate(0.5)});
 }
 
@@ -77,7 +97,9 @@ Operand fragmentBuiltIn(InstSelector &S, BuiltIn Which, unsigned Component) {
   case BuiltIn::PrimitiveId:
     return S.preload(preload::PrimitiveId);
   case BuiltIn::SampleId:
-    return S.bitField(S.preload(preload::Sample), 16, 31);
+    return S.bitField(S.preload(preload::Sample), SampleIdShift, SampleIdMask);
+  case BuiltIn::SamplePosition:
+    return addSamplePosition(S, minusZero(32), Component);
   case BuiltIn::SampleMask:
     return Component
                ? ZeroWord

@@ -260,7 +260,7 @@ WordPair Emitter::addWord(WordPair Base, Operand Word, bool Signed) {
   Base.appendTo(Sources);
   Sources.push_back(asWideSource(Word));
   return WordPair::resultOf(
-      sharedRun(Signed ? Opcode::IADD_S64 : Opcode::IADD_U64, 2, Sources));
+      sharedRun(Signed ? Opcode::SHADDX_S64 : Opcode::SHADDX_U64, 2, Sources));
 }
 
 Operand Emitter::multiplyHigh(Operand A, Operand B) {

@@ -1,16 +1,17 @@
 // Selects the end of a fragment program: its tests, then the blending of each
 // render target.
+//
+// A warp runs ATEST once, with all the lanes that it has left. So every way out
+// of the shader, a discard too, leads to one last block.
 
 #include "Interface.h"
 
 namespace nir::valhall {
 namespace {
 
-struct ColorOutput {
-  std::array<Value, 4> Components = {};
-  const Type *Scalar = nullptr;
-  SmallVector<Operand, 4> Words;
-};
+constexpr unsigned SecondSource = MaxRenderTargets;
+
+using ColorComponents = std::array<Value, 4>;
 
 bool isWidenedHalf(Value V) {
   return V && V.op() == Op::F2F && V->operand(0).bitSize() == 16;
@@ -24,46 +25,107 @@ bool fitsInHalf(Value V) {
 }
 
 /// BLEND converts from either size, so widened halves may go as they are.
-void packColor(InstSelector &S, ColorOutput &Color, bool MayNarrow) {
-  if (!MayNarrow || Color.Scalar != &Context::scalarType(TypeKind::Float, 32) ||
-      llvm::none_of(Color.Components, isWidenedHalf) ||
-      !llvm::all_of(Color.Components, fitsInHalf))
-    return S.appendPacked(Color.Words, Color.Components, Color.Scalar->BitSize);
+bool isWidenedColor(const ColorComponents &Components, const Type &Scalar) {
+  return &Scalar == &Context::scalarType(TypeKind::Float, 32) &&
+         llvm::any_of(Components, isWidenedHalf) &&
+         llvm::all_of(Components, fitsInHalf);
+}
 
+void appendNarrowed(InstSelector &S, OperandList &Words,
+                    const ColorComponents &Components) {
   auto Half = [&](Value V) {
     return !V               ? Operand::undefined()
            : V.isConstant() ? Operand::immediate(encodeFloat(V.asFloat(), 16))
                             : S.place(V->operand(0));
   };
-  Color.Scalar = &Context::scalarType(TypeKind::Float, 16);
   for (unsigned Index : {0, 2}) {
-    Value Low = Color.Components[Index], High = Color.Components[Index + 1];
+    Value Low = Components[Index], High = Components[Index + 1];
     if (isWidenedHalf(Low) && isWidenedHalf(High)) {
-      S.appendPacked(Color.Words, {Low->operand(0), High->operand(0)}, 16);
+      S.appendPacked(Words, {Low->operand(0), High->operand(0)}, 16);
     } else {
       Operand LowHalf = Half(Low);
-      Color.Words.push_back(S.packHalves(LowHalf, Half(High)));
+      Words.push_back(S.packHalves(LowHalf, Half(High)));
     }
   }
+}
+
+void packColor(InstSelector &S, ColorOutput &Color,
+               const ColorComponents &Components, bool MayNarrow) {
+  OperandList Words;
+  if (MayNarrow && isWidenedColor(Components, *Color.Scalar)) {
+    Color.Scalar = &Context::scalarType(TypeKind::Float, 16);
+    appendNarrowed(S, Words, Components);
+  } else {
+    S.appendPacked(Words, Components, Color.Scalar->BitSize);
+  }
+  llvm::copy(Words, Color.Words.begin());
+  Color.HasAlpha = bool(Components[3]);
+}
+
+bool returnsEarly(const Function &F) {
+  return F.count(Op::Return) > F.lastBlock().terminator().is(Op::Return);
+}
+
+unsigned numWords(const ColorOutput &Color) {
+  return Color.Scalar->BitSize == 16 ? 2 : 4;
+}
+
+/// The results of whichever exit a lane has taken, in the block that joins
+/// them.
+FragmentResults mergeResults(InstSelector &S, ArrayRef<FragmentResults> Exits) {
+  auto Merge = [&](auto WordOf) {
+    Operand Common = Operand::undefined();
+    bool NeedsPhi = false;
+    for (const FragmentResults &Exit : Exits)
+      if (Operand Word = WordOf(Exit); !Word.isUndefined()) {
+        NeedsPhi |=
+            !Word.isConstant() || (!Common.isUndefined() && Word != Common);
+        Common = Word;
+      }
+    if (!NeedsPhi)
+      return Common;
+    const MachineInstr &Phi = S.buildPhi(Exits.size());
+    for (unsigned Edge = 0; Edge != Exits.size(); ++Edge)
+      S.editor().setSource(Phi, Edge, WordOf(Exits[Edge]));
+    return Phi.dest();
+  };
+
+  FragmentResults Merged;
+  for (auto Member : {&FragmentResults::Depth, &FragmentResults::Stencil,
+                      &FragmentResults::SampleMask})
+    Merged.*Member = Merge([&](const auto &Exit) { return Exit.*Member; });
+  for (unsigned Target = 0; Target != Merged.Colors.size(); ++Target) {
+    ColorOutput &Color = Merged.Colors[Target];
+    for (const FragmentResults &Exit : Exits)
+      if (const ColorOutput &Own = Exit.Colors[Target]; Own.Scalar) {
+        assert((!Color.Scalar || numWords(Color) == numWords(Own)) &&
+               "the exits must agree on the size of a colour");
+        Color.Scalar = Own.Scalar;
+        Color.HasAlpha |= Own.HasAlpha;
+      }
+    for (unsigned Index = 0; Index != Color.Words.size(); ++Index)
+      Color.Words[Index] = Merge(
+          [&](const auto &Exit) { return Exit.Colors[Target].Words[Index]; });
+  }
+  return Merged;
 }
 
 /// ATEST cannot read a uniform beside its special value. So that is loaded
 /// here, where it serves BLEND too.
 Operand alphaOf(InstSelector &S, ColorOutput &Color) {
-  if (!Color.Components[3] || Color.Scalar->Kind != TypeKind::Float)
+  if (!Color.HasAlpha || Color.Scalar->Kind != TypeKind::Float)
     return floatImmediate(1);
-  Operand &Word = Color.Words.back();
-  if (Word.isConstant() &&
-      (Word != floatImmediate(1) || Color.Words.size() != 4))
+  Operand &Word = Color.Words[numWords(Color) - 1];
+  if (Word.isConstant() && (Word != floatImmediate(1) || numWords(Color) != 4))
     Word = S.buildValue(mali::Generic::Copy, Word);
   return partOf(Word, Color.Scalar->BitSize, 2);
 }
 
 void appendColor(OperandList &Sources, const ColorOutput &Color,
                  unsigned Register) {
-  auto Words = Color.Words;
-  for (Operand &Word : Words)
-    Word = Word.fixed(Register++);
+  OperandList Words;
+  for (unsigned Index = 0; Index != numWords(Color); ++Index)
+    Words.push_back(Color.Words[Index].fixed(Register + Index));
   mali::appendStaging(Sources, Words);
 }
 
@@ -77,15 +139,15 @@ Operand updateCoverage(InstSelector &S, Opcode Op, ArrayRef<Input> Inputs,
 }
 
 void emitBlend(InstSelector &S, unsigned Target, const ColorOutput &Color,
-               const ColorOutput *SecondSource, Operand Coverage) {
+               const ColorOutput *Second, Operand Coverage) {
   OperandList Sources;
   appendColor(Sources, Color, 0);
   WordPair{unplaced::systemValue(SystemValue::BlendDescriptors, 2 * Target),
            unplaced::systemValue(SystemValue::BlendDescriptors, 2 * Target + 1)}
       .appendTo(Sources);
   Sources.push_back(Coverage.fixed(preload::Coverage));
-  if (SecondSource)
-    appendColor(Sources, *SecondSource, 4);
+  if (Second)
+    appendColor(Sources, *Second, 4);
   S.build(Opcode::BLEND, {}, Sources,
           Modifiers()
               .with(field::Vector, VectorSize::V4)
@@ -94,35 +156,11 @@ void emitBlend(InstSelector &S, unsigned Target, const ColorOutput &Color,
               .Bits);
 }
 
-} // namespace
-
-void OutputSelector::finishFragment() {
-  std::array<ColorOutput, MaxRenderTargets> Colors;
-  ColorOutput SecondSource;
-  Value Depth, Stencil, SampleMask;
-  forEachStored([&](const InterfacePart &Part, unsigned Index, Value Stored) {
-    const Decorations &Decor = Part.Decor;
-    if (Decor.Builtin == BuiltIn::None) {
-      ColorOutput &Color = Decor.Index ? SecondSource : Colors[Decor.Location];
-      Color.Components[Decor.Component + Index] = Stored;
-      Color.Scalar = &Part.Ty->leaf();
-    } else if (Decor.Builtin == BuiltIn::FragDepth) {
-      Depth = Stored;
-    } else if (Decor.Builtin == BuiltIn::FragStencilRef) {
-      Stencil = Stored;
-    } else if (Decor.Builtin == BuiltIn::SampleMask && Decor.Component == 0) {
-      SampleMask = Stored;
-    }
-  });
-  for (ColorOutput &Color : Colors)
-    if (Color.Scalar)
-      packColor(S, Color, !SecondSource.Scalar);
-  if (SecondSource.Scalar)
-    packColor(S, SecondSource, false);
-
+void emitTestsAndBlends(InstSelector &S, FragmentResults Results) {
+  auto &[Colors, Depth, Stencil, SampleMask] = Results;
   Shader &Result = S.ABI.Result;
   Operand Coverage = S.preload(preload::Coverage);
-  if (SampleMask) {
+  if (!SampleMask.isUndefined()) {
     Coverage = S.emit(Opcode::LSHIFT_AND_I32, {SampleMask, ZeroWord, Coverage});
     Result.WritesCoverage = true;
   }
@@ -130,21 +168,77 @@ void OutputSelector::finishFragment() {
       updateCoverage(S, Opcode::ATEST,
                      {Coverage.fixed(preload::Coverage), alphaOf(S, Colors[0]),
                       specialWord(SpecialValue::AtestDatum)});
-  if ((Depth || Stencil) && !Result.EarlyFragmentTests) {
-    Coverage = updateCoverage(S, Opcode::ZS_EMIT,
-                              {Depth ? Input(Depth) : ZeroWord,
-                               Stencil ? Input(Stencil) : ZeroWord, Coverage},
-                              Modifiers()
-                                  .with(field::Depth, bool(Depth))
-                                  .with(field::Stencil, bool(Stencil)));
-    Result.WritesDepth |= bool(Depth);
-    Result.WritesStencil |= bool(Stencil);
-  }
+  Result.WritesDepth = !Depth.isUndefined();
+  Result.WritesStencil = !Stencil.isUndefined();
+  if (Result.WritesDepth || Result.WritesStencil)
+    Coverage =
+        updateCoverage(S, Opcode::ZS_EMIT,
+                       {Result.WritesDepth ? Depth : ZeroWord,
+                        Result.WritesStencil ? Stencil : ZeroWord, Coverage},
+                       Modifiers()
+                           .with(field::Depth, Result.WritesDepth)
+                           .with(field::Stencil, Result.WritesStencil));
+  const ColorOutput &Second = Colors[SecondSource];
   for (unsigned Target = 0; Target != MaxRenderTargets; ++Target)
     if (Colors[Target].Scalar)
       emitBlend(S, Target, Colors[Target],
-                Target == 0 && SecondSource.Scalar ? &SecondSource : nullptr,
-                Coverage);
+                Target == 0 && Second.Scalar ? &Second : nullptr, Coverage);
+}
+
+} // namespace
+
+FragmentResults OutputSelector::gatherFragmentResults() {
+  FragmentResults Results;
+  auto &Colors = Results.Colors;
+  std::array<ColorComponents, MaxRenderTargets + 1> Components = {};
+  bool TestsLate = !S.ABI.Result.EarlyFragmentTests;
+  forEachStored([&](const InterfacePart &Part, unsigned Index, Value Stored) {
+    const Decorations &Decor = Part.Decor;
+    if (Decor.Builtin == BuiltIn::None) {
+      unsigned Target = Decor.Index ? SecondSource : Decor.Location;
+      Components[Target][Decor.Component + Index] = Stored;
+      Colors[Target].Scalar = &Part.Ty->leaf();
+    } else if (Decor.Builtin == BuiltIn::FragDepth && TestsLate) {
+      Results.Depth = S.place(Stored);
+    } else if (Decor.Builtin == BuiltIn::FragStencilRef && TestsLate) {
+      Results.Stencil = S.place(Stored);
+    } else if (Decor.Builtin == BuiltIn::SampleMask && Decor.Component == 0) {
+      Results.SampleMask = S.place(Stored);
+    }
+  });
+  // All exits, and both sources of a blend, must have colours of one size.
+  bool MayNarrow = !Colors[SecondSource].Scalar && !returnsEarly(S.F);
+  for (unsigned Target = 0; Target != Colors.size(); ++Target)
+    if (Colors[Target].Scalar)
+      packColor(S, Colors[Target], Components[Target], MayNarrow);
+  return Results;
+}
+
+void OutputSelector::addFragmentExit(const FragmentResults &Results) {
+  mali::BlockId Exit = S.block();
+  if (Exit != 0 && S.editor().function().block(Exit).predecessors().empty())
+    return;
+  ExitBlocks.push_back(Exit);
+  ExitResults.push_back(Results);
+}
+
+void OutputSelector::abandon() {
+  if (Kind == ProgramKind::Fragment)
+    addFragmentExit({});
+}
+
+void OutputSelector::joinExits() {
+  if (ExitBlocks.empty())
+    return;
+  if (ExitBlocks.size() == 1) {
+    S.setInsertPoint(mali::InsertPoint::atEnd(ExitBlocks.front()));
+    return emitTestsAndBlends(S, ExitResults.front());
+  }
+  mali::BlockId Join = S.editor().addBlock();
+  for (mali::BlockId Exit : ExitBlocks)
+    S.editor().addEdge(Exit, Join);
+  S.setInsertPoint(mali::InsertPoint::atEnd(Join));
+  emitTestsAndBlends(S, mergeResults(S, ExitResults));
 }
 
 } // namespace nir::valhall

@@ -137,8 +137,11 @@ void selectTexelStore(InstSelector &S, const ImageOperands &Ops,
   mali::appendStaging(Sources, Words);
   Texel.Address.appendTo(Sources);
   Sources.push_back(Texel.Conversion);
-  S.access(Opcode::ST_CVT, 0, Sources, texelFormat(Ops, Bits, Ops.Data.size()),
-           MemorySpace::Global);
+  Modifiers Format = texelFormat(Ops, Bits, Ops.Data.size());
+  // Words take the image's own type. Named as another, they would be clamped.
+  if (Bits != 16)
+    Format.set(field::Format, RegisterFormat::Auto);
+  S.access(Opcode::ST_CVT, 0, Sources, Format, MemorySpace::Global);
 }
 
 } // namespace

@@ -73,6 +73,21 @@ private:
   llvm::SmallDenseMap<uint64_t, unsigned, 32> GroupIds;
 };
 
+/// The four components of a render target, packed as BLEND takes them.
+struct ColorOutput {
+  /// Null if the target is not written.
+  const Type *Scalar = nullptr;
+  bool HasAlpha = false;
+  std::array<Operand, 4> Words = {};
+};
+
+/// What a fragment has written. The other operands are undefined.
+struct FragmentResults {
+  /// The render targets, and then the second source of target 0.
+  std::array<ColorOutput, MaxRenderTargets + 1> Colors;
+  Operand Depth, Stencil, SampleMask;
+};
+
 /// Outputs leave together, when the program ends.
 class OutputSelector {
 public:
@@ -85,11 +100,17 @@ public:
   void note(const Inst &Store);
   /// At a block that ends the program normally.
   void finish(const Block &Exit);
+  /// At a block that ends it without outputs.
+  void abandon();
+  /// After the last block. Leads the exits of a fragment program to its tests
+  /// and blending.
+  void joinExits();
 
 private:
   void finishPosition();
   void finishVaryings();
-  void finishFragment();
+  FragmentResults gatherFragmentResults();
+  void addFragmentExit(const FragmentResults &Results);
   void finishPilot();
   /// Visits each scalar that the current stores write.
   void forEachStored(
@@ -98,6 +119,9 @@ private:
   InstSelector &S;
   ProgramKind Kind;
   SmallVector<const Inst *, 16> Stores;
+  SmallVector<mali::BlockId, 1> ExitBlocks;
+  /// For each of those.
+  SmallVector<FragmentResults, 1> ExitResults;
 };
 
 } // namespace nir::valhall

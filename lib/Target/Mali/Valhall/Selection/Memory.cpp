@@ -12,6 +12,8 @@ namespace nir::valhall {
 namespace {
 
 constexpr unsigned MaxRememberedAddresses = 8;
+/// All that PanVK promises of the copy of the uniform words in memory.
+constexpr unsigned UniformsAlignment = 8;
 
 /// The table lists the eight sizes of an access in rising order.
 Opcode sizedAccess(Opcode OneByte, unsigned Bytes) {
@@ -23,6 +25,8 @@ Opcode sizedAccess(Opcode OneByte, unsigned Bytes) {
 unsigned alignmentAt(const Inst &I, unsigned Position, unsigned Bits) {
   unsigned Known =
       (I.get(attr::AlignOffset) + Position) | 1U << I.get(attr::AlignLog2);
+  if (I.is(Op::LoadPushConstant))
+    Known |= UniformsAlignment;
   return std::max(Known & -Known, std::min(Bits / 8, 4U));
 }
 

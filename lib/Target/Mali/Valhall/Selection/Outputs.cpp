@@ -118,9 +118,17 @@ bool OutputSelector::isTaskOf(ProgramKind Kind, const Inst &I) {
   const Variable *Var =
       I.is(Op::StoreDeref) ? variableOf(I.operand(0)) : nullptr;
   bool IsVarying = Var && Var->VarMode == Mode::Output && !Var->isBuiltIn();
-  return Kind == ProgramKind::Position  ? !IsVarying
-         : Kind == ProgramKind::Varying ? IsVarying
-                                        : true;
+  switch (Kind) {
+  case ProgramKind::Position:
+    // Only points have room for a size. It would land in another vertex.
+    return !IsVarying && !isStoreOf(BuiltIn::PointSize, I);
+  case ProgramKind::PointPosition:
+    return !IsVarying;
+  case ProgramKind::Varying:
+    return IsVarying;
+  default:
+    return true;
+  }
 }
 
 void OutputSelector::note(const Inst &Store) {
@@ -188,7 +196,6 @@ void OutputSelector::finishPosition() {
                        : convertToHalves(S, PointSize, {}, {});
     emitStore(S, vertexOutputs(S, ExtraOutputsIndex, MemoryAccess::IStream), 2,
               Half);
-    S.ABI.Result.WritesPointSize = true;
   }
   if (Layer) {
     MemoryAddress To =
@@ -261,12 +268,12 @@ void OutputSelector::finishPilot() {
 }
 
 void OutputSelector::finish(const Block &Exit) {
-  if (Kind == ProgramKind::Position)
+  if (Kind == ProgramKind::Position || Kind == ProgramKind::PointPosition)
     finishPosition();
   else if (Kind == ProgramKind::Varying)
     finishVaryings();
   else if (Kind == ProgramKind::Fragment)
-    finishFragment();
+    addFragmentExit(gatherFragmentResults());
   else if (Kind == ProgramKind::Pilot)
     finishPilot();
   while (!Stores.empty() && &Stores.back()->block() == &Exit)

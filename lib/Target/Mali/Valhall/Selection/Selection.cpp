@@ -118,13 +118,15 @@ void ProgramSelector::selectTerminator(const Block &B) {
   const Inst &I = B.terminator();
   if (I.loc())
     S.setLine(packLine(I.loc()));
+  if (I.is(Op::Terminate))
+    selectDiscard(S);
   if (I.is(Op::If))
     selectBranch(I.construct());
-  else if (I.is(Op::Terminate))
-    selectDiscard(S);
+  else if (I.is(Op::Terminate) || I.is(Op::Unreachable))
+    Outputs.abandon();
   else if (const Block *Successor = B.successor())
     Phis.addEdge(B, *Successor, MachineBlocks[*Successor]);
-  else if (!I.is(Op::Unreachable))
+  else
     Outputs.finish(B);
   S.leaveBlock();
 }
@@ -147,6 +149,7 @@ void ProgramSelector::run() {
     if (!At.Continues)
       selectTerminator(B);
   }
+  Outputs.joinExits();
 }
 
 ProgramRepeats ProgramSelector::countRepeats() const {

@@ -21,6 +21,7 @@ layout(location = 0, component = 2) out vec2 second;
 // CHECK-NOT: {{LD_ATTR|FRCP|STORE}}
 // CHECK:     STORE.i128.estream
 // CHECK-NOT: STORE
+// CHECK:     .program point_position
 void main() {
   gl_Position = position;
   gl_PointSize = 2;

@@ -11,6 +11,7 @@
 LOAD.i32.slot1.wait1 @r0, u0, offset:0
 STORE.i32.slot0 @r0, u0, offset:4
 IADD.u32 r0, r0^, r60^
+NOP.wait0
 STORE.i32.slot0.end @r0, u0, offset:8
 
 // CHECK-NEXT: compute program: instruction 1 (MOV.i32.end r1, r0): reads r0 without a wait for slot 1
@@ -36,6 +37,21 @@ NOP.end
 // CHECK-NEXT: accesses the same memory as a message in slot 1
 STORE.i32.slot1 @r60, u0, offset:4
 LOAD.i64.slot0.end @r0:r1, u0, offset:0
+
+// One store or atomic is in flight at a time, whatever its address.
+// CHECK-NEXT: instruction 1 {{.*}} needs a wait for slot 0 before it
+STORE.i32.slot0 @r60, u0, offset:0
+STORE.i32.slot1.end @r60, u0, offset:64
+
+// CHECK-NEXT: instruction 1 {{.*}} needs a wait for slot 1 before it
+ATOM.i32.slot1.aadd @r60, u0, offset:0x0
+STORE.i32.slot0.end @r60, u0, offset:64
+
+// CHECK-NEXT: only SHADDX is known to extend a source of a 64-bit sum
+IADD.u64.end [r0:r1], u0, [r60:r61].w0
+
+// CHECK-NEXT: only TEX_SINGLE is known to obey .skip
+TEX_FETCH.slot0.skip.f.32.r.1d.end @r0, @r60, u0
 
 // CHECK-NEXT: needs a wait for slot 0 before it
 STORE.i32.slot0 @r60, u0, offset:0
@@ -130,10 +146,41 @@ BRANCHZI.eq.absolute 0x0, blend_descriptor_0.w1
 LD_VAR_BUF_IMM.f32.slot0.src_f32.center.store @r0, r61, index:0x0
 LD_VAR_BUF_IMM.f32.slot1.src_f32.center.store.end @r1, r61, index:0x4
 
-// CHECK-NEXT: retrieves an interpolation position that is not stored
+// CHECK-NEXT: retrieves an interpolation position that its block has not stored
 LD_VAR_BUF_IMM.f32.slot0.src_f32.center.store.wait0 @r0, r61, index:0x0
 LD_VAR_SPECIAL.f32.center.clobber.slot0 @r1, r61, index:0x2
 LD_VAR_BUF_IMM.f32.slot1.src_f32.center.retrieve.end @r2, r61, index:0x4
+
+// The lanes that do not branch store another position first.
+// CHECK-NEXT: instruction 4 {{.*}} that its block has not stored
+LD_VAR_BUF_IMM.f32.slot0.src_f32.center.store.wait0 @r0, r61, index:0x0
+BRANCHZ.reconverge r0, offset:2
+LD_VAR_BUF_IMM.f32.slot0.src_f32.centroid.store.wait0 @r0, r61, index:0x4
+BRANCHZ.eq.reconverge 0x0, offset:1
+LD_VAR_BUF_IMM.f32.slot0.src_f32.center.retrieve.reconverge @r0, r61, index:0x8
+NOP.wait0126
+ATEST.end @r60, r60^, r0, atest_datum.w0
+
+// CHECK-NEXT: .retrieve has no sample mode
+LD_VAR_BUF_IMM.f32.slot0.src_f32.centroid.store @r0, r61, index:0x0
+LD_VAR_BUF_IMM.f32.slot1.src_f32.centroid.retrieve.end @r1, r61, index:0x4
+
+// CHECK-NEXT: instruction 1 {{.*}} a path ends here without ATEST
+BRANCHZ.reconverge r61, offset:1
+DISCARD.f32.eq.end 0x0, 0x0
+NOP.wait0126
+ATEST.end @r60, r60^, 0x0, atest_datum.w0
+
+// CHECK-NEXT: instruction 3 {{.*}} all paths must share one ATEST
+NOP.wait0126
+BRANCHZ.reconverge r61, offset:1
+ATEST.end @r60, r60^, 0x0, atest_datum.w0
+ATEST.end @r60, r60^, 0x0, atest_datum.w0
+
+// CHECK-NEXT: instruction 2 {{.*}} needs a wait for slot 1 before it
+NOP.wait0126
+LD_VAR_BUF_IMM.f32.slot1.src_f32.center.store @r0, r61, index:0x0
+ATEST.end @r60, r60^, 0x0, atest_datum.w0
 
 // CHECK-NEXT: only a compute program has barriers
 BARRIER.slot7.wait

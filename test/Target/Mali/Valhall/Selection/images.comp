@@ -11,8 +11,8 @@ layout(binding = 4, r32f) uniform imageBuffer texels;
 layout(binding = 5, rgba32f) uniform writeonly imageCube cube;
 
 // CHECK-DAG: LD_TEX_IMM.v4.f32
-// CHECK-DAG: ST_CVT{{.*}}.v4.f32
-// CHECK-DAG: ST_CVT{{.*}}.v4.s32
+// CHECK-DAG: ST_CVT{{.*}}.v4.auto
+// CHECK-DAG: ST_CVT{{.*}}.v4.auto
 // CHECK-DAG: ATOM.i32{{.*}}.aumax
 // CHECK-DAG: LEA_BUF
 // CHECK-DAG: LD_CVT
