@@ -22,6 +22,8 @@ constexpr unsigned TexelStride = 4;
 constexpr unsigned Layers = 6;
 constexpr unsigned Depth = 7;
 constexpr unsigned TexelConversion = 7;
+constexpr unsigned SamplerModes = 0;
+constexpr unsigned SamplerLodRange = 1;
 } // namespace descriptor
 
 Operand descriptorWord(InstSelector &S, Operand Handle, unsigned Word) {
@@ -43,6 +45,14 @@ Operand descriptorWord(InstSelector &S, Operand Handle, unsigned Word) {
       Opcode::LD_PKA_I32, 1, {S.addImmediate(Offset, 4 * Word), Table});
   S.editor().setSpace(Load, MemorySpace::ReadOnly);
   return Load.dest().word();
+}
+
+/// How a sampler chooses between levels.
+enum class MipmapMode : uint8_t { Nearest, None };
+
+/// The number of the smallest level of an image.
+Operand lastLevel(InstSelector &S, Operand Handle) {
+  return S.bitField(descriptorWord(S, Handle, descriptor::Levels), 16, 31);
 }
 
 /// A texel has 2^n or 3 x 2^n bytes, so the division is a shift and perhaps a
@@ -113,8 +123,34 @@ Operand texelConversion(InstSelector &S, Operand Handle) {
   return descriptorWord(S, Handle, descriptor::TexelConversion);
 }
 
-Operand lastLevel(InstSelector &S, Operand Handle) {
-  return S.bitField(descriptorWord(S, Handle, descriptor::Levels), 16, 31);
+Operand accessedLevel(InstSelector &S, Operand Lod, Operand Image,
+                      Operand Sampler) {
+  // Each limit has 13 bits, of which 8 are the fraction.
+  Operand Range = descriptorWord(S, Sampler, descriptor::SamplerLodRange);
+  auto Limit = [&](unsigned Shift) {
+    return S.alu(Opcode::FMA_F32,
+                 {S.alu(Opcode::U32_TO_F32, S.bitField(Range, Shift, 0x1FFF)),
+                  floatImmediate(1.0 / 256), minusZero(32)});
+  };
+  Operand Level = S.alu(Opcode::FMAX_F32, {Lod, Limit(0)});
+  Level = S.alu(Opcode::FMIN_F32, {Level, Limit(16)});
+  Level = S.alu(Opcode::FMIN_F32,
+                {Level, S.alu(Opcode::U32_TO_F32, lastLevel(S, Image))});
+
+  // A level halfway between two is rounded down.
+  Operand Above = S.alu(Opcode::FROUND_F32,
+                        S.alu(Opcode::FADD_F32, {Level, floatImmediate(0.5)}),
+                        Modifiers().with(field::Round, RoundMode::Up));
+  Operand Nearest = S.alu(Opcode::FADD_F32, {Above, floatImmediate(-1)});
+  Operand Mode =
+      S.bitField(descriptorWord(S, Sampler, descriptor::SamplerModes), 30, 3);
+  auto UnderMode = [&](MipmapMode Which, Operand Then, Operand Otherwise) {
+    return S.alu(Opcode::CSEL_U32,
+                 {Mode, Operand::immediate(unsigned(Which)), Then, Otherwise},
+                 comparing(Condition::Eq));
+  };
+  return UnderMode(MipmapMode::None, ZeroWord,
+                   UnderMode(MipmapMode::Nearest, Nearest, Level));
 }
 
 void selectImageQuery(InstSelector &S, const Inst &I) {

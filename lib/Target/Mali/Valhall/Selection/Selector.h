@@ -195,8 +195,9 @@ RegisterFormat registerFormat(const Type &Scalar, unsigned Bits);
 Operand bufferHandle(InstSelector &S, const Inst &I);
 /// The handle of an image or a sampler.
 Operand resourceHandle(InstSelector &S, Value Deref, bool AsSampler = false);
-/// The number of the smallest level of an image.
-Operand lastLevel(InstSelector &S, Operand Handle);
+/// The level that a sampler reads of an image, for that level of detail.
+Operand accessedLevel(InstSelector &S, Operand Lod, Operand Image,
+                      Operand Sampler);
 Operand bufferSize(InstSelector &S, Operand Handle);
 /// What LD_CVT and ST_CVT need to know of a texel buffer's format.
 Operand texelConversion(InstSelector &S, Operand Handle);

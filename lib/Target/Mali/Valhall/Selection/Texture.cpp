@@ -285,27 +285,21 @@ void TextureMessage::selectFetch() {
   sendForTexels(Opcode::TEX_FETCH);
 }
 
-/// The first result is within the limits of sampler and image, and the second
-/// is not.
+/// The results are the level that is read, and the level of detail itself.
 void TextureMessage::selectLodQuery() {
   addCoordinates();
+  const MachineInstr &Gradient =
+      send(Opcode::TEX_GRADIENT, Staging,
+           Shape.with(field::Channels, 1).with(field::NoLodClamp, true), 1);
+  Operand Fixed = S.partToFloat(partOf(Gradient.dest(), 16), 16, true);
+  Operand Lod = S.alu(Opcode::FMA_F32,
+                      {Fixed, floatImmediate(1.0 / 256), floatImmediate(-0.0)});
   for (Value Result : I.results()) {
-    if (!S.Needs.usesOf(Result))
-      continue;
-    const MachineInstr &Gradient =
-        send(Opcode::TEX_GRADIENT, Staging,
-             Shape.with(field::Channels, 1)
-                 .with(field::NoLodClamp, Result.component()),
-             1);
-    Operand Fixed = S.partToFloat(partOf(Gradient.dest(), 16), 16, true);
-    Operand Level = S.alu(Opcode::FMA_F32, {Fixed, floatImmediate(1.0 / 256),
-                                            floatImmediate(-0.0)});
-    if (Result.component() == 0) {
-      Operand Last = lastLevel(S, resourceHandle(S, Ops.Image));
-      Level = S.alu(Opcode::FMIN_F32, {Level, S.alu(Opcode::U32_TO_F32, Last)},
-                    Modifiers().with(field::Clamp, ClampMode::ZeroToInf));
-    }
-    S.define(Result, Level);
+    if (Result.component() == 1)
+      S.define(Result, Lod);
+    else if (S.Needs.usesOf(Result))
+      S.define(Result, accessedLevel(S, Lod, resourceHandle(S, Ops.Image),
+                                     resourceHandle(S, Ops.Sampler, true)));
   }
 }
 
