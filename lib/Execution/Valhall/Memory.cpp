@@ -227,7 +227,7 @@ private:
 
   void countSpill(uint64_t Address) {
     if (isThreadLocal(Address) &&
-        uint32_t(Address) - RegionStart >= S.L.Description.PrivateBytes)
+        S.L.Description.isInSpillArea(uint32_t(Address) - RegionStart))
       ++(Footprint.Writes ? S.L.Counts.Spills : S.L.Counts.Fills);
   }
 

@@ -52,8 +52,7 @@ static bool isWorthSqueezing(const MachineFunction &F, const Liveness &Live,
   unsigned Peak = *std::max_element(Pressure.begin(), Pressure.end());
   if (Peak <= Limit)
     return true;
-  if (Peak > Limit + MaxSqueezedWords ||
-      F.properties().StackBytes > F.target().StackReach / 2)
+  if (Peak > Limit + MaxSqueezedWords)
     return false;
 
   auto Loops = F.snapshot<LoopNest>();

@@ -194,6 +194,7 @@ void ShaderCompiler::emit(MachineProgram &Selected) {
   if (P.Kind == ProgramKind::Fragment)
     Code.Preloads |= FragmentPreloads;
   P.Preload = Code.Preloads >> FirstPreloadRegister;
+  P.PrivateOffset = Code.PrivateOffset;
   P.ThreadLocalBytes = llvm::alignTo(Code.StackBytes, 16);
   P.Loops = Code.Loops;
   P.UncountedLoops = Selected.Repeats.UncountedLoops;

@@ -18,6 +18,11 @@ namespace nir::valhall {
 /// What to construct a `MachineFunction` with.
 const mali::MachineTarget &machineTarget();
 
+/// Spills must lie within an offset's reach of the start of the stack. Private
+/// arrays of more than this many bytes therefore go after them, and an access
+/// to a private array leaves this much of its offset free for that move.
+constexpr int32_t StackHeadroom = 1 << 14;
+
 struct EmittedCode {
   std::vector<uint64_t> Words;
   /// The source line of each word.
@@ -29,6 +34,8 @@ struct EmittedCode {
   /// The preloaded registers that it reads.
   mali::RegisterMask Preloads = 0;
   uint32_t StackBytes = 0;
+  /// Where the private arrays start.
+  uint32_t PrivateOffset = 0;
   unsigned Spills = 0;
   unsigned Fills = 0;
   unsigned Loops = 0;

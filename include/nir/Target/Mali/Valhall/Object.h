@@ -43,14 +43,18 @@ struct Program {
   uint32_t Registers = 64; ///< The allocation: 32 or 64.
   uint32_t Preload = 0;    ///< Bit n preloads r(48 + n).
   DenormalMode Denormals = DenormalMode::Keep;
-  uint32_t ThreadLocalBytes = 0; ///< Private arrays, then spills.
+  uint32_t ThreadLocalBytes = 0; ///< Private arrays and spills.
   uint32_t PrivateBytes = 0;     ///< How many of those are private arrays.
+  uint32_t PrivateOffset = 0;    ///< Where they start.
   uint32_t Loops = 0;
   /// How often a loop of unknown trips is entered, as `Repeats` counts.
   uint32_t UncountedLoops = 0;
   uint32_t Spills = 0;
   uint32_t Fills = 0;
 
+  bool isInSpillArea(uint32_t StackOffset) const {
+    return StackOffset - PrivateOffset >= PrivateBytes;
+  }
   uint32_t repeatsOf(size_t Index) const {
     return Index < Repeats.size() ? Repeats[Index] : 1;
   }

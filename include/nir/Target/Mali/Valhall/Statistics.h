@@ -67,9 +67,6 @@ struct RepeatedStatistics {
 
 RepeatedStatistics computeRepeatedStatistics(const Program &P, const Core &On);
 
-/// Whether it is a spill or a fill, rather than an access to a private array.
-bool accessesSpillArea(const Instruction &I, const Program &P);
-
 /// The bytes that a program takes up in memory, with its padding.
 unsigned paddedCodeSize(size_t NumInstructions);
 

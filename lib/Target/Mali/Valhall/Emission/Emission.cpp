@@ -70,6 +70,40 @@ static void encodeFunction(const MachineFunction &F, EmittedCode &Code) {
   Code.StackBytes = F.properties().StackBytes;
 }
 
+static void setStackBytes(mali::MachineEditor &Editor, uint32_t Bytes) {
+  mali::MachineProperties Properties = Editor.function().properties();
+  Properties.StackBytes = Bytes;
+  Editor.setProperties(Properties);
+}
+
+/// Returns where the private arrays start.
+static uint32_t allocateRegistersAndStack(mali::MachineEditor &Editor,
+                                          PassRunner &Runner) {
+  const MachineFunction &F = Editor.function();
+  const uint32_t ArrayBytes = F.properties().StackBytes;
+  const bool ArraysGoLast = ArrayBytes > StackHeadroom;
+  if (ArraysGoLast)
+    setStackBytes(Editor, 0);
+  mali::allocateRegisters(Editor, Runner);
+  if (!ArraysGoLast)
+    return 0;
+  const uint32_t Start = F.properties().StackBytes;
+  if (Start > StackHeadroom) {
+    Runner.fail(makeError(F.label() + " spills " + Twine(Start) +
+                          " bytes, but beside its private arrays only " +
+                          Twine(StackHeadroom) + " fit"));
+    return 0;
+  }
+  for (const MachineBlock &B : F.blocks())
+    for (const MachineInstr &I : B)
+      if (Modifiers Mods{I.modifiers()};
+          I.space() == mali::MemorySpace::Private)
+        Editor.setModifiers(
+            I, Mods.with(field::Offset, Mods.get(field::Offset) + Start).Bits);
+  setStackBytes(Editor, Start + ArrayBytes);
+  return Start;
+}
+
 EmittedCode valhall::emitCode(mali::MachineEditor &Editor, PassRunner &Runner) {
   const MachineFunction &F = Editor.function();
   EmittedCode Code;
@@ -83,7 +117,7 @@ EmittedCode valhall::emitCode(mali::MachineEditor &Editor, PassRunner &Runner) {
 
   mali::schedule(Editor, Runner);
   Runner.run(InterpolationReuse, Editor);
-  mali::allocateRegisters(Editor, Runner);
+  Code.PrivateOffset = allocateRegistersAndStack(Editor, Runner);
   for (const mali::MachinePass *Late :
        {&mali::BranchSimplification, &GenericLowering, &LastUseMarking,
         &Scoreboarding, &Reconvergence, &HelperLaneEnding})

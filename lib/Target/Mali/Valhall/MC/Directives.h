@@ -40,6 +40,7 @@ void mapProgram(auto &Map, auto &P) {
   Map.choice("denormals", P.Denormals, "|flush32|flush_all");
   Map.number("thread_local_bytes", P.ThreadLocalBytes, 0);
   Map.number("private_bytes", P.PrivateBytes, 0);
+  Map.number("private_offset", P.PrivateOffset, 0);
   Map.number("loops", P.Loops, 0);
   Map.number("uncounted_loops", P.UncountedLoops, 0);
   Map.number("spills", P.Spills, 0);

@@ -106,10 +106,10 @@ Statistics computeStatistics(const Program &P, const Core &On) {
   return Stats;
 }
 
-bool accessesSpillArea(const Instruction &I, const Program &P) {
+static bool accessesSpillArea(const Instruction &I, const Program &P) {
   return I.info().has(field::Offset) &&
          I.Sources[0] == Source::special(SpecialValue::ThreadLocalPointer) &&
-         int64_t(I.get(field::Offset)) >= P.PrivateBytes;
+         P.isInSpillArea(I.get(field::Offset));
 }
 
 RepeatedStatistics computeRepeatedStatistics(const Program &P, const Core &On) {

@@ -4,6 +4,7 @@
 #include "Memory.h"
 
 #include "../ABI/Workgroup.h"
+#include "nir/Target/Mali/Valhall/Emission.h"
 #include "nir/Transforms/Layout.h"
 
 #include <bit>
@@ -34,10 +35,12 @@ unsigned alignmentAt(const Inst &I, unsigned Position, unsigned Bits) {
 template <typename T>
 void fitOffset(InstSelector &S, MemoryAddress &At, Field<T> Holder,
                unsigned Multiple = 1) {
-  if (Holder.fits(At.Offset) && At.Offset % Multiple == 0)
+  const int32_t Reach = (1 << (Holder.Width - 1)) -
+                        (At.Space == MemorySpace::Private ? StackHeadroom : 0);
+  if (Holder.fits(At.Offset) && At.Offset < Reach && At.Offset % Multiple == 0)
     return;
   // Neighbouring accesses share the upper part.
-  int32_t Kept = At.Offset & ((1 << (Holder.Width - 1)) - 1) & -Multiple;
+  int32_t Kept = At.Offset & (Reach - 1) & -Multiple;
   At.Base = S.addWord(At.Base, Operand::immediate(At.Offset - Kept), true);
   At.Offset = Kept;
 }
