@@ -46,6 +46,13 @@ void mali::checkStackReach(const MachineFunction &F, uint32_t PrivateBytes,
                            Twine(F.target().StackReach)));
 }
 
+void mali::optimise(MachineEditor &Editor, PassRunner &Runner) {
+  // Merging comes first, so that the combiner sees all uses of a value.
+  Runner.run(MachineCSE, Editor);
+  Runner.run(MachineCombining, Editor);
+  Runner.run(MachineDeadCodeElimination, Editor);
+}
+
 void mali::schedule(MachineEditor &Editor, PassRunner &Runner) {
   Runner.run(PressureScheduling, Editor);
   Runner.run(RegisterFileChoice, Editor);

@@ -9,6 +9,8 @@ namespace nir::mali {
 
 /// Knows the *stretch* of each block: the blocks from it on that can be reached
 /// only through it. That is all it dominates, unless the order is unusual.
+/// One comparison then answers for a whole range of blocks, which the tree of
+/// `nir::Dominance` cannot; that also follows constructs, which are gone here.
 class BlockDominators {
 public:
   explicit BlockDominators(const MachineFunction &F);

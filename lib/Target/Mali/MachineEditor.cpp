@@ -58,6 +58,11 @@ void MachineEditor::addEdge(BlockId From, BlockId To) {
   F.note(Change::ControlFlow);
 }
 
+void MachineEditor::swapSuccessors(BlockId B) {
+  std::swap(F.Blocks[B].Successors[0], F.Blocks[B].Successors[1]);
+  F.note(Change::ControlFlow);
+}
+
 void MachineEditor::setEdges(ArrayRef<std::pair<BlockId, BlockId>> Edges) {
   for (MachineBlock &B : F.Blocks) {
     B.Predecessors.clear();
@@ -170,6 +175,8 @@ const MachineInstr &MachineEditor::insertLike(InsertPoint Where,
   setSpace(I, Model.Space);
   if (Model.has(Ordered))
     setOrdered(I);
+  if (Model.has(Exact))
+    setExact(I);
   return I;
 }
 
@@ -187,6 +194,14 @@ void MachineEditor::erase(const MachineInstr &I) {
     if (Dest.isValue() && F.Definitions[Dest.id()] == &I)
       F.Definitions[Dest.id()] = nullptr;
   F.note(Change::Removal);
+}
+
+void MachineEditor::renumber() {
+  F.NumInstrIds = 0;
+  for (MachineBlock &B : F.Blocks)
+    for (MachineInstr *I = B.First; I; I = I->Next)
+      I->Id = F.NumInstrIds++;
+  F.note(Change::Insertion | Change::Removal);
 }
 
 void MachineEditor::setDest(const MachineInstr &I, unsigned Index,

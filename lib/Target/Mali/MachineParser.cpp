@@ -246,7 +246,7 @@ bool MachineTextParser::parseAttributes(
     function_ref<const MachineInstr &(uint32_t)> Build) {
   uint32_t SourceLine = 0;
   uint8_t Flow = 0;
-  bool IsOrdered = false;
+  bool IsOrdered = false, IsExact = false;
   MemorySpace Space = MemorySpace::Any;
   for (bool More = accept("{"); More; More = !accept("}")) {
     accept(",");
@@ -263,12 +263,16 @@ bool MachineTextParser::parseAttributes(
       Space = Named;
     else if (Name == "ordered")
       IsOrdered = true;
+    else if (Name == "exact")
+      IsExact = true;
     else if (!(Flow = Flows.lookup(Name)))
       return fail("expected an attribute", Name.data());
   }
   const MachineInstr &I = Build(SourceLine);
   if (!I.opcode().isGeneric()) {
     Editor->setSpace(I, Space);
+    if (IsExact)
+      Editor->setExact(I);
     if (IsOrdered)
       Editor->setOrdered(I);
   }
@@ -379,7 +383,7 @@ bool MachineTextParser::parseName(std::string &Name) {
 
 bool MachineTextParser::parseProperties() {
   MachineProperties Properties;
-  for (auto Stage = unsigned(Form::SSA); Stage <= unsigned(Form::Final);
+  for (auto Stage = unsigned(Form::Selected); Stage <= unsigned(Form::Final);
        ++Stage)
     if (accept(nameOf(Form(Stage))))
       Properties.Stage = Form(Stage);

@@ -12,8 +12,8 @@ using namespace nir;
 using namespace nir::mali;
 
 StringRef mali::nameOf(Form Stage) {
-  static constexpr const char *Names[] = {"ssa", "spilled", "allocated",
-                                          "physical", "final"};
+  static constexpr const char *Names[] = {"selected",  "ssa",      "spilled",
+                                          "allocated", "physical", "final"};
   return Names[unsigned(Stage)];
 }
 
@@ -129,6 +129,8 @@ static void printAttributes(raw_ostream &OS, const MachineTarget &Target,
       Next() << nameOf(I.space());
     if (I.has(Ordered & ~Target.OpcodeTraits[I.opcode().number()]))
       Next() << "ordered";
+    if (I.has(Exact))
+      Next() << "exact";
   }
   if (I.flow())
     Next() << Target.name(MachineTarget::NameKind::Flow, I.flow());

@@ -89,7 +89,7 @@ const char *MachineVerifier::checkPlace(const MachineInstr &I) const {
   if ((Stage == Form::Physical && Vanishes) ||
       (Stage == Form::Final && !I.is(Generic::Preload) &&
        !I.is(Generic::Fence)) ||
-      (Stage == Form::SSA && I.has(Message)))
+      (Stage <= Form::SSA && I.has(Message)))
     return "the instruction does not belong in this form";
   if (I.isPhi() && I.previous() && !I.previous()->isPhi())
     return "phis come first in a block";
@@ -164,7 +164,7 @@ const char *MachineVerifier::checkOperand(const MachineInstr &I,
   bool IsSpilled = O.Kind == OperandKind::Spilled;
   if ((O.isValue() || IsSpilled) && O.id() >= F.numValues())
     return "an operand names no value";
-  if ((IsSpilled && (!I.isPhi() || Stage == Form::SSA)) ||
+  if ((IsSpilled && (!I.isPhi() || Stage <= Form::SSA)) ||
       (O.Kind == OperandKind::Register && Stage < Form::Physical))
     return "an operand does not belong in this form";
   if (IsDest && !O.isValue() && !IsSpilled && O.Kind != OperandKind::Register &&
@@ -277,7 +277,7 @@ Error MachineVerifier::checkDefinitions() const {
         SomeUser[Source.id()] = &I;
       }
       for (const Operand &Dest : I.dests()) {
-        if (Stage == Form::SSA && Defined[Dest.id()])
+        if (Stage <= Form::SSA && Defined[Dest.id()])
           return errorAt(F, I, "a value is defined twice");
         Defined[Dest.id()] = Defined[Dest.id()] || Dest.isValue();
       }
@@ -321,7 +321,7 @@ Error MachineVerifier::run() {
     for (const MachineInstr &I : B) {
       if (const char *Problem = check(I))
         return errorAt(F, I, Problem);
-      if (Error Invalid = F.target().verify(I))
+      if (Error Invalid = F.target().verify(I, Stage))
         return errorAt(F, I, llvm::toString(std::move(Invalid)));
     }
   }

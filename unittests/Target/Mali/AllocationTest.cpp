@@ -147,6 +147,7 @@ Error compileAndCompare(valhall::ProgramShape Shape,
     Instruments.checkAfterChange([&] { return checkRoundTrip(F); });
   PassRunner Runner(&Instruments);
   Runner.provide(Options);
+  Runner.run(MachineDeadCodeElimination, Editor);
   valhall::EmittedCode Code = valhall::emitCode(Editor, Runner);
   if (Error Failure = Runner.takeError())
     return Failure;

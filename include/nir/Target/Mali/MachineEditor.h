@@ -43,6 +43,8 @@ public:
   BlockId addBlock();
   /// Appends to the successors of `From` and the predecessors of `To`.
   void addEdge(BlockId From, BlockId To);
+  /// Turns the branch that ends a block into its opposite.
+  void swapSuccessors(BlockId B);
   /// Replaces every edge, in a function without phis.
   void setEdges(ArrayRef<std::pair<BlockId, BlockId>> Edges);
   /// Empties the blocks that the entry does not reach, and removes their edges
@@ -59,6 +61,8 @@ public:
   void move(const MachineInstr &I, InsertPoint Where);
   /// `I` stays readable for as long as the function lives.
   void erase(const MachineInstr &I);
+  /// Numbers the instructions in the order of the code, without gaps.
+  void renumber();
 
   void setSource(const MachineInstr &I, unsigned Index, Operand Source) {
     setOperand(I, I.source(Index), Source);
@@ -81,6 +85,9 @@ public:
   /// Keeps a volatile or atomic load, and keeps it in order.
   void setOrdered(const MachineInstr &I) {
     assign(I.Traits, uint8_t(I.Traits | Ordered), Change::Attribute);
+  }
+  void setExact(const MachineInstr &I) {
+    assign(I.Traits, uint8_t(I.Traits | Exact), Change::Attribute);
   }
   void setFlow(const MachineInstr &I, uint8_t Flow) {
     assign(I.Flow, Flow, Change::Attribute);

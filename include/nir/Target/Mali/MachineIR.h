@@ -73,6 +73,8 @@ enum Trait : uint8_t {
   Clobbers = 1 << 5,
   /// Some operand has one of `Operand::Constraints`. The editor keeps this.
   Constrained = 1 << 6,
+  /// Must give these very bits, and so is not fused with another.
+  Exact = 1 << 7,
 
   HasEffect = WritesMemory | Ordered,
 };
@@ -218,6 +220,8 @@ private:
 /// How far a function has come, which decides what the verifier asks of it.
 enum class Form : uint8_t {
   /// Each value has one definition, which dominates its uses.
+  Selected,
+  /// The same, and an instruction reads only constants that it can encode.
   SSA,
   /// Fills and recomputations define a value again, under the same name.
   Spilled,

@@ -41,7 +41,7 @@ enum class OperandKind : uint8_t {
 
 struct Operand {
   enum Flag : uint8_t {
-    // Source modifiers, which mean nothing to target-independent code.
+    // Source modifiers. `Abs` comes before `Neg`.
     Neg = 1 << 0,
     Abs = 1 << 1,
     Not = 1 << 2,
@@ -80,8 +80,8 @@ struct Operand {
   static constexpr Operand physical(unsigned Reg) {
     return {0, OperandKind::Register, 0, uint8_t(Reg)};
   }
-  /// Where a constant may stay a constant, selection sees to it that the target
-  /// can encode it. In phis, copies and `inRegister` operands any bits will do.
+  /// Any bits will do in `Form::Selected`, and in phis, copies and `inRegister`
+  /// operands. Elsewhere the target must be able to encode them.
   static constexpr Operand immediate(uint32_t Bits) {
     return {Bits, OperandKind::Immediate};
   }
@@ -100,6 +100,8 @@ struct Operand {
   constexpr bool hasRegister() const { return Reg != NoRegister; }
   /// Whether any of the flags is set.
   constexpr bool is(unsigned AnyFlag) const { return Flags & AnyFlag; }
+  /// Whether it is the whole word as it is, without constraints.
+  constexpr bool isPlain() const { return !Swizzle && !Flags; }
   constexpr ValueId id() const { return Payload; }
 
   /// Whether both name the same word, however they read it.

@@ -3,9 +3,7 @@
 #ifndef NIR_TARGET_MALI_MACHINETARGET_H
 #define NIR_TARGET_MALI_MACHINETARGET_H
 
-#include "nir/Target/Mali/MachineIR.h"
-
-#include <optional>
+#include "nir/Target/Mali/ArithmeticTable.h"
 
 namespace nir::mali {
 
@@ -27,6 +25,7 @@ class MachineTarget {
 public:
   /// The `Trait`s of each of the target's opcodes.
   ArrayRef<uint8_t> OpcodeTraits;
+  ArithmeticTable Arithmetic;
   /// The registers of a program that runs with all its threads.
   RegisterMask FullOccupancyRegisters = 0;
   /// What an instruction with the `Clobbers` trait may overwrite.
@@ -46,6 +45,11 @@ public:
   virtual bool areDisjoint(const MachineInstr &A,
                            const MachineInstr &B) const = 0;
 
+  /// `Halves` is a source of two 16-bit floats. Returns source `Index` of
+  /// `Reader`, such that it reads what `Swizzle` would pick from those two.
+  virtual Operand swizzleHalves(Operand Halves, uint8_t Swizzle,
+                                MachineOpcode Reader, unsigned Index) const = 0;
+
   /// Sets a register to another register or to any constant.
   virtual void buildMove(MachineBuilder &Builder, Operand Dest,
                          Operand Source) const = 0;
@@ -62,8 +66,9 @@ public:
   enum class NameKind : uint8_t { Swizzle, Special, Flow };
   virtual std::string name(NameKind Kind, uint8_t Number) const = 0;
 
-  /// Checks that an instruction can be encoded once it has its registers.
-  virtual Error verify(const MachineInstr &I) const = 0;
+  /// Checks that an instruction can be encoded once it has its registers and,
+  /// in `Form::Selected`, its constants have their places.
+  virtual Error verify(const MachineInstr &I, Form Stage) const = 0;
 
 protected:
   ~MachineTarget() = default;

@@ -25,6 +25,8 @@ struct AllocationOptions {
   unsigned MaxRegisters = NumRegisters;
 };
 
+extern const MachinePass MachineCSE;
+extern const MachinePass MachineCombining;
 extern const MachinePass MachineDeadCodeElimination;
 extern const MachinePass PressureScheduling;
 extern const MachinePass RegisterFileChoice;
@@ -55,6 +57,9 @@ RegisterMask chosenRegisters(MachineEditor &Editor, PassContext &Context);
 /// `PrivateBytes`.
 void checkStackReach(const MachineFunction &F, uint32_t PrivateBytes,
                      PassContext &Context);
+
+/// Improves a function in `Form::Selected`, and leaves no dead code.
+void optimise(MachineEditor &Editor, PassRunner &Runner);
 
 /// Orders a function's instructions, and chooses its registers.
 void schedule(MachineEditor &Editor, PassRunner &Runner);

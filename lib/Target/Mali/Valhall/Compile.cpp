@@ -15,8 +15,9 @@ namespace nir::valhall {
 namespace {
 
 constexpr PassInfo InstructionSelection = {
-    "select-instructions", "Select Valhall instructions and place uniforms", "",
-    true};
+    "select-instructions", "Select Valhall instructions", "", true};
+constexpr PassInfo UniformPlacement = {
+    "place-uniforms", "Place uniform words and make constants legal", "", true};
 
 constexpr unsigned FirstPreloadRegister = 48;
 /// A blend shader reads the coverage and the sample in any case.
@@ -35,6 +36,8 @@ struct MachineProgram {
   mali::MachineFunction Code;
   mali::MachineEditor Editor;
   ProgramRepeats Repeats;
+  /// Whether `-stop-after` has cut it short.
+  bool Stopped = false;
 };
 
 class ShaderCompiler {
@@ -48,8 +51,9 @@ public:
 
 private:
   Error describeShader();
-  Error select(const Function &F, ArrayRef<ProgramKind> Kinds,
-               std::vector<UniformWord> &Uniforms);
+  void noteStop(MachineProgram &Program);
+  void select(const Function &F, ArrayRef<ProgramKind> Kinds,
+              std::vector<UniformWord> &Uniforms);
   Error selectAll();
   void emit(MachineProgram &Selected);
 
@@ -128,25 +132,41 @@ Error ShaderCompiler::describeShader() {
   return denormalModeFor(Info.Floats).moveInto(Denormals);
 }
 
+/// Prints a program once, when `-stop-after` has stopped the runner.
+void ShaderCompiler::noteStop(MachineProgram &Program) {
+  if (Runner.stopped() && !std::exchange(Program.Stopped, true) &&
+      Options.StoppedMachineText)
+    Program.Code.print(*Options.StoppedMachineText);
+}
+
 /// The programs that come from one function share their uniforms.
-Error ShaderCompiler::select(const Function &F, ArrayRef<ProgramKind> Kinds,
-                             std::vector<UniformWord> &Uniforms) {
+void ShaderCompiler::select(const Function &F, ArrayRef<ProgramKind> Kinds,
+                            std::vector<UniformWord> &Uniforms) {
   SmallVector<mali::MachineEditor, 3> Editors;
   for (ProgramKind Kind : Kinds) {
-    Programs.push_back(
+    MachineProgram &Program = *Programs.emplace_back(
         std::make_unique<MachineProgram>(Kind, machineFunctionName(Kind)));
-    Editors.push_back(Programs.back()->Editor);
-    if (Error Failure = selectProgram(F, Kind, ABI, Editors.back(),
-                                      Programs.back()->Repeats))
-      return Failure;
+    Editors.push_back(Program.Editor);
+    Runner.run(InstructionSelection, Program.Code, [&](PassContext &Context) {
+      Context.fail(
+          within(Source.label(),
+                 selectProgram(F, Kind, ABI, Program.Editor, Program.Repeats)));
+    });
+    mali::optimise(Program.Editor, Runner);
+    noteStop(Program);
+    Runner.resume();
   }
-  if (Error Failure =
-          placeUniforms(Editors, pinnedPushWords(F),
-                        &F == Source.pilot() ? nullptr : Source.pilot())
-              .moveInto(ABI.Uniforms))
-    return Failure;
+  Runner.run(UniformPlacement, Source, [&](PassContext &Context) {
+    Context.fail(
+        within(Source.label(),
+               placeUniforms(Editors, pinnedPushWords(F),
+                             &F == Source.pilot() ? nullptr : Source.pilot())
+                   .moveInto(ABI.Uniforms)));
+  });
+  for (const auto &Program : Programs)
+    noteStop(*Program);
+  Runner.resume();
   Uniforms = std::move(ABI.Uniforms.Words);
-  return Error::success();
 }
 
 Error ShaderCompiler::selectAll() {
@@ -161,14 +181,11 @@ Error ShaderCompiler::selectAll() {
   Shader &Result = ABI.Result;
   if (Result.WritesPointSize)
     Kinds.push_back(ProgramKind::PointPosition);
-  if (Error Failure = select(Source.entryPoint(), Kinds, Result.Uniforms))
-    return Failure;
+  select(Source.entryPoint(), Kinds, Result.Uniforms);
   if (!ABI.Uniforms.PilotStores.empty()) {
     if (!Source.pilot())
       return makeError("it reads the results of a pilot, but has none");
-    if (Error Failure =
-            select(*Source.pilot(), ProgramKind::Pilot, Result.PilotUniforms))
-      return Failure;
+    select(*Source.pilot(), ProgramKind::Pilot, Result.PilotUniforms);
   }
   if (ABI.UsesDummySampler)
     Result.Resources.push_back(
@@ -209,20 +226,14 @@ void ShaderCompiler::emit(MachineProgram &Selected) {
 }
 
 bool ShaderCompiler::run() {
-  Runner.run(InstructionSelection, Source, [&](PassContext &Context) {
-    if (Error Failure = selectAll())
-      Context.fail(within(Source.label(), std::move(Failure)));
-  });
-  bool StoppedAtSelection = Runner.stopped(), Stopped = false;
-  for (const auto &Selected : Programs) {
-    if (!StoppedAtSelection)
-      emit(*Selected);
-    if (!StoppedAtSelection && !Runner.stopped())
-      continue;
-    if (Options.StoppedMachineText)
-      Selected->Code.print(*Options.StoppedMachineText);
+  Runner.fail(within(Source.label(), selectAll()));
+  bool Stopped = false;
+  for (const auto &Program : Programs) {
+    if (!Program->Stopped && !Runner.halted())
+      emit(*Program);
+    noteStop(*Program);
     Runner.resume();
-    Stopped = true;
+    Stopped |= Program->Stopped;
   }
   return Stopped;
 }

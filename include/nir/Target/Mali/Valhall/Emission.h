@@ -41,12 +41,12 @@ struct EmittedCode {
   unsigned Loops = 0;
 };
 
-/// Runs every pass that follows selection and its peepholes, dead-code
-/// elimination first, and encodes the result. If the runner has halted by then,
-/// the code is empty. It takes `mali::AllocationOptions` from the runner.
+/// Takes a function in `Form::SSA` through every remaining pass, and encodes
+/// the result. If the runner has halted by then, the code is empty. It takes
+/// `mali::AllocationOptions` from the runner.
 EmittedCode emitCode(mali::MachineEditor &Editor, PassRunner &Runner);
 
-/// The passes that `emitCode` may run, in its order.
+/// The passes that `mali::optimise` and `emitCode` may run, in their order.
 ArrayRef<const mali::MachinePass *> emissionPasses();
 
 } // namespace nir::valhall

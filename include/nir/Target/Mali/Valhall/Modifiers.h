@@ -4,18 +4,19 @@
 #ifndef NIR_TARGET_MALI_VALHALL_MODIFIERS_H
 #define NIR_TARGET_MALI_VALHALL_MODIFIERS_H
 
+#include "nir/Target/Mali/ArithmeticModes.h"
+
 #include <cstdint>
 #include <type_traits>
 
 namespace nir::valhall {
 
+using mali::BoolFormat;
+using mali::ClampMode;
+using mali::Condition;
+using mali::RoundMode;
+
 // Enumerators have the values that the hardware gives them.
-enum class RoundMode : uint8_t { NearestEven, Up, Down, TowardZero };
-enum class ClampMode : uint8_t { None, ZeroToInf, MinusOneToOne, ZeroToOne };
-enum class Condition : uint8_t { Eq, Gt, Ge, Ne, Lt, Le, GtLt, Total };
-/// How a comparison writes true: 1, 1.0 or all ones. `Partial` is the state
-/// that one ICMP_MULTI hands to the next.
-enum class BoolFormat : uint8_t { One, FloatOne, Mask, Partial };
 enum class MuxMode : uint8_t { Negative, IntZero, FloatZero, Bit };
 enum class SubgroupSize : uint8_t { Two, Four, Eight, Sixteen };
 enum class LaneOperation : uint8_t { None, Xor, Accumulate, Shift };

@@ -320,8 +320,11 @@ Expected<UniformTable> placeUniforms(MutableArrayRef<MachineEditor> Programs,
                                      unsigned PinnedPushWords,
                                      const Function *Pilot) {
   ConstantLegalizer Legalizer(Pilot);
-  for (MachineEditor &Editor : Programs)
+  for (MachineEditor &Editor : Programs) {
+    Editor.renumber();
+    Editor.setForm(mali::Form::SSA);
     Legalizer.collect(Editor);
+  }
   if (Error Failure = Legalizer.place(PinnedPushWords))
     return Failure;
   Legalizer.rewrite();

@@ -107,7 +107,6 @@ static uint32_t allocateRegistersAndStack(mali::MachineEditor &Editor,
 EmittedCode valhall::emitCode(mali::MachineEditor &Editor, PassRunner &Runner) {
   const MachineFunction &F = Editor.function();
   EmittedCode Code;
-  Runner.run(mali::MachineDeadCodeElimination, Editor);
   Runner.run(HelperLaneSkipping, Editor);
   if (const MachineInstr *First = F.block(0).first();
       First && First->is(mali::Generic::Preload))
@@ -130,6 +129,8 @@ EmittedCode valhall::emitCode(mali::MachineEditor &Editor, PassRunner &Runner) {
 
 ArrayRef<const mali::MachinePass *> valhall::emissionPasses() {
   static constexpr const mali::MachinePass *Passes[] = {
+      &mali::MachineCSE,
+      &mali::MachineCombining,
       &mali::MachineDeadCodeElimination,
       &HelperLaneSkipping,
       &mali::PressureScheduling,

@@ -43,7 +43,7 @@ inline ArrayRef<mali::Operand> stagingOf(const mali::MachineInstr &I) {
 Instruction toInstruction(const mali::MachineInstr &I);
 
 /// Checks that `toInstruction` gives something that can be encoded.
-Error verifyEncodable(const mali::MachineInstr &I);
+Error verifyEncodable(const mali::MachineInstr &I, mali::Form Stage);
 
 } // namespace nir::valhall
 

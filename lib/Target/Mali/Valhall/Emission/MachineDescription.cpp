@@ -31,6 +31,9 @@ public:
   mali::MachineWork estimateWork(const mali::MachineFunction &F,
                                  ArrayRef<uint32_t> Times) const override;
   bool areDisjoint(const MachineInstr &A, const MachineInstr &B) const override;
+  Operand swizzleHalves(Operand Halves, uint8_t Picked,
+                        mali::MachineOpcode Reader,
+                        unsigned Index) const override;
   void buildMove(MachineBuilder &Builder, Operand Dest,
                  Operand From) const override;
   void buildSwap(MachineBuilder &Builder, unsigned A,
@@ -39,8 +42,8 @@ public:
                       MachineOperation Operation) const override;
   Expected<MachineOperation> parseOperation(StringRef Text) const override;
   std::string name(NameKind Kind, uint8_t Number) const override;
-  Error verify(const MachineInstr &I) const override {
-    return verifyEncodable(I);
+  Error verify(const MachineInstr &I, mali::Form Stage) const override {
+    return verifyEncodable(I, Stage);
   }
 
 private:
@@ -75,10 +78,62 @@ static uint8_t machineTraitsOf(Opcode Op) {
   }
 }
 
+template <typename T> static mali::ModifierField<T> locate(Field<T> F) {
+  return {F.Position, F.mask()};
+}
+
+static mali::ArithmeticTable describeArithmetic() {
+  mali::ArithmeticTable Table{.Meanings =
+                                  std::vector<mali::OpcodeMeaning>(NumOpcodes),
+                              .Opcodes = {},
+                              .Round = locate(field::Round),
+                              .Clamp = locate(field::Clamp),
+                              .Compare = locate(field::Compare),
+                              .Truth = locate(field::Result),
+                              .Constant = locate(field::Constant),
+                              .LowHalf = uint8_t(Swizzle::H0),
+                              .HighHalf = uint8_t(Swizzle::H1),
+                              .NarrowsResults = true,
+                              .MaxConstantWords = 2};
+  for (unsigned Op = 0; Op != NumOpcodes; ++Op)
+    for (unsigned Index = 0; Index != OpTable[Op].NumSources; ++Index)
+      if (const SourceInfo &Info = OpTable[Op].Sources[Index]; Info.AbsNeg) {
+        mali::OpcodeMeaning &Meaning = Table.Meanings[Op];
+        Meaning.FloatSources |= 1 << Index;
+        Meaning.HalfSources |= Info.TwoFloats << Index;
+        Meaning.WideningSources |= (Info.Swizzles == Selector::Float32)
+                                   << Index;
+      }
+
+  using enum Opcode;
+  using enum mali::Role;
+  // By `NumberKind`: unsigned, signed, float and halves. NOP stands for none.
+  static constexpr std::pair<mali::Role, std::array<Opcode, 4>> Roles[] = {
+      {Add, {IADD_U32, NOP, FADD_F32, FADD_V2F16}},
+      {AddImmediate, {IADD_IMM_I32, NOP, FADD_IMM_F32, FADD_IMM_V2F16}},
+      {MultiplyAdd, {NOP, NOP, FMA_F32, FMA_V2F16}},
+      {Min, {NOP, NOP, FMIN_F32, FMIN_V2F16}},
+      {Max, {NOP, NOP, FMAX_F32, FMAX_V2F16}},
+      {Widen, {NOP, NOP, F16_TO_F32, NOP}},
+      {Narrow, {NOP, NOP, NOP, V2F32_TO_V2F16}},
+      {ToFloat, {U32_TO_F32, NOP, NOP, NOP}},
+      {CompareOr, {ICMP_OR_U32, ICMP_OR_S32, FCMP_OR_F32, NOP}},
+      {CompareAnd, {ICMP_AND_U32, ICMP_AND_S32, FCMP_AND_F32, NOP}},
+      {Multiplex, {MUX_I32, NOP, NOP, NOP}},
+      {Select, {CSEL_U32, CSEL_S32, CSEL_F32, NOP}},
+      {Discard, {NOP, NOP, DISCARD_F32, NOP}}};
+  for (const auto &[Does, Opcodes] : Roles)
+    for (unsigned Kind = 0; Kind != Opcodes.size(); ++Kind)
+      if (Opcodes[Kind] != NOP)
+        Table.define(Opcodes[Kind], Does, mali::NumberKind(Kind));
+  return Table;
+}
+
 ValhallTarget::ValhallTarget() {
   for (unsigned Op = 0; Op != NumOpcodes; ++Op)
     Traits[Op] = machineTraitsOf(Opcode(Op));
   OpcodeTraits = Traits;
+  Arithmetic = describeArithmetic();
   FullOccupancyRegisters = HalfAllocation;
   CallClobbers = registerRun(0, 16) | registerRun(48, 1); // A blend shader's.
   StackReach = 1 << (field::Offset.Width - 1);
@@ -121,6 +176,27 @@ bool ValhallTarget::areDisjoint(const MachineInstr &A,
   int32_t Gap =
       modifiersOf(B).get(field::Offset) - modifiersOf(A).get(field::Offset);
   return Gap >= infoOf(A).AccessBytes || -Gap >= infoOf(B).AccessBytes;
+}
+
+Operand ValhallTarget::swizzleHalves(Operand Halves, uint8_t Picked,
+                                     mali::MachineOpcode Reader,
+                                     unsigned Index) const {
+  using enum Swizzle;
+  auto GetsHigh = [](uint8_t Swizzled, bool HighLane) {
+    auto S = Swizzle(Swizzled);
+    return S == H1 || S == H11 || S == (HighLane ? None : H10);
+  };
+  bool Low = GetsHigh(Halves.Swizzle, GetsHigh(Picked, false));
+  bool High = GetsHigh(Halves.Swizzle, GetsHigh(Picked, true));
+  if (Halves.isImmediate() && Halves.isPlain())
+    return Operand::immediate((Halves.Payload >> 16 * Low & 0xFFFF) |
+                              Halves.Payload >> 16 * High << 16);
+  if (opInfo(Reader.as<Opcode>()).Sources[Index].Swizzles != Selector::Halves)
+    return Halves.swizzled(Low ? H1 : H0);
+  // These work on one half, which one bit of the swizzle chooses.
+  if (Reader == Opcode::FRCP_F16 || Reader == Opcode::FRSQ_F16)
+    High = false;
+  return Halves.swizzled(Low ? High ? H11 : H10 : High ? None : H00);
 }
 
 void ValhallTarget::buildMove(MachineBuilder &Builder, Operand Dest,

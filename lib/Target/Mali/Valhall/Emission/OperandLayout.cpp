@@ -92,7 +92,7 @@ static const char *findConstantProblem(const Operand &O) {
 }
 
 static const char *findSourceProblem(ArrayRef<Operand> Run,
-                                     const SourceInfo &Info) {
+                                     const SourceInfo &Info, bool IsPlaced) {
   const Operand &First = Run.front();
   if (Run.size() > Info.Words)
     return "a source has too many words";
@@ -101,6 +101,8 @@ static const char *findSourceProblem(ArrayRef<Operand> Run,
       return "a 64-bit source is a run, or one even word with a swizzle";
     return nullptr;
   }
+  if (!IsPlaced)
+    return nullptr;
   if (First.isImmediate() &&
       immediateEntry(First.Payload) == std::size(ImmediateTable))
     return "the immediate is not in the table";
@@ -111,7 +113,18 @@ static const char *findSourceProblem(ArrayRef<Operand> Run,
   return nullptr;
 }
 
-static const char *findOperandProblem(const MachineInstr &I) {
+/// For constants that have no places yet, only what a register could be told.
+static const char *findUnplacedProblem(const MachineInstr &I) {
+  Instruction Lowered = toInstruction(I);
+  for (Source &S : Lowered.Sources)
+    if (S.Kind != SourceKind::Register) {
+      S.Kind = SourceKind::Register;
+      S.Index = 0;
+    }
+  return findMalformation(Lowered);
+}
+
+static const char *findOperandProblem(const MachineInstr &I, bool IsPlaced) {
   const OpInfo &Info = infoOf(I);
   if (Info.Class == OpClass::Branch && !I.is(Opcode::BRANCHZ))
     return "indirect branches are added by emission alone";
@@ -127,7 +140,8 @@ static const char *findOperandProblem(const MachineInstr &I) {
     if (Rest.empty())
       return "a source is missing";
     ArrayRef<Operand> Run = mali::runAt(Rest, 0);
-    if (const char *Problem = findSourceProblem(Run, Info.Sources[Index]))
+    if (const char *Problem =
+            findSourceProblem(Run, Info.Sources[Index], IsPlaced))
       return Problem;
     if (I.is(Opcode::BLEND) && Index == 0 && isReadFromRegister(Run.front()))
       return "a blend descriptor must be uniform";
@@ -137,22 +151,23 @@ static const char *findOperandProblem(const MachineInstr &I) {
         return Extra.is(Operand::Fixed | Operand::Tied);
       }))
     return "there are too many sources";
-  return findMalformation(toInstruction(I));
+  return IsPlaced ? findMalformation(toInstruction(I)) : findUnplacedProblem(I);
 }
 
-Error valhall::verifyEncodable(const MachineInstr &I) {
+Error valhall::verifyEncodable(const MachineInstr &I, mali::Form Stage) {
+  bool IsPlaced = Stage != mali::Form::Selected;
   const char *Problem = nullptr;
   for (const Operand &Source : I.sources())
-    Problem = Problem ? Problem : findConstantProblem(Source);
-  if (!Problem && I.is(mali::Generic::Branch)) {
+    Problem = Problem || !IsPlaced ? Problem : findConstantProblem(Source);
+  if (!Problem && IsPlaced && I.is(mali::Generic::Branch)) {
     const SourceInfo &Test = opInfo(Opcode::BRANCHZ).Sources[0];
     Instruction Branch;
     Branch.Op = Opcode::BRANCHZ;
     Branch.Sources[0] = toSource(I.source(0));
-    Problem = findSourceProblem(I.sources(), Test);
+    Problem = findSourceProblem(I.sources(), Test, IsPlaced);
     Problem = Problem ? Problem : findMalformation(Branch);
   } else if (!Problem && !I.opcode().isGeneric()) {
-    Problem = findOperandProblem(I);
+    Problem = findOperandProblem(I, IsPlaced);
   }
   return Problem ? makeError(Problem) : Error::success();
 }

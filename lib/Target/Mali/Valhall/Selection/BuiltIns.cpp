@@ -15,12 +15,12 @@ enum class SpecialVarying : uint8_t { PointCoord = 0, FragW = 2, FragZ = 3 };
 
 const MachineInstr &loadSpecialVarying(InstSelector &S, SpecialVarying Which,
                                        unsigned Components, SamplePoint At) {
-  return S.sharedRun(Opcode::LD_VAR_SPECIAL, Components, At.Word,
-                     Modifiers()
-                         .with(field::SpecialVarying, unsigned(Which))
-                         .with(field::Vector, vectorSize(Components))
-                         .with(field::Sample, At.Mode)
-                         .with(field::Update, UpdateMode::Clobber));
+  return S.aluRun(Opcode::LD_VAR_SPECIAL, Components, At.Word,
+                  Modifiers()
+                      .with(field::SpecialVarying, unsigned(Which))
+                      .with(field::Vector, vectorSize(Components))
+                      .with(field::Sample, At.Mode)
+                      .with(field::Update, UpdateMode::Clobber));
 }
 
 SamplePoint pixelCenter(InstSelector &S) {
@@ -35,11 +35,11 @@ Operand addSamplePosition(InstSelector &S, Operand Corner, unsigned Axis) {
   OperandList Address;
   S.addWord(specialPair(SpecialValue::Sample), FourTimesId, false)
       .appendTo(Address);
-  const MachineInstr &Load = S.sharedRun(Opcode::LOAD_I32, 1, Address);
+  const MachineInstr &Load = S.aluRun(Opcode::LOAD_I32, 1, Address);
   S.editor().setSpace(Load, MemorySpace::ReadOnly);
   Operand Fixed =
       S.partToFloat(partOf(Load.dest().word(), 16, 2 * Axis), 16, false);
-  return S.shared(Opcode::FMA_F32, {Fixed, floatImmediate(1.0 / 256), Corner});
+  return S.alu(Opcode::FMA_F32, {Fixed, floatImmediate(1.0 / 256), Corner});
 }
 
 Operand fragmentCoordinate(InstSelector &S, unsigned Axis) {
@@ -52,7 +52,7 @@ Operand fragmentCoordinate(InstSelector &S, unsigned Axis) {
       S.partToFloat(partOf(S.preload(preload::Pixel), 16, 2 * Axis), 16, false);
   if (S.ABI.Result.PerSample)
     return addSamplePosition(S, Corner, Axis);
-  return S.shared(Opcode::FADD_F32, {Corner, floatImmediate(0.5)});
+  return S.alu(Opcode::FADD_F32, {Corner, floatImmediate(0.5)});
 }
 
 Operand localInvocationId(InstSelector &S, unsigned Axis) {
@@ -64,8 +64,8 @@ Operand localInvocationId(InstSelector &S, unsigned Axis) {
 }
 
 Operand isZeroWord(InstSelector &S, Operand Part) {
-  return S.shared(Opcode::ICMP_OR_U32, {Part, ZeroWord, ZeroWord},
-                  comparing(Condition::Eq));
+  return S.alu(Opcode::ICMP_OR_U32, {Part, ZeroWord, ZeroWord},
+               comparing(Condition::Eq));
 }
 
 // Each of these gives an undefined operand if the stage has no such input.
@@ -130,7 +130,7 @@ Operand computeBuiltIn(InstSelector &S, BuiltIn Which, unsigned Component) {
 Operand builtInWord(InstSelector &S, BuiltIn Which, unsigned Component) {
   // Few instructions could read the special value beside another constant.
   if (Which == BuiltIn::SubgroupInvocation)
-    return S.shared(Opcode::MOV_I32, specialWord(SpecialValue::LaneId));
+    return S.alu(Opcode::MOV_I32, specialWord(SpecialValue::LaneId));
   Stage Own = S.F.shader().stage();
   return Own == Stage::Vertex     ? vertexBuiltIn(S, Which)
          : Own == Stage::Fragment ? fragmentBuiltIn(S, Which, Component)

@@ -13,7 +13,7 @@ Operand selectNarrowing(InstSelector &S, const Inst &I) {
                 S.Needs.usesOf(I) != use::Packing && S.isDeferred(Next);
   Value High =
       IsPair && Next.operand(0) != I.operand(0) ? Next.operand(0) : Value();
-  Operand Word = convertToHalves(S, I.operand(0), High, S.rounding(16));
+  Operand Word = S.convertToHalves(I.operand(0), High, S.rounding(16));
   if (IsPair)
     S.define(Next, partOf(Word, 16, High ? 2 : 0));
   return Word;
@@ -37,7 +37,7 @@ Operand selectFloatToInteger(InstSelector &S, const Inst &I) {
       (Round == RoundMode::TowardZero || Round == RoundMode::Down))
     return S.extend(partOf(S.preload(preload::Pixel), 16, 2 * X.component()),
                     16, false);
-  if (S.deferred(X, Op::F2F) && X.bitSize() == 32)
+  if (X.op() == Op::F2F && X.bitSize() == 32)
     X = X->operand(0);
   bool Signed = I.is(Op::F2I);
   Opcode Convert = X.bitSize() == 16
@@ -110,12 +110,12 @@ Operand selectConversion(InstSelector &S, const Inst &I) {
     return I.bitSize() == 16 ? selectNarrowing(S, I)
                              : S.emit(Opcode::F16_TO_F32, {X});
   case Op::F2F16Rtne:
-    return convertToHalves(S, X, {}, {});
+    return S.convertToHalves(X, {}, {});
   case Op::F2F16Rtz:
-    return convertToHalves(
-        S, X, {}, Modifiers().with(field::Round, RoundMode::TowardZero));
+    return S.convertToHalves(
+        X, {}, Modifiers().with(field::Round, RoundMode::TowardZero));
   case Op::PackHalf2x16:
-    return convertToHalves(S, X, I.operand(1), {});
+    return S.convertToHalves(X, I.operand(1), {});
   case Op::UnpackHalfX:
   case Op::UnpackHalfY:
     return S.alu(Opcode::F16_TO_F32,

@@ -16,7 +16,8 @@ constexpr Modifiers byXor(Modifiers Mods) {
 /// The whole word travels, so the parts of one word share an instruction.
 Operand readLane(InstSelector &S, Operand Part, Operand Lane, Modifiers Mods) {
   Operand Word = Part.isConstant() ? Part.word().inRegister() : Part.word();
-  return S.shared(Opcode::CLPER_I32, {Word, inEveryByte(partOf(Lane, 8))}, Mods)
+  return S
+      .allLanes(Opcode::CLPER_I32, {Word, inEveryByte(partOf(Lane, 8))}, Mods)
       .swizzled(Part.Swizzle);
 }
 
@@ -36,7 +37,7 @@ Operand selectDerivative(InstSelector &S, const Inst &I) {
   Operand Step = Operand::immediate(InY ? 2 : 1);
   // A read of another lane cannot negate, but the subtraction can.
   Value X = I.operand(0);
-  bool Negates = X.op() == Op::FNeg && !S.isDeferred(X->operand(0));
+  bool Negates = X.op() == Op::FNeg;
   Operand Own = S.place(Negates ? X->operand(0) : X), From, To;
   bool IgnoresSign = (S.Needs.usesOf(I) & ~use::Remote) == use::Magnitude;
   if (IgnoresSign && !I.is(Op::DdxCoarse) && !I.is(Op::DdyCoarse)) {
@@ -44,7 +45,7 @@ Operand selectDerivative(InstSelector &S, const Inst &I) {
     To = readLane(S, Own, Step, byXor(InQuad));
   } else if (I.is(Op::DdxFine) || I.is(Op::DdyFine)) {
     Operand Lane = specialWord(SpecialValue::LaneId);
-    Operand First = S.bitField(S.shared(Opcode::MOV_I32, Lane), 0, InY ? 1 : 2);
+    Operand First = S.bitField(S.alu(Opcode::MOV_I32, Lane), 0, InY ? 1 : 2);
     From = readLane(S, Own, First, InQuad);
     To = readLane(S, Own, S.addImmediate(First, Step.Payload), InQuad);
   } else {
@@ -70,7 +71,7 @@ void selectCrossLaneOp(InstSelector &S, const Inst &I) {
     if (Truth.isImmediate())
       Truth = Operand::immediate(-Truth.Payload);
     return S.defineComponents(
-        I, {S.shared(Opcode::WMASK, Truth), ZeroWord, ZeroWord, ZeroWord});
+        I, {S.alu(Opcode::WMASK, Truth), ZeroWord, ZeroWord, ZeroWord});
   }
   case Op::ReadInvocation:
     return selectLaneRead(S, I, S.place(I.operand(1)), {});

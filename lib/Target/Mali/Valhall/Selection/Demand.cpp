@@ -18,46 +18,24 @@ constexpr auto UseKindOfOp = [] {
     for (Op User : Users)
       Kinds[unsigned(User)] = Kind;
   };
-  Set(use::FloatSource,
-      {FMul, FFma, FMin, FMax, FFloor, FCeil, FTrunc, FRoundEven, FRcp, FRsq,
-       FSqrt, FSin, FCos, FLt, FGe, FEq, FNeu, F2F16Rtne, F2F16Rtz});
   Set(use::ToInteger, {F2I, F2U});
-  Set(use::Narrowing, {PackHalf2x16});
   Set(use::Magnitude, {FAbs});
-  Set(use::Addend, {FAdd, FSub, FNeg, FExp2});
-  Set(use::Clamp, {FSat});
-  Set(use::Test, {If, DemoteIf, TerminateIf});
+  Set(use::Choice, {BCSel});
   Set(use::Widening, {IAdd, ISub, IMul, INeg, IAbs, IEq, INe, ILt, IGe, ULt,
                       UGe, I2F, U2F, IShl, IShr, UShr});
   Set(use::Logic, {IAnd, IOr, IXor, INot});
   Set(use::Truncation, {U2U, I2I});
   Set(use::Packing,
       {Pack32_2x16, StoreDeref, StoreSsbo, StoreShared, StoreGlobal});
-  Set(use::Number, {B2F});
   return Kinds;
 }();
 
-bool isClampBound(Value Bound, std::initializer_list<double> Bounds) {
-  return Bound.isConstant() && llvm::is_contained(Bounds, Bound.asFloat());
-}
-
-/// Of all operands but the condition of a selection.
 unsigned useKindOf(const Inst &User) {
   switch (User.op()) {
   case Op::FAdd:
   case Op::FSub:
-    return User.hasFlag(flag::Exact) ? use::FloatSource : use::Addend;
-  case Op::F2F:
-    return User.bitSize() == 16 ? use::Narrowing : use::FloatSource;
-  case Op::FMax:
-    return isClampBound(User.operand(1), {0, -1}) ? use::Clamp
-                                                  : use::FloatSource;
-  case Op::FMin:
-    return isClampBound(User.operand(1), {1}) ? use::Clamp : use::FloatSource;
-  case Op::IAnd:
-  case Op::IOr:
-  case Op::INot:
-    return User.bitSize() == 1 ? use::Test : use::Logic;
+    return User.bitSize() == 16 && !User.hasFlag(flag::Exact) ? use::HalfAddend
+                                                              : use::Plain;
   case Op::IShl:
   case Op::UShr:
     return User.operand(1).isConstant() ? use::Shifted : use::Widening;
@@ -126,15 +104,12 @@ void Demand::needEdgesInto(const Block &B) {
 
 void Demand::needOperands(const Inst &I) {
   unsigned Kind = useKindOf(I);
-  unsigned KindOfNext = I.is(Op::BCSel) ? unsigned(use::Test) : Kind;
   for (unsigned Index = 0, End = I.numOperands(); Index != End; ++Index) {
     Value Operand = I.operand(Index);
-    unsigned ThisKind = std::exchange(KindOfNext, Kind);
     if (Operand->isFloating())
       continue;
-    if (&Operand->block() != &I.block())
-      ThisKind |= use::Remote;
-    Uses[Operand.id()] |= ThisKind;
+    Uses[Operand.id()] |=
+        &Operand->block() == &I.block() ? Kind : Kind | use::Remote;
     need(Operand.def());
   }
 }

@@ -15,23 +15,17 @@ namespace nir::valhall {
 namespace use {
 enum : uint16_t {
   Plain = 1 << 0,
-  FloatSource = 1 << 1, ///< Takes `.neg`, `.abs` and widening from fp16.
-  Magnitude = 1 << 2,   ///< The same, and ignores the sign.
-  Addend = 1 << 3,      ///< The same, and takes a product too.
-  Clamp = 1 << 4,       ///< Is a modifier of the definition.
-  Test = 1 << 5,        ///< Takes a comparison.
-  Widening = 1 << 6,    ///< Takes the extension of a byte or a half.
-  Logic = 1 << 7,       ///< The same, and takes a shift or a `.not` too.
-  Shifted = 1 << 8,     ///< Is a shift by a constant, and takes a mask.
-  Truncation = 1 << 9,  ///< Reads only the low bits.
-  Packing = 1 << 10,    ///< Puts it in a word with its neighbour.
-  Number = 1 << 11,     ///< Turns a boolean into a float.
-  ToInteger = 1 << 12,  ///< A float source that takes a rounding too.
-  Narrowing = 1 << 13,  ///< A conversion to fp16, which a result can do itself.
+  Magnitude = 1 << 1,  ///< Ignores the sign.
+  HalfAddend = 1 << 2, ///< Is a 16-bit sum, and takes a product.
+  Widening = 1 << 3,   ///< Takes the extension of a byte or a half.
+  Logic = 1 << 4,      ///< The same, and takes a shift or a `.not` too.
+  Shifted = 1 << 5,    ///< Is a shift by a constant, and takes a mask.
+  Truncation = 1 << 6, ///< Reads only the low bits.
+  Packing = 1 << 7,    ///< Puts it in a word with its neighbour.
+  ToInteger = 1 << 8,  ///< Takes a rounding.
+  Choice = 1 << 9,     ///< Is a selection, which compares only whole words.
   /// In addition to one of the above: the user is in another block.
-  Remote = 1 << 14,
-
-  AnyFloat = FloatSource | Magnitude | Addend | Clamp | ToInteger | Narrowing,
+  Remote = 1 << 10,
 };
 } // namespace use
 

@@ -34,14 +34,14 @@ Operand descriptorWord(InstSelector &S, Operand Handle, unsigned Word) {
                                 << DescriptorBytesLog2);
     Table = Operand::immediate(Descriptors | handle::table(Handle.Payload));
   } else {
-    Offset = S.shared(
-        Opcode::LSHIFT_AND_I32,
-        {Handle, Operand::immediate(DescriptorBytesLog2),
-         Operand::immediate(handle::index(~0U) << DescriptorBytesLog2)});
-    Table = S.shared(Opcode::IADD_U32,
-                     {partOf(Handle, 8, 3), Operand::immediate(Descriptors)});
+    Offset =
+        S.alu(Opcode::LSHIFT_AND_I32,
+              {Handle, Operand::immediate(DescriptorBytesLog2),
+               Operand::immediate(handle::index(~0U) << DescriptorBytesLog2)});
+    Table = S.alu(Opcode::IADD_U32,
+                  {partOf(Handle, 8, 3), Operand::immediate(Descriptors)});
   }
-  const MachineInstr &Load = S.sharedRun(
+  const MachineInstr &Load = S.aluRun(
       Opcode::LD_PKA_I32, 1, {S.addImmediate(Offset, 4 * Word), Table});
   S.editor().setSpace(Load, MemorySpace::ReadOnly);
   return Load.dest().word();

@@ -1,4 +1,4 @@
-// Parts of words, and the reuse of instructions within a block.
+// Parts of words, and the lanes of instructions that work on several.
 
 #include "Emitter.h"
 
@@ -13,17 +13,14 @@ Swizzle swizzleAfter(Swizzle First, unsigned Steps) {
   return Swizzle(unsigned(First) + Steps);
 }
 
-uint8_t recentSlot(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods,
-                   bool ByLanes) {
+uint8_t partnerSlot(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods) {
   uint64_t Hash = 0;
   auto Mix = [&](uint64_t Bits) {
     Hash = (Hash ^ Hash >> 32 ^ Bits) * 0x9E3779B97F4A7C15;
   };
   Mix(Mods.Bits ^ uint64_t(Op) << 48);
   for (Operand Source : Sources)
-    if (ByLanes)
-      Mix(Source.Payload | uint64_t(Source.Swizzle) << 32);
-    else if (!Source.isImmediate())
+    if (!Source.isImmediate())
       Mix(Source.Payload);
   return Hash >> 56;
 }
@@ -100,13 +97,12 @@ Operand inEveryByte(Operand Byte) {
                                   Swizzle::B00, Stride * byteOfPart(Byte)));
 }
 
-const MachineInstr &Emitter::sharedRun(Opcode Op, unsigned Words,
-                                       ArrayRef<Operand> Sources,
-                                       Modifiers Mods) {
-  const MachineInstr *&Entry = Shareable[recentSlot(Op, Sources, Mods, true)];
-  if (!isCurrent(Entry, Op, Mods) || Entry->sources() != Sources)
-    Entry = &buildRun(Op, Words, Sources, Mods.Bits);
-  return *Entry;
+Operand Emitter::allLanes(Opcode Op, ArrayRef<Operand> Sources,
+                          Modifiers Mods) {
+  const MachineInstr *&Partner = Partners[partnerSlot(Op, Sources, Mods)];
+  if (!isCurrent(Partner, Op, Mods) || Partner->sources() != Sources)
+    Partner = &aluRun(Op, 1, Sources, Mods);
+  return Partner->dest();
 }
 
 /// Instructions are numbered as they are built, which is mostly in order.
@@ -123,15 +119,9 @@ Operand Emitter::packBefore(const MachineInstr &I, Operand Low, Operand High) {
     return partOf(Source.word(), 16,
                   Swizzle(Source.Swizzle) == Swizzle::H11 ? 2 : 0);
   };
-  const Operand Halves[] = {AsPart(Low), AsPart(High)};
-  const MachineInstr *&Entry =
-      Shareable[recentSlot(Opcode::MKVEC_V2I16, Halves, {}, true)];
-  if (!isCurrent(Entry, Opcode::MKVEC_V2I16, {}) ||
-      Entry->sources() != ArrayRef<Operand>(Halves) ||
-      !precedes(Entry->dest(), I))
-    Entry =
-        &MachineBuilder(editor(), I).buildRun(Opcode::MKVEC_V2I16, 1, Halves);
-  return Entry->dest().with(Low.Flags);
+  return MachineBuilder(editor(), I)
+      .buildValue(Opcode::MKVEC_V2I16, {AsPart(Low), AsPart(High)})
+      .with(Low.Flags);
 }
 
 /// One source may lie in other words than the partner's, if it is `Packable`.
@@ -160,10 +150,10 @@ bool Emitter::joinLanes(const MachineInstr &Partner, ArrayRef<Operand> Sources,
 Operand Emitter::halfLane(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods,
                           unsigned Popular) {
   // The last source is where sums accumulate, so it pairs whole chains.
-  const MachineInstr *&ByAll = HalfEmpty[recentSlot(Op, Sources, Mods, false)];
+  const MachineInstr *&ByAll = Partners[partnerSlot(Op, Sources, Mods)];
   const MachineInstr *&ByLast =
       Popular && Sources.back().isValue()
-          ? HalfEmpty[recentSlot(Op, Sources.back(), Mods, false)]
+          ? Partners[partnerSlot(Op, Sources.back(), Mods)]
           : ByAll;
   unsigned Packable = Popular & ~(1U << (Sources.size() - 1));
   for (const MachineInstr *Partner : {ByAll, ByLast})
@@ -201,14 +191,14 @@ Operand Emitter::extend(Operand Part, unsigned Bits, bool Signed) {
       return Part.word();
   }
   if (Bits == 8)
-    return shared(Signed ? Opcode::S8_TO_S32 : Opcode::U8_TO_U32, Part);
-  return shared(Signed ? Opcode::S16_TO_S32 : Opcode::U16_TO_U32, Part);
+    return alu(Signed ? Opcode::S8_TO_S32 : Opcode::U8_TO_U32, Part);
+  return alu(Signed ? Opcode::S16_TO_S32 : Opcode::U16_TO_U32, Part);
 }
 
 Operand Emitter::partToFloat(Operand Part, unsigned Bits, bool Signed) {
   if (Bits == 8)
-    return shared(Signed ? Opcode::S8_TO_F32 : Opcode::U8_TO_F32, Part);
-  return shared(Signed ? Opcode::S16_TO_F32 : Opcode::U16_TO_F32, Part);
+    return alu(Signed ? Opcode::S8_TO_F32 : Opcode::U8_TO_F32, Part);
+  return alu(Signed ? Opcode::S16_TO_F32 : Opcode::U16_TO_F32, Part);
 }
 
 Operand Emitter::packHalves(Operand Low, Operand High) {
@@ -223,7 +213,7 @@ Operand Emitter::packHalves(Operand Low, Operand High) {
     return Operand::immediate(Low.Payload | High.Payload << 16);
   if (Low.sameWord(High) && byteOfPart(Low) == 0 && byteOfPart(High) == 2)
     return Low.word();
-  return shared(Opcode::MKVEC_V2I16, {Low, High});
+  return alu(Opcode::MKVEC_V2I16, {Low, High});
 }
 
 Operand Emitter::packBytes(ArrayRef<Operand> Bytes) {
@@ -242,15 +232,15 @@ Operand Emitter::packBytes(ArrayRef<Operand> Bytes) {
   if (InPlace)
     return Bytes[0].word();
   Operand Upper = Bytes.size() > 2 ? packBytes(Bytes.drop_front(2)) : ZeroWord;
-  return shared(Opcode::MKVEC_V2I8, {Bytes[0], Bytes[1], Upper});
+  return alu(Opcode::MKVEC_V2I8, {Bytes[0], Bytes[1], Upper});
 }
 
 Operand Emitter::addImmediate(Operand Word, uint32_t Addend) {
   if (Word.isImmediate())
     return Operand::immediate(Word.Payload + Addend);
-  return Addend == 0 ? Word
-                     : shared(Opcode::IADD_IMM_I32, Word,
-                              Modifiers().with(field::Constant, Addend));
+  return Addend == 0
+             ? Word
+             : alu(Opcode::IADD_U32, {Word, Operand::immediate(Addend)});
 }
 
 WordPair Emitter::addWord(WordPair Base, Operand Word, bool Signed) {
@@ -260,18 +250,18 @@ WordPair Emitter::addWord(WordPair Base, Operand Word, bool Signed) {
   Base.appendTo(Sources);
   Sources.push_back(asWideSource(Word));
   return WordPair::resultOf(
-      sharedRun(Signed ? Opcode::SHADDX_S64 : Opcode::SHADDX_U64, 2, Sources));
+      aluRun(Signed ? Opcode::SHADDX_S64 : Opcode::SHADDX_U64, 2, Sources));
 }
 
 Operand Emitter::multiplyHigh(Operand A, Operand B) {
-  return WordPair::resultOf(sharedRun(Opcode::IMULD_U64, 2,
-                                      {asWideSource(A), asWideSource(B)}))
+  return WordPair::resultOf(
+             aluRun(Opcode::IMULD_U64, 2, {asWideSource(A), asWideSource(B)}))
       .High;
 }
 
 Operand Emitter::bitField(Operand Word, unsigned Shift, uint32_t Mask) {
-  return shared(Opcode::RSHIFT_AND_I32,
-                {Word, Operand::immediate(Shift), Operand::immediate(Mask)});
+  return alu(Opcode::RSHIFT_AND_I32,
+             {Word, Operand::immediate(Shift), Operand::immediate(Mask)});
 }
 
 } // namespace nir::valhall

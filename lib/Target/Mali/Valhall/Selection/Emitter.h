@@ -76,13 +76,14 @@ public:
   Operand alu(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods = {}) {
     return buildValue(Op, Sources, Mods.Bits);
   }
-  /// Builds an instruction without side effects, unless the block already has
-  /// an equal one. It is for what NIR does not see, and so has not numbered.
-  const MachineInstr &sharedRun(Opcode Op, unsigned Words,
-                                ArrayRef<Operand> Sources, Modifiers Mods = {});
-  Operand shared(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods = {}) {
-    return sharedRun(Op, 1, Sources, Mods).dest().word();
+  const MachineInstr &aluRun(Opcode Op, unsigned Words,
+                             ArrayRef<Operand> Sources, Modifiers Mods = {}) {
+    return buildRun(Op, Words, Sources, Mods.Bits);
   }
+  /// An instruction that treats all parts of its words alike. If the block has
+  /// it already, for another part, the two results lie in one word, and what
+  /// follows can share instructions too.
+  Operand allLanes(Opcode Op, ArrayRef<Operand> Sources, Modifiers Mods = {});
   /// One lane of a two-lane instruction, whose sources give both lanes the
   /// same. If the block has such an instruction on the same words with its
   /// second lane still unused, that lane does the work. Each bit of `Popular`
@@ -112,9 +113,6 @@ public:
   Operand bitField(Operand Word, unsigned Shift, uint32_t Mask);
 
 private:
-  /// Instructions of the current block, by hash. A newcomer evicts the old.
-  using RecentInstrs = std::array<const MachineInstr *, 256>;
-
   bool isCurrent(const MachineInstr *I, Opcode Op, Modifiers Mods) const {
     return I && I->block() == block() && I->is(Op) &&
            I->modifiers() == Mods.Bits;
@@ -128,9 +126,9 @@ private:
   bool joinLanes(const MachineInstr &Partner, ArrayRef<Operand> Sources,
                  unsigned Packable);
 
-  RecentInstrs Shareable = {};
-  /// Two-lane instructions, by all their sources and by their last alone.
-  RecentInstrs HalfEmpty = {};
+  /// Instructions that may have a lane to spare, by a hash of all their sources
+  /// and of their last alone. A newcomer evicts the old.
+  std::array<const MachineInstr *, 256> Partners = {};
   llvm::DenseSet<mali::ValueId> FullWords;
 };
 

@@ -38,7 +38,7 @@ TexelCoordinates packCoordinates(InstSelector &S, const ImageOperands &Ops,
     Operand Union = Words[0];
     for (Operand Word : llvm::drop_begin(Words))
       if (!Word.isUndefined())
-        Union = S.shared(Opcode::LSHIFT_OR_I32, {Union, ZeroWord, Word});
+        Union = S.alu(Opcode::LSHIFT_OR_I32, {Union, ZeroWord, Word});
     auto *Spare = llvm::find(Words, Operand::undefined());
     if (Spare != Words.end())
       Halves[Spare - Words.begin()] = partOf(Union, 16, 2);

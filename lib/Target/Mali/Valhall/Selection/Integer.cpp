@@ -26,16 +26,9 @@ Operand selectWrapping(InstSelector &S, const Inst &I,
                       : Opcodes.Unsigned,
                   {A, B});
   AlignedParts Parts = S.align(A, B);
-  return partOf(S.shared(I.bitSize() == 16 ? Opcodes.Halves : Opcodes.Bytes,
-                         {Parts.A, Parts.B}),
+  return partOf(S.allLanes(I.bitSize() == 16 ? Opcodes.Halves : Opcodes.Bytes,
+                           {Parts.A, Parts.B}),
                 I.bitSize(), Parts.Byte);
-}
-
-Operand selectIntegerSum(InstSelector &S, const Inst &I) {
-  Value A = I.operand(0), B = I.operand(1);
-  if (I.bitSize() == 32 && B.isConstant() && !S.isDeferred(A))
-    return S.addImmediate(S.place(A), B.asUInt());
-  return selectWrapping(S, I, Additions);
 }
 
 Operand selectExtreme(InstSelector &S, const Inst &I) {
@@ -115,7 +108,7 @@ Operand selectIntegerOp(InstSelector &S, const Inst &I) {
   Value X = I.operand(0);
   switch (I.op()) {
   case Op::IAdd:
-    return selectIntegerSum(S, I);
+    return selectWrapping(S, I, Additions);
   case Op::ISub:
     return selectWrapping(S, I, Subtractions);
   case Op::IMul:

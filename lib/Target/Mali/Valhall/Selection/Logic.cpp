@@ -32,13 +32,13 @@ Operand selectNarrowLogic(InstSelector &S, const Inst &I) {
     Operand Part = S.place(I.operand(0));
     Opcode Shift = shiftOpcode(I.op(), Op::IOr, Bits);
     Operand Amount = S.source(amountOf(I), opInfo(Shift).Sources[1]);
-    return partOf(S.shared(Shift, {Part.word(), Amount, ZeroWord}), Bits,
+    return partOf(S.allLanes(Shift, {Part.word(), Amount, ZeroWord}), Bits,
                   byteOfPart(Part));
   }
   AlignedParts Parts = S.align(I.operand(0), I.operand(1));
-  return partOf(
-      S.shared(shiftOpcode(Op::IShl, I.op(), 32), {Parts.A, ZeroWord, Parts.B}),
-      Bits, Parts.Byte);
+  return partOf(S.allLanes(shiftOpcode(Op::IShl, I.op(), 32),
+                           {Parts.A, ZeroWord, Parts.B}),
+                Bits, Parts.Byte);
 }
 
 Operand selectShift(InstSelector &S, const Inst &I) {

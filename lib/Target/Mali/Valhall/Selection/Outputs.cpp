@@ -68,7 +68,7 @@ Operand StagedBytes::word(InstSelector &S, unsigned Offset) const {
 MemoryAddress vertexOutputs(InstSelector &S, unsigned IndexOffset,
                             MemoryAccess Hint) {
   Operand Index = S.addImmediate(S.preload(preload::OutputIndex), IndexOffset);
-  return {WordPair::resultOf(S.sharedRun(
+  return {WordPair::resultOf(S.aluRun(
               Opcode::LEA_BUF_IMM, 2, Index,
               Modifiers().with(field::Table, tableField(VertexOutputTable)))),
           0, MemorySpace::Output, Hint};
@@ -193,7 +193,7 @@ void OutputSelector::finishPosition() {
   if (PointSize) {
     Operand Half = PointSize.isConstant()
                        ? floatImmediate(PointSize.asFloat(), 16)
-                       : convertToHalves(S, PointSize, {}, {});
+                       : S.convertToHalves(PointSize, {}, {});
     emitStore(S, vertexOutputs(S, ExtraOutputsIndex, MemoryAccess::IStream), 2,
               Half);
   }

@@ -105,11 +105,12 @@ void ProgramSelector::selectIntrinsic(const Inst &I) {
 }
 
 void ProgramSelector::selectBranch(const Construct &If) {
-  BranchTest Test = selectBranchTest(S, If.condition());
-  S.build(mali::Generic::Branch, {}, Test.Word);
   const Block *Taken = &If.first(), *Other = &If.firstOfElse();
-  if (Test.Inverted)
+  Operand Test = S.place(If.condition());
+  // Zero is the one immediate that a branch is sure to have.
+  if (Test.isImmediate() && std::exchange(Test, ZeroWord) != ZeroWord)
     std::swap(Taken, Other);
+  S.build(mali::Generic::Branch, {}, Test);
   S.editor().addEdge(S.block(), MachineBlocks[*Taken]);
   S.editor().addEdge(S.block(), MachineBlocks[*Other]);
 }
@@ -172,6 +173,7 @@ ProgramRepeats ProgramSelector::countRepeats() const {
 Error selectProgram(const Function &F, ProgramKind Kind, ShaderABI &ABI,
                     mali::MachineEditor &Editor, ProgramRepeats &Repeats) {
   mali::MachineProperties Properties;
+  Properties.Stage = mali::Form::Selected;
   Properties.HasHelperLanes = Kind == ProgramKind::Fragment;
   Demand Needs(
       F, [&](const Inst &I) { return OutputSelector::isTaskOf(Kind, I); });

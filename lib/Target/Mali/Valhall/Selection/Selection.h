@@ -34,8 +34,7 @@ struct ProgramRepeats {
   uint32_t UncountedLoops = 0;
 };
 
-/// Selects one program into an empty function. Its constant operands are not
-/// legal until `placeUniforms` has run.
+/// Selects one program into an empty function. It leaves `Form::Selected`.
 Error selectProgram(const Function &F, ProgramKind Kind, ShaderABI &ABI,
                     mali::MachineEditor &Editor, ProgramRepeats &Repeats);
 

@@ -20,31 +20,16 @@ Modifiers roundingFor(const FloatMode &Mode) {
 /// The kinds of use that can take `I` over.
 unsigned absorbingUses(const Inst &I) {
   switch (I.op()) {
-  case Op::FNeg:
-  case Op::FAbs:
-  case Op::UnpackHalfX:
-  case Op::UnpackHalfY:
-    return use::AnyFloat | use::Remote;
   case Op::F2F:
-    return use::Packing | (I.bitSize() == 32) * (use::AnyFloat | use::Remote);
+    return I.bitSize() == 16 ? use::Packing : 0;
   case Op::FMul:
-    return use::Clamp | use::Narrowing |
-           (!I.hasFlag(flag::Exact) * use::Addend);
-  case Op::FAdd:
-  case Op::FSub:
-  case Op::FFma:
-    return use::Clamp | use::Narrowing;
-  case Op::FMin:
-  case Op::FMax:
-    return use::Clamp;
+    return I.hasFlag(flag::Exact) ? 0 : use::HalfAddend;
   case Op::INot:
-    return I.bitSize() == 1 ? use::Test | use::Number : use::Logic;
-  case Op::IOr:
-    return use::Number;
+    return I.bitSize() == 1 ? 0 : use::Logic;
   case Op::IAnd:
     if (isConstantAmong(I.operand(1), {0xFF, 0xFFFF}))
       return WideningUses;
-    return I.operand(1).isConstant() ? use::Shifted : use::Number;
+    return I.operand(1).isConstant() ? use::Shifted : 0;
   case Op::IShl:
     return use::Logic;
   case Op::IShr:
@@ -60,8 +45,6 @@ unsigned absorbingUses(const Inst &I) {
   case Op::ExtractI16:
     return I.bitSize() < 32 ? 0 : WideningUses | use::Truncation;
   default:
-    if (isComparison(I.op()))
-      return use::Test | use::Number;
     return isRounding(I.op()) ? use::ToInteger : 0;
   }
 }
@@ -166,8 +149,7 @@ Operand InstSelector::packedHalves(Value Low, Value High) {
     return !IsGap(V) && deferred(V, Op::F2F) && V->operand(0).bitSize() == 32;
   };
   if (IsNarrowing(Low) && IsNarrowing(High))
-    return convertToHalves(*this, Low->operand(0), High->operand(0),
-                           rounding(16));
+    return convertToHalves(Low->operand(0), High->operand(0), rounding(16));
   Operand LowPart = IsGap(Low) ? Operand::undefined() : place(Low);
   return packHalves(LowPart, IsGap(High) ? Operand::undefined() : place(High));
 }

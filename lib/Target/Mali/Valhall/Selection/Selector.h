@@ -1,11 +1,12 @@
 // The state of selection: where each NIR value is, and how to get it as the
 // source of an instruction.
 //
-// Instructions are selected in program order. One that all its users can take
-// over, such as a negation, a product that is added or a comparison that is
-// tested, is *deferred*: nothing is built for it, and patterns look only into
-// deferred definitions. If a user wants the value after all, it is built then,
-// and serves for the rest of the block.
+// Instructions are selected in program order, most of them on their own:
+// `machine-combine` puts them together. What decides an opcode, or which parts
+// share a word, cannot wait for that. So an extension, a shift or a 16-bit
+// product that all its users can take over is *deferred*: nothing is built for
+// it. If a user wants the value after all, it is built then, and serves for the
+// rest of the block.
 //
 // A boolean is a word that holds 0 or 1.
 
@@ -124,8 +125,12 @@ public:
   }
   void appendSources(OperandList &Sources, Opcode Op, ArrayRef<Input> Inputs);
   Operand emit(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods = {});
-  /// The same, unless the block already has such an instruction.
-  Operand emitShared(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods = {});
+  /// The halves of a word, from two 32-bit floats. Without `High`, that half is
+  /// undefined.
+  Operand convertToHalves(Value Low, Value High, Modifiers Round) {
+    return emit(Opcode::V2F32_TO_V2F16,
+                {Low, High ? Input(High) : Operand::undefined()}, Round);
+  }
   /// The rounding that the shader asks of results of that size.
   Modifiers rounding(unsigned Bits) const { return Roundings[Bits == 16]; }
 
@@ -161,25 +166,14 @@ Operand selectTranscendental(InstSelector &S, const Inst &I);
 Operand selectIntegerOp(InstSelector &S, const Inst &I);
 Operand selectLogic(InstSelector &S, const Inst &I);
 Operand selectConversion(InstSelector &S, const Inst &I);
-Operand selectBoolean(InstSelector &S, const Inst &I,
-                      BoolFormat Format = BoolFormat::One);
+Operand selectBoolean(InstSelector &S, const Inst &I);
 Operand selectChoice(InstSelector &S, const Inst &I);
 WordPair selectWideChoice(InstSelector &S, const Inst &I);
 Operand selectBooleanToFloat(InstSelector &S, const Inst &I);
 WordPair selectWideOp(InstSelector &S, const Inst &I);
 /// Of ffloor, fceil, ftrunc or fround_even.
 RoundMode roundingOfOp(Op Rounder);
-/// The halves of a word, from two 32-bit floats. Without `High`, that half is
-/// undefined.
-Operand convertToHalves(InstSelector &S, Value Low, Value High,
-                        Modifiers Round);
 
-/// A word that is nonzero if the condition holds, or if it fails.
-struct BranchTest {
-  Operand Word;
-  bool Inverted;
-};
-BranchTest selectBranchTest(InstSelector &S, Value Boolean);
 /// Without a condition, the discard is certain.
 void selectDiscard(InstSelector &S, Value Boolean = {});
 

@@ -74,35 +74,15 @@ Operand InstSelector::integerSource(Value V, const SourceInfo &Info) {
                                   : Found.Part;
 }
 
+/// A 32-bit source widens a half by its swizzle.
 Operand InstSelector::floatSource(Value V, const SourceInfo &Info) {
-  bool Widens = Info.Swizzles == Selector::Float32;
-  bool Negate = false, Absolute = false;
-  Operand Found;
-  unsigned Bits = 16;
-  for (; Found.isUndefined(); V = Found.isUndefined() ? V->operand(0) : V) {
-    Op Folded = isDeferred(V) ? V.op() : Op::Const;
-    if (Folded == Op::FNeg && Info.AbsNeg) {
-      Negate ^= !Absolute;
-    } else if (Folded == Op::FAbs && Info.AbsNeg) {
-      Absolute = true;
-    } else if (Widens &&
-               (Folded == Op::UnpackHalfX || Folded == Op::UnpackHalfY)) {
-      Found = partOf(place(V->operand(0)), 16, 2 * (Folded == Op::UnpackHalfY));
-    } else if (!(Widens && Folded == Op::F2F && V.bitSize() == 32)) {
-      Found = place(V);
-      Bits = V.bitSize();
-    }
-  }
-
+  Operand Found = place(V);
   if (Info.Swizzles == Selector::Halves)
-    Found = inBothHalves(Found);
-  if (!Found.isImmediate())
-    return Found.with(Negate * Operand::Neg | Absolute * Operand::Abs);
-  if (Widens && Bits == 16)
+    return inBothHalves(Found);
+  if (Info.Swizzles == Selector::Float32 && Found.isImmediate() &&
+      V.bitSize() == 16)
     Found.Payload = widenHalfFloat(Found.Payload);
-  if (Absolute)
-    Found.Payload &= Info.TwoFloats ? 0x7FFF7FFF : 0x7FFFFFFF;
-  return Negate ? negated(Found, Info.TwoFloats ? 16 : 32) : Found;
+  return Found;
 }
 
 Operand InstSelector::foldIntoSource(const Input &In, const SourceInfo &Info) {
@@ -136,16 +116,11 @@ void InstSelector::appendSources(OperandList &Sources, Opcode Op,
 }
 
 Operand InstSelector::emit(Opcode Op, ArrayRef<Input> Inputs, Modifiers Mods) {
-  OperandList Sources;
-  appendSources(Sources, Op, Inputs);
-  return alu(Op, Sources, Mods);
-}
-
-Operand InstSelector::emitShared(Opcode Op, ArrayRef<Input> Inputs,
-                                 Modifiers Mods) {
-  OperandList Sources;
-  appendSources(Sources, Op, Inputs);
-  return shared(Op, Sources, Mods);
+  Operand Sources[MaxSources];
+  const SourceInfo *Infos = opInfo(Op).Sources;
+  for (unsigned Index = 0; Index != Inputs.size(); ++Index)
+    Sources[Index] = source(Inputs[Index], Infos[Index]);
+  return alu(Op, {Sources, Inputs.size()}, Mods);
 }
 
 } // namespace nir::valhall

@@ -91,21 +91,19 @@ TextureMessage::TextureMessage(InstSelector &S, const Inst &I)
 void TextureMessage::addCubeCoordinates() {
   Value X = Ops.Coord[0], Y = Ops.Coord[1], Z = Ops.Coord[2];
   Operand Half = floatImmediate(0.5);
-  Operand Face = S.emitShared(Opcode::CUBEFACE2_V9, {X, Y, Z});
+  Operand Face = S.emit(Opcode::CUBEFACE2_V9, {X, Y, Z});
   Operand Inverse =
-      S.shared(Opcode::FRCP_F32, S.emitShared(Opcode::CUBEFACE1, {X, Y, Z}));
-  Operand Scale =
-      S.shared(Opcode::FMA_F32, {Inverse, Half, floatImmediate(-0.0)});
+      S.alu(Opcode::FRCP_F32, S.emit(Opcode::CUBEFACE1, {X, Y, Z}));
+  Operand Scale = S.alu(Opcode::FMA_F32, {Inverse, Half, floatImmediate(-0.0)});
   auto OnFace = [&](Operand Axis) {
-    return S.shared(Opcode::FMA_F32, {Axis, Scale, Half},
-                    Modifiers().with(field::Clamp, ClampMode::ZeroToOne));
+    return S.alu(Opcode::FMA_F32, {Axis, Scale, Half},
+                 Modifiers().with(field::Clamp, ClampMode::ZeroToOne));
   };
-  Staging.push_back(
-      S.shared(Opcode::MUX_I32,
-               {OnFace(S.emitShared(Opcode::CUBE_SSEL, {Z, X, Face})), Face,
-                Operand::immediate((1 << 29) - 1)},
-               Modifiers().with(field::Mux, MuxMode::Bit)));
-  Staging.push_back(OnFace(S.emitShared(Opcode::CUBE_TSEL, {Y, Z, Face})));
+  Staging.push_back(S.alu(Opcode::MUX_I32,
+                          {OnFace(S.emit(Opcode::CUBE_SSEL, {Z, X, Face})),
+                           Face, Operand::immediate((1 << 29) - 1)},
+                          Modifiers().with(field::Mux, MuxMode::Bit)));
+  Staging.push_back(OnFace(S.emit(Opcode::CUBE_TSEL, {Y, Z, Face})));
 }
 
 void TextureMessage::addCoordinates() {
@@ -182,14 +180,13 @@ Operand TextureMessage::fixedPointLod(Value Lod) {
     return Operand::immediate(uint16_t(std::lround(
         std::fmin(std::fmax(Lod.asFloat(), -Limit), Limit) * Unit)));
   Operand Clamped =
-      S.shared(Opcode::FMA_F32,
-               {S.place(Lod), floatImmediate(1 / Limit), floatImmediate(-0.0)},
-               Modifiers().with(field::Clamp, ClampMode::MinusOneToOne));
+      S.alu(Opcode::FMA_F32,
+            {S.place(Lod), floatImmediate(1 / Limit), floatImmediate(-0.0)},
+            Modifiers().with(field::Clamp, ClampMode::MinusOneToOne));
   // The sum has the nearest integer in its low bits.
-  return partOf(
-      S.shared(Opcode::FMA_F32, {Clamped, floatImmediate(Limit * Unit),
-                                 floatImmediate(0x1.8p23)}),
-      16);
+  return partOf(S.alu(Opcode::FMA_F32, {Clamped, floatImmediate(Limit * Unit),
+                                        floatImmediate(0x1.8p23)}),
+                16);
 }
 
 void TextureMessage::addGradients() {

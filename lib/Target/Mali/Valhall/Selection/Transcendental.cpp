@@ -9,13 +9,15 @@ namespace nir::valhall {
 namespace {
 
 /// The argument, times 2^24.
-Operand scaleExponent(InstSelector &S, Value X) {
+Operand scaleExponent(InstSelector &S, const Inst &I) {
+  Value X = I.operand(0);
   constexpr double Scale = 0x1p24;
   Input A = X, B = floatImmediate(Scale);
-  const Inst *Negation = S.deferred(X, Op::FNeg);
-  if (const Inst *Product =
-          S.deferred(Negation ? Negation->operand(0) : X, Op::FMul)) {
-    A = {Product->operand(0), Negation != nullptr};
+  bool Negated = X.op() == Op::FNeg;
+  Value Product = Negated ? X->operand(0) : X;
+  if (Product.op() == Op::FMul && !Product->hasFlag(flag::Exact) &&
+      !I.hasFlag(flag::Exact) && &Product->block() == &I.block()) {
+    A = {Product->operand(0), Negated};
     Value Factor = Product->operand(1);
     // The exponent does for the addend as well, and so saves a constant: as a
     // float it is too small to change the result.
@@ -28,8 +30,8 @@ Operand scaleExponent(InstSelector &S, Value X) {
 }
 
 /// FEXP takes its argument as 8.24 fixed point, and the float only for a NaN.
-Operand selectExp2(InstSelector &S, Value X) {
-  Operand Scaled = scaleExponent(S, X);
+Operand selectExp2(InstSelector &S, const Inst &I) {
+  Operand Scaled = scaleExponent(S, I);
   Operand Fixed = S.alu(Opcode::F32_TO_S32, Scaled);
   return S.alu(Opcode::FEXP_F32, {Fixed, Scaled});
 }
@@ -51,18 +53,16 @@ Operand selectSineOrCosine(InstSelector &S, Value Angle, bool IsCosine) {
   // Adding this leaves sixteenths of a quadrant in the low bits.
   constexpr double Bias = 786432;
   constexpr double Quadrant = std::numbers::pi / 2;
-  Operand X = S.source(Angle, opInfo(Opcode::FMA_F32).Sources[0]);
-  Operand Index = S.shared(
+  Operand X = S.place(Angle);
+  Operand Index = S.alu(
       Opcode::FMA_F32, {X, floatImmediate(1 / Quadrant), floatImmediate(Bias)});
-  Operand Quadrants = S.shared(
-      Opcode::FADD_IMM_F32, Index,
-      Modifiers().with(field::Constant, floatImmediate(-Bias).Payload));
+  Operand Quadrants = S.alu(Opcode::FADD_F32, {Index, floatImmediate(-Bias)});
   Operand Rest =
-      S.shared(Opcode::FMA_F32, {Quadrants, floatImmediate(-Quadrant), X});
-  Operand HalfRest = S.shared(
-      Opcode::FMA_F32, {Rest, floatImmediate(0.5), floatImmediate(-0.0)});
-  Operand Sine = S.shared(Opcode::FSIN_TABLE_U6, Index);
-  Operand Cosine = S.shared(Opcode::FCOS_TABLE_U6, Index);
+      S.alu(Opcode::FMA_F32, {Quadrants, floatImmediate(-Quadrant), X});
+  Operand HalfRest =
+      S.alu(Opcode::FMA_F32, {Rest, floatImmediate(0.5), floatImmediate(-0.0)});
+  Operand Sine = S.alu(Opcode::FSIN_TABLE_U6, Index);
+  Operand Cosine = S.alu(Opcode::FCOS_TABLE_U6, Index);
 
   Operand Nearest = IsCosine ? Cosine : Sine;
   Operand Slope = S.alu(Opcode::FMA_F32, {negated(HalfRest), Nearest,
@@ -74,14 +74,14 @@ Operand selectSineOrCosine(InstSelector &S, Value Angle, bool IsCosine) {
 /// At 16 bits these work on one half, which one bit of the swizzle chooses.
 Operand emitReciprocal(InstSelector &S, Input X, unsigned Bits, bool OfRoot) {
   if (Bits == 32)
-    return S.emitShared(OfRoot ? Opcode::FRSQ_F32 : Opcode::FRCP_F32, X);
+    return S.emit(OfRoot ? Opcode::FRSQ_F32 : Opcode::FRCP_F32, X);
   Opcode Op = OfRoot ? Opcode::FRSQ_F16 : Opcode::FRCP_F16;
   Operand Half = S.source(X, opInfo(Op).Sources[0]);
   bool IsHigh = Swizzle(Half.Swizzle) == Swizzle::H11;
   Half = Half.swizzled(IsHigh ? Swizzle::H10 : Swizzle::H00);
   if (Half.isImmediate())
     Half = Half.inRegister();
-  return S.shared(Op, Half);
+  return S.alu(Op, Half);
 }
 
 } // namespace
@@ -98,7 +98,7 @@ Operand selectTranscendental(InstSelector &S, const Inst &I) {
 
   switch (I.op()) {
   case Op::FExp2:
-    return selectExp2(S, X);
+    return selectExp2(S, I);
   case Op::FLog2:
     return selectLog2(S, S.word(X));
   case Op::FSin:

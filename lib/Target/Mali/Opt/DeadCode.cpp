@@ -63,7 +63,7 @@ static void dropUnusedPreloads(MachineEditor &Editor,
   Editor.erase(*Preload);
 }
 
-static void eliminateDeadMachineCode(MachineEditor &Editor) {
+[[gnu::flatten]] static void eliminateDeadMachineCode(MachineEditor &Editor) {
   const MachineFunction &F = Editor.function();
   Editor.removeUnreachableCode();
   NeededValues Values(F);

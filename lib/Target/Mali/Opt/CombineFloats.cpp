@@ -1,0 +1,185 @@
+// The combiner's rules for floats. Only fusion changes any bit of a result.
+
+#include "Combiner.h"
+
+using namespace nir;
+using namespace nir::mali;
+
+namespace {
+
+struct FloatConstants {
+  Operand MinusZero, One, MinusOne;
+};
+
+} // namespace
+
+static constexpr FloatConstants constantsOf(NumberKind Kind) {
+  bool Halves = Kind == NumberKind::Halves;
+  uint32_t Signs = Halves ? 0x80008000 : 0x80000000;
+  uint32_t One = Halves ? 0x3C003C00 : 0x3F800000;
+  return {Operand::immediate(Signs), Operand::immediate(One),
+          Operand::immediate(One | Signs)};
+}
+
+static Operand negate(Operand Source, NumberKind Kind) {
+  if (Source.isImmediate() && Source.isPlain())
+    Source.Payload ^= constantsOf(Kind).MinusZero.Payload;
+  else
+    Source.Flags ^= Operand::Neg;
+  return Source;
+}
+
+/// One clamp after another. Any two different ones leave [0, 1].
+static ClampMode bothClamps(ClampMode A, ClampMode B) {
+  return A == ClampMode::None || A == B ? B
+         : B == ClampMode::None         ? A
+                                        : ClampMode::ZeroToOne;
+}
+
+/// Whether a source reads a value as the kind of float that it was made as.
+static bool readsAsMade(Operand Source, bool AsHalves, NumberKind Made) {
+  return (AsHalves || Source.Swizzle) == (Made == NumberKind::Halves);
+}
+
+/// An exact sum is no move, since it may have to flush a denormal.
+bool Combiner::isMove(const MachineInstr &I) const {
+  OpcodeMeaning Meaning = Table.meaningOf(I);
+  return Meaning.Does == Role::Add && Meaning.FloatSources &&
+         I.source(1) == constantsOf(Meaning.Kind).MinusZero && !I.has(Exact) &&
+         Table.Round.of(I) != RoundMode::Down;
+}
+
+bool Combiner::isProduct(const MachineInstr &I) const {
+  return I.source(2) == constantsOf(Table.meaningOf(I).Kind).MinusZero &&
+         !I.has(Exact) && Table.Clamp.of(I) == ClampMode::None;
+}
+
+/// clamp(op) => op.clamp, max(op, 0) => op.clamp_0_inf, and
+/// min(max(a, -1), 1) => a.clamp_m1_1.
+void Combiner::foldClamp(const MachineInstr &I, const MachineInstr &User) {
+  OpcodeMeaning Meaning = Table.meaningOf(I), Outer = Table.meaningOf(User);
+  bool IsBound = Meaning.Does == Role::Min || Meaning.Does == Role::Max;
+  Operand Read = User.source(0);
+  if ((!IsBound && Meaning.Does != Role::Add &&
+       Meaning.Does != Role::MultiplyAdd) ||
+      Outer.Kind != Meaning.Kind || User.block() != I.block() ||
+      !Read.sameWord(I.dest()) || Read.Flags || !I.dest().isPlain() ||
+      !User.dest().isPlain() ||
+      !readsAsMade(Read, Outer.HalfSources, Meaning.Kind))
+    return;
+
+  FloatConstants Constants = constantsOf(Meaning.Kind);
+  auto Bounds = [&](const MachineInstr &Max, const MachineInstr &Min) {
+    return Table.meaningOf(Max).Does == Role::Max &&
+           Table.meaningOf(Min).Does == Role::Min && !I.modifiers() &&
+           Max.source(1) == Constants.MinusOne &&
+           Min.source(1) == Constants.One;
+  };
+  ClampMode Clamp = Table.Clamp.of(User);
+  // In the other order, a NaN becomes 1 and not -1.
+  if (IsBound && (Bounds(I, User) || (Bounds(User, I) && !User.has(Exact)))) {
+    Editor.setOpcode(I, *Table.opcodeFor(Role::Add, Meaning.Kind), 0);
+    Editor.setSource(I, 1, Constants.MinusZero);
+    Clamp = bothClamps(Clamp, ClampMode::MinusOneToOne);
+  } else if (Outer.Does == Role::Max &&
+             User.source(1) == Operand::immediate(0)) {
+    Clamp = bothClamps(Clamp, ClampMode::ZeroToInf);
+  } else if (Clamp == ClampMode::None || !isMove(User)) {
+    return;
+  }
+
+  if (Read.Swizzle)
+    for (unsigned Index = 0; Index != I.sources().size(); ++Index)
+      Editor.setSource(I, Index,
+                       F.target().swizzleHalves(I.source(Index), Read.Swizzle,
+                                                I.opcode(), Index));
+  Editor.setModifiers(
+      I, Table.Clamp.with(bothClamps(Clamp, Table.Clamp.of(I)), I.modifiers()));
+  Editor.setDest(I, 0, User.dest());
+  Editor.move(I, InsertPoint::before(User));
+  Editor.erase(User);
+}
+
+/// op(move(a.neg)) => op(a.neg), likewise `.abs` and swizzles, and
+/// op(widen(a.h1)) => op(a.h1).
+void Combiner::foldSourceModifiers(const MachineInstr &I, unsigned Index) {
+  OpcodeMeaning Meaning = Table.meaningOf(I);
+  Operand Outer = I.source(Index), Inner = definitionOf(Outer).source(0);
+  NumberKind Made = Table.meaningOf(definitionOf(Outer)).Kind;
+  if (Inner.isImmediate() ||
+      !readsAsMade(Outer, Meaning.HalfSources >> Index & 1, Made))
+    return;
+  if (folds(Outer, fold::Widening) && !Inner.Swizzle)
+    Inner.Swizzle = Table.LowHalf;
+  if (Made == NumberKind::Halves)
+    Inner = F.target().swizzleHalves(Inner, Outer.Swizzle, I.opcode(), Index);
+  else if (Inner.Swizzle && !(Meaning.WideningSources >> Index & 1))
+    return;
+  if (Outer.is(Operand::Abs))
+    Inner = Inner.without(Operand::Neg).with(Operand::Abs);
+  Inner.Flags ^= Outer.Flags & Operand::Neg;
+  Editor.setSource(I, Index, Inner);
+}
+
+/// a x b + c => fma(a, b, c).
+bool Combiner::fuseProduct(const MachineInstr &Sum, NumberKind Kind) {
+  auto Fuses = [&](Operand Term) {
+    if (!folds(Term, fold::Product))
+      return false;
+    const MachineInstr &Product = definitionOf(Term);
+    return Table.meaningOf(Product).Kind == Kind &&
+           readsAsMade(Term, Kind == NumberKind::Halves, Kind) &&
+           (Table.Round.of(Product) == Table.Round.of(Sum) || isMove(Sum));
+  };
+  Operand Addend = Sum.source(0), Term = Sum.source(1);
+  bool Left = Fuses(Addend), Right = Fuses(Term);
+  if (!Left && !Right)
+    return false;
+  // The other product is computed, so let that be the one that more can use.
+  if (Left && (!Right || hasFewerUses(Addend, Term)))
+    std::swap(Addend, Term);
+  if (Left && Right)
+    keep(Addend);
+
+  const MachineInstr &Product = definitionOf(Term);
+  Operand Sources[] = {Product.source(0), Product.source(1), Addend};
+  if (Term.Swizzle)
+    for (unsigned Index : {0, 1})
+      Sources[Index] = F.target().swizzleHalves(Sources[Index], Term.Swizzle,
+                                                Product.opcode(), Index);
+  if (Term.is(Operand::Neg))
+    Sources[0] = negate(Sources[0], Kind);
+  replace(Sum, Product.opcode(), Sources,
+          Table.Clamp.with(Table.Clamp.of(Sum), Product.modifiers()));
+  return true;
+}
+
+/// narrow(op, op) => two instructions that write one half each.
+void Combiner::foldNarrowing(const MachineInstr &I) {
+  auto NarrowsItself = [&](Operand Source) {
+    if (!Source.isValue() || !Source.isPlain() ||
+        Values[Source.id()].Count != 1)
+      return false;
+    const MachineInstr &Def = definitionOf(Source);
+    OpcodeMeaning Meaning = Table.meaningOf(Def);
+    return (Meaning.Does == Role::Add || Meaning.Does == Role::MultiplyAdd) &&
+           Meaning.Kind == NumberKind::Float && Def.block() == I.block() &&
+           !Def.modifiers() && !Def.has(Exact) && Def.dest().isPlain();
+  };
+  Operand Low = I.source(0), High = I.source(1);
+  if (!Table.NarrowsResults || I.modifiers() || !I.dest().isPlain() ||
+      !NarrowsItself(Low) || !(High.isUndefined() || NarrowsItself(High)))
+    return;
+
+  Operand Word = High.isUndefined() ? I.dest() : Editor.newValue();
+  Values.resize(F.numValues());
+  Editor.insertLike(InsertPoint::before(I), definitionOf(Low),
+                    Word.swizzled(Table.LowHalf), definitionOf(Low).sources());
+  if (!High.isUndefined()) {
+    auto Sources = llvm::to_vector<4>(definitionOf(High).sources());
+    Sources.push_back(Word.tied());
+    Editor.insertLike(InsertPoint::before(I), definitionOf(High),
+                      I.dest().swizzled(Table.HighHalf), Sources);
+  }
+  Editor.erase(I);
+}
