@@ -27,6 +27,8 @@ struct GivenImage {
   std::array<uint32_t, 3> Extent = {1, 1, 1};
   uint32_t Layers = 1;
   uint32_t Levels = 1;
+  /// For an image that the shader declares as multisampled.
+  std::optional<uint32_t> Samples;
   Bytes Texels;
 };
 
@@ -37,6 +39,8 @@ struct GivenAttribute {
 
 struct GivenInputs {
   std::map<BindingPoint, Bytes> Buffers;
+  /// Descriptors that share the buffer or image of another, which is given.
+  std::map<BindingPoint, BindingPoint> Aliases;
   std::map<BindingPoint, GivenImage> Images;
   std::map<BindingPoint, Sampler> Samplers;
   std::optional<Bytes> PushConstants;

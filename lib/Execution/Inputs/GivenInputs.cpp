@@ -33,8 +33,9 @@ void replaceBuffer(Scenario &Inputs, uint32_t &Index, std::string Name,
 Error checkComplete(const PipelineInterface &Interface,
                     const GivenInputs &Given) {
   for (const Resource &R : Interface.Resources)
-    if (BindingPoint Where = {R.Set, R.Binding};
-        R.Used && !R.Layouts.empty() && !Given.Buffers.count(Where))
+    if (BindingPoint Where = {R.Set, R.Binding}; R.Used && !R.Layouts.empty() &&
+                                                 !Given.Buffers.count(Where) &&
+                                                 !Given.Aliases.count(Where))
       return makeError("the pipeline uses buffer " + Where.str() +
                        ", which is not given");
   if (!Interface.PushConstants.empty() && !Given.PushConstants)
@@ -45,6 +46,26 @@ Error checkComplete(const PipelineInterface &Interface,
   return Error::success();
 }
 
+bool haveSameKind(const Image &A, const Image &B) {
+  return A.Shape == B.Shape && A.Arrayed == B.Arrayed &&
+         (A.Samples > 1) == (B.Samples > 1) &&
+         A.TexelFormat->isInteger() == B.TexelFormat->isInteger();
+}
+
+/// What the view has too much of for its shape, if anything.
+StringRef excessOf(const Image &View) {
+  bool IsRow =
+      View.Shape == ImageShape::Line || View.Shape == ImageShape::TexelBuffer;
+  if ((IsRow && View.Extent[1] > 1) ||
+      (View.Shape != ImageShape::Volume && View.Extent[2] > 1))
+    return "dimensions";
+  if (!View.Arrayed && View.Layers > (View.Shape == ImageShape::Cube ? 6U : 1U))
+    return "layers";
+  bool HasLevels = View.Shape != ImageShape::TexelBuffer && View.Samples == 1;
+  uint32_t Side = HasLevels ? std::ranges::max(View.Extent) : 1;
+  return Side >> (View.Levels - 1) == 0 ? "levels" : "";
+}
+
 Error giveImage(Scenario &Inputs, Descriptor &D, BindingPoint Where,
                 const GivenImage &Given) {
   Image View = Inputs.Images[D.Image];
@@ -52,6 +73,12 @@ Error giveImage(Scenario &Inputs, Descriptor &D, BindingPoint Where,
   View.Extent = Given.Extent;
   View.Layers = Given.Layers;
   View.Levels = Given.Levels;
+  if (Given.Samples && View.Samples == 1)
+    return makeError("image " + Where.str() + " is not multisampled");
+  View.Samples = Given.Samples.value_or(View.Samples);
+  if (StringRef Excess = excessOf(View); !Excess.empty())
+    return makeError("image " + Where.str() + " has more " + Excess +
+                     " than one of its kind and size can");
   if (size_t Size = View.levelOffset(View.Levels); Size != Given.Texels.size())
     return makeError("image " + Where.str() + " takes " + Twine(Size) +
                      " bytes, not " + Twine(Given.Texels.size()));
@@ -62,6 +89,29 @@ Error giveImage(Scenario &Inputs, Descriptor &D, BindingPoint Where,
   replaceBuffer(Inputs, View.Storage, "image " + Where.str(), Given.Texels);
   D.Image = Inputs.Images.size();
   Inputs.Images.push_back(View);
+  return Error::success();
+}
+
+Error giveAlias(Scenario &Inputs, const GivenInputs &Given, BindingPoint Where,
+                BindingPoint Other) {
+  Expected<Descriptor *> Found = ownDescriptor(Inputs, Where);
+  if (!Found)
+    return Found.takeError();
+  Descriptor &D = **Found;
+  bool IsBuffer = D.Buffer != NoResource && Given.Buffers.count(Other);
+  if (!IsBuffer && (D.Image == NoResource || !Given.Images.count(Other)))
+    return makeError(Where.str() + " is an alias of " + Other.str() +
+                     ", where nothing of its kind is given");
+  const Descriptor &Shared =
+      Inputs.findBinding(Other.Set, Other.Binding)->element(Other.Element);
+  if (!IsBuffer &&
+      !haveSameKind(Inputs.Images[D.Image], Inputs.Images[Shared.Image]))
+    return makeError("images " + Where.str() + " and " + Other.str() +
+                     " are of different kinds");
+  bool Writable = Inputs.Buffers[cantFail(findStorage(Inputs, Where))].Writable;
+  Inputs.Buffers[cantFail(findStorage(Inputs, Other))].Writable |= Writable;
+  D.Buffer = Shared.Buffer;
+  D.Image = Shared.Image;
   return Error::success();
 }
 
@@ -97,6 +147,9 @@ Error giveDescriptors(Scenario &Inputs, const GivenInputs &Given) {
             return giveImage(Inputs, D, Where, Item);
           }))
     return E;
+  for (const auto &[Where, Other] : Given.Aliases)
+    if (Error E = giveAlias(Inputs, Given, Where, Other))
+      return E;
   return forEachGiven(Inputs, Given.Samplers, &Descriptor::Sampler, "a sampler",
                       [&](Descriptor &D, BindingPoint, const Sampler &State) {
                         D.Sampler = Inputs.Samplers.size();
@@ -129,12 +182,10 @@ Error giveDraw(Scenario &Inputs, const GivenInputs &Given) {
   return Error::success();
 }
 
-template <class Range> void printWords(raw_ostream &OS, const Range &Words) {
+template <class Range> void appendBits(Bytes &To, const Range &Words) {
   for (const Word &W : Words)
-    OS << llvm::toHex(
-        ArrayRef<uint8_t>(reinterpret_cast<const uint8_t *>(&W.Bits),
-                          sizeof(W.Bits)),
-        true);
+    for (unsigned Shift = 0; Shift < 32; Shift += 8)
+      To.push_back(W.Bits >> Shift);
 }
 
 void printAttachments(raw_ostream &OS, const Draw &Call,
@@ -142,13 +193,14 @@ void printAttachments(raw_ostream &OS, const Draw &Call,
   OS << R"(, "targets": {)";
   for (size_t I = 0; I < Call.Targets.size(); ++I) {
     OS << (I ? ", \"" : "\"") << Call.Targets[I].Location << R"(": ")";
+    Bytes Pixels;
     for (const Word4 &Pixel : Results.Targets[I])
-      printWords(OS, Pixel);
-    OS << '"';
+      appendBits(Pixels, Pixel);
+    OS << llvm::toHex(Pixels, true) << '"';
   }
-  OS << R"(}, "depth": ")";
-  printWords(OS, Results.Depth);
-  OS << '"';
+  Bytes Depths;
+  appendBits(Depths, Results.Depth);
+  OS << R"(}, "depth": ")" << llvm::toHex(Depths, true) << '"';
 }
 
 } // namespace

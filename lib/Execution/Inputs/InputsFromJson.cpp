@@ -12,7 +12,8 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr uint32_t MaxSide = 4096;
-constexpr uint32_t MaxVertices = 1 << 16;
+constexpr uint32_t MaxSamples = 64;
+constexpr uint32_t MaxVertices = 1 << 20;
 
 /// Keeps the first error and goes on with harmless values, so that callers
 /// need not check at each step.
@@ -33,8 +34,10 @@ private:
   template <class T>
   void bindings(const Json &Object, std::map<BindingPoint, T> &To,
                 T (InputReader::*Read)(const Json &));
+  BindingPoint bindingPoint(const Json &Value);
   uint32_t number(const Json &Value, uint32_t Min, uint32_t Max);
   std::array<uint32_t, 3> triple(const Json &Value, uint32_t Min, uint32_t Max);
+  uint32_t sampleCount(const Json &Value);
   template <class Enum>
   Enum choice(const Json &Value, ArrayRef<StringRef> Names);
   const Format *format(const Json &Value);
@@ -67,12 +70,18 @@ template <class T>
 void InputReader::bindings(const Json &Object, std::map<BindingPoint, T> &To,
                            T (InputReader::*Read)(const Json &)) {
   members(Object, [&](StringRef Key, const Json &Value) {
-    if (Expected<BindingPoint> Where = BindingPoint::parse(Key))
-      To[*Where] = (this->*Read)(Value);
-    else
-      complain(toString(Where.takeError()));
+    BindingPoint Where = bindingPoint(Key.str());
+    To[Where] = (this->*Read)(Value);
     return true;
   });
+}
+
+BindingPoint InputReader::bindingPoint(const Json &Value) {
+  Expected<BindingPoint> Where = BindingPoint::parse(textOf(Value));
+  if (Where)
+    return *Where;
+  complain(toString(Where.takeError()));
+  return {};
 }
 
 uint32_t InputReader::number(const Json &Value, uint32_t Min, uint32_t Max) {
@@ -92,6 +101,13 @@ std::array<uint32_t, 3> InputReader::triple(const Json &Value, uint32_t Min,
     llvm::transform(Value, Result.begin(),
                     [&](const Json &Item) { return number(Item, Min, Max); });
   return Result;
+}
+
+uint32_t InputReader::sampleCount(const Json &Value) {
+  uint32_t Count = number(Value, 2, MaxSamples);
+  if (!std::has_single_bit(Count))
+    complain("expected a power of two");
+  return Count;
 }
 
 template <class Enum>
@@ -147,6 +163,8 @@ GivenImage InputReader::image(const Json &Object) {
       Result.Layers = number(Value, 1, MaxSide);
     else if (Key == "levels")
       Result.Levels = number(Value, 1, std::bit_width(MaxSide));
+    else if (Key == "samples")
+      Result.Samples = sampleCount(Value);
     else if (Key == "data")
       Result.Texels = data(Value);
     else
@@ -232,6 +250,8 @@ Expected<GivenInputs> InputReader::read(const Json &Root) {
   members(Root, [&](StringRef Key, const Json &Value) {
     if (Key == "buffers")
       bindings(Value, Given.Buffers, &InputReader::data);
+    else if (Key == "aliases")
+      bindings(Value, Given.Aliases, &InputReader::bindingPoint);
     else if (Key == "images")
       bindings(Value, Given.Images, &InputReader::image);
     else if (Key == "samplers")
@@ -246,6 +266,9 @@ Expected<GivenInputs> InputReader::read(const Json &Root) {
       return false;
     return true;
   });
+  for (const auto &[Alias, Other] : Given.Aliases)
+    if (Given.Buffers.count(Alias) || Given.Images.count(Alias))
+      complain(Alias.str() + " is given, and is an alias too");
   if (!Complaint.empty())
     return makeError(Complaint);
   return Given;
