@@ -12,22 +12,23 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import zlib
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parent.parent / "suites"))
+
 import shader_test
+import suite
 from linking import link_in_place, print_savings, save_modules
 from runs import Runs
 from script import Script
-from shader_test import LeftOut
+from suite import Failure, LeftOut, UnusedBinding
 from vulkan_glsl import build_pipeline
 
 ROOT = next(Path("/usr/lib").glob("*/piglit"), Path("/usr/lib/piglit"))
-SECONDS_PER_RUN = 120
 # Tests that are left out by name, though lavapipe passes most of them.
 EXCLUDED = {
     r"[fv]s-ldexp|fs-underflow-(fma|mul|pow)-compare-zero": "subnormals must be flushed",
@@ -40,36 +41,18 @@ EXCLUDED = {
 
 
 @dataclass
-class Outcome:
-    engines: tuple[str, ...] = ()  # Those that it ran on.
-    left_out: str = ""
-    detail: str = ""
-    failure: str = ""
+class Outcome(suite.Outcome):
     components: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
 def run_nrun(runs: Runs, directory: Path, flags: list[str]) -> str | None:
-    (directory / "inputs.jsonl").write_text(runs.inputs())
-    command = ["nrun", *flags, f"-inputs={directory}/inputs.jsonl", str(directory)]
     try:
-        done = subprocess.run(
-            command,
-            text=True,
-            capture_output=True,
-            timeout=SECONDS_PER_RUN,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        return "nrun did not finish"
-    if unused := re.search(r"has no binding (\S+)", done.stderr):
-        runs.unused.add(unused[1])
+        return runs.first_failure(suite.run_nrun(directory, flags, runs.inputs()))
+    except UnusedBinding as binding:
+        runs.unused.add(binding.args[0])
         return run_nrun(runs, directory, flags)
-    if re.search("extension SPV_(AMD|INTEL|NV)_", done.stderr):
-        raise LeftOut("vendor extensions")
-    if done.returncode:
-        message = done.stderr.strip().partition("\n")[0].replace(f"{directory}: ", "")
-        return message or f"nrun ended with status {done.returncode}"
-    return runs.first_failure(done.stdout)
+    except Failure as failure:
+        return str(failure)
 
 
 def run_test(path: Path, directory: Path, args: argparse.Namespace) -> Outcome:
@@ -129,56 +112,37 @@ def judge(path: Path, args: argparse.Namespace) -> Outcome:
 
 
 def find_tests(args: argparse.Namespace) -> dict[str, Path]:
-    """A sample goes by names, so it keeps its tests when others are added."""
     names = sorted(str(p.relative_to(args.root)) for p in args.root.rglob("*.shader_test"))
-    return {
-        name: args.root / name
-        for name in names
-        if re.search(args.only, name) and zlib.crc32(name.encode()) % args.sample == 0
-    }
+    return {name: args.root / name for name in names if suite.is_chosen(name, args)}
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--root", type=Path, default=ROOT, help="where piglit is installed")
-    add("--only", default="", metavar="PATTERN", help="run tests whose path matches")
-    add("--sample", type=int, default=1, metavar="N", help="run one test in N")
     add("--engines", default="interp,valhall")
-    add("--flag", action="append", default=[], help="for nrun: --flag=-mno-pilot")
     add("--link", action="store_true", help="run each again after the default passes and export")
     add("--save", type=Path, help="with --link, copy the modules from before and after here")
-    add("--cache", type=Path, help="keep the compiled shaders here for the next run")
-    add("--keep", type=Path, help="copy the pipelines and inputs that fail here")
-    add("--verbose", action="store_true", help="name the tests that are left out")
-    add("--jobs", type=int)
+    suite.add_common_arguments(parser)
     return parser.parse_args()
 
 
 def main() -> int:
     args = parse_arguments()
     tests = find_tests(args)
-    reasons: Counter[str] = Counter()
-    ran: Counter[str] = Counter()
     components: Counter[tuple[str, str]] = Counter()
-    failed = 0
+
+    def count(outcome: Outcome) -> Outcome:
+        components.update(outcome.components)
+        return outcome
+
     with tempfile.TemporaryDirectory() as cache, ProcessPoolExecutor(args.jobs) as pool:
         args.cache = args.cache or Path(cache)
         args.cache.mkdir(parents=True, exist_ok=True)
         outcomes = pool.map(partial(judge, args=args), tests.values(), chunksize=8)
-        for name, outcome in zip(tests, outcomes, strict=True):
-            ran.update(outcome.engines)
-            components.update(outcome.components)
-            reasons.update([outcome.left_out] if outcome.left_out else [])
-            failed += bool(outcome.failure)
-            if outcome.failure or (outcome.left_out and args.verbose):
-                print(f"{name}: {outcome.failure or outcome.detail}", flush=True)
+        status = suite.report(zip(tests, map(count, outcomes), strict=True), args.verbose)
     print_savings(components)
-    for reason, count in reasons.most_common():
-        print(f"{count:6} left out: {reason}")
-    engines = ", ".join(f"{count} on {engine}" for engine, count in ran.items())
-    print(f"{len(tests) - reasons.total()} tests ran ({engines}); {failed} failed")
-    return 1 if failed or not ran else 0
+    return status
 
 
 if __name__ == "__main__":

@@ -3,21 +3,16 @@
 import json
 import struct
 from dataclasses import dataclass, replace
-from typing import Any
 
 from script import WINDOW, Attribute, Box, Launch, PixelProbe, Script, pack
-from shader_test import LeftOut
 from spirv_module import Decoration, Module, Storage, Variable
+from suite import BLANK_WORD, Json, LeftOut
 from vulkan_glsl import BUFFER_SET, COUNTER_SET, varyings
-
-Json = dict[str, Any]
 
 WHOLE_WINDOW = Box(0, 0, WINDOW, WINDOW)
 # A test that probes the whole window, and cannot tell its size, gets this one.
 SMALL_WINDOW = 16
 DIGITS_PER_PIXEL = 32
-# What pictures start with, so that a pixel shows whether it was drawn.
-BLANK_WORD = 0xBBBBBBBB
 BLANK = "b" * DIGITS_PER_PIXEL
 
 

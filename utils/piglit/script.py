@@ -5,7 +5,8 @@ import re
 import struct
 from dataclasses import dataclass, field
 
-from shader_test import LeftOut, ShaderTest
+from shader_test import ShaderTest
+from suite import LeftOut
 
 WINDOW = 250
 # Piglit's default for a framebuffer of eight bits a channel.

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from suite import LeftOut
+
 STAGES = {
     "vertex shader": "vert",
     "tessellation control shader": "tesc",
@@ -13,10 +15,6 @@ STAGES = {
     "compute shader": "comp",
 }
 PASSTHROUGH = "in vec4 piglit_vertex; void main() { gl_Position = piglit_vertex; }"
-
-
-class LeftOut(Exception):
-    """The test cannot be run in Vulkan, or not by this script."""
 
 
 @dataclass

@@ -1,14 +1,12 @@
 """Turns the OpenGL shaders of a test into a Vulkan pipeline."""
 
-import hashlib
 import itertools
 import re
-import subprocess
-import tempfile
 from pathlib import Path
 
-from shader_test import LeftOut, ShaderTest
+from shader_test import ShaderTest
 from spirv_module import Decoration, Module, Storage, Variable
+from suite import LeftOut, build_shader
 
 # Stages are compiled apart, so each has a set for its own copy of the uniforms.
 SETS = {"vert": 0, "comp": 0, "frag": 1, "geom": 2, "tesc": 3, "tese": 4}
@@ -75,30 +73,9 @@ def adapt(stage: str, source: str, is_last_geometry: bool) -> str:
 
 
 def compile_glsl(stage: str, source: str, cache: Path) -> Module:
-    """An empty file in the cache stands for a shader that was refused."""
-    cached = cache / hashlib.sha256(f"{stage}{source}".encode()).hexdigest()
-    if not cached.exists():
-        options = [
-            "-V",
-            "-R",
-            "--aml",
-            "--amb",
-            "--target-env",
-            "vulkan1.1",
-            "--stdin",
-            "-S",
-        ]
-        with tempfile.TemporaryDirectory(dir=cache) as directory:
-            output = Path(directory) / "out.spv"
-            output.touch()
-            subprocess.run(
-                ["glslangValidator", *options, stage, "-o", output],
-                input=source.encode(),
-                capture_output=True,
-                check=False,
-            )
-            output.replace(cached)
-    if not (binary := cached.read_bytes()):
+    options = ["-V", "-R", "--aml", "--amb", "--target-env", "vulkan1.1", "-S", stage]
+    command = ["glslangValidator", *options, "source", "-o", "out.spv"]
+    if not (binary := build_shader(source, cache, command)):
         raise LeftOut("not valid as Vulkan GLSL")
     return Module(binary)
 

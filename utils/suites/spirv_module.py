@@ -29,11 +29,16 @@ class Decoration(IntEnum):
     ROW_MAJOR = 4
     ARRAY_STRIDE = 6
     MATRIX_STRIDE = 7
+    BUILT_IN = 11
     PATCH = 15
     LOCATION = 30
     BINDING = 33
     SET = 34
     OFFSET = 35
+
+
+class BuiltIn(IntEnum):
+    VERTEX_INDEX = 42
 
 
 class Storage(IntEnum):
@@ -98,6 +103,9 @@ class Module:
     def get(self, *key: int) -> int | None:
         """The operand of a decoration of an id, or of a member."""
         return self.words[self.decorations[key]] if key in self.decorations else None
+
+    def has(self, built_in: BuiltIn) -> bool:
+        return any(self.get(each.id, Decoration.BUILT_IN) == built_in for each in self.variables)
 
     def set(self, variable: Variable, decoration: Decoration, value: int) -> None:
         self.words[self.decorations[variable.id, decoration]] = value
