@@ -1,5 +1,6 @@
 # ruff: noqa: F821 (lit provides `config` and `lit_config`)
 import os
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -48,6 +49,10 @@ if (Path.home() / ".cache/mesa-peer/vkstats").exists():
     config.environment["XDG_CACHE_HOME"] = str(Path.home() / ".cache")
 if any(Path("/usr/lib").glob("*/piglit")):
     config.available_features.add("piglit")
+# Directories of other projects' Amber scripts, separated as in PATH.
+if scripts := os.environ.get("NIR_AMBER_SCRIPTS"):
+    config.available_features.add("amber-scripts")
+    config.substitutions.append(("%amber_scripts", shlex.join(scripts.split(os.pathsep))))
 
 # Debian 12's lavapipe lacks features that many tests need. NIR_LAVAPIPE names
 # the driver manifest of a current one.
