@@ -73,12 +73,14 @@ Expected<std::unique_ptr<Engine>> Subject::compileForSimulator() const {
 /// The original modules; what has none is exported.
 Expected<std::unique_ptr<Engine>>
 Subject::createVulkanEngine(VulkanDriver &Driver) const {
-  std::vector<std::vector<uint32_t>> Modules;
+  std::vector<VulkanShader> Shaders;
   for (const SpirvModule &Module : Source.Modules)
-    Modules.push_back(wordsOf(Module.Bytes));
+    Shaders.push_back(
+        {wordsOf(Module.Bytes), Module.EntryPoint, Module.NamedStage});
   for (const Shader *S : Code->shaders())
     if (Source.Modules.empty() || !llvm::is_contained(OwnShaders, S))
-      if (Error E = spirv::exportModule(*S).moveInto(Modules.emplace_back()))
+      if (Error E =
+              spirv::exportModule(*S).moveInto(Shaders.emplace_back().Words))
         return E;
   std::vector<SpecializationBits> Values;
   for (const SpecValue &Given : llvm::reverse(Source.SpecValues))
@@ -86,8 +88,7 @@ Subject::createVulkanEngine(VulkanDriver &Driver) const {
           return Later.Id == Given.Id;
         }))
       Values.push_back({Given.Id, Given.Value});
-  return Driver.createEngine(
-      std::vector<ArrayRef<uint32_t>>(Modules.begin(), Modules.end()), Values);
+  return Driver.createEngine(Shaders, Values);
 }
 
 Expected<std::unique_ptr<Engine>>

@@ -4,6 +4,7 @@
 #define NIR_EXECUTION_VULKAN_H
 
 #include "nir/Execution/Engine.h"
+#include "nir/IR/Stage.h"
 
 #include <memory>
 
@@ -19,14 +20,21 @@ struct SpecializationBits {
   uint64_t Bits;
 };
 
+/// One entry point of a SPIR-V module.
+struct VulkanShader {
+  std::vector<uint32_t> Words;
+  /// If empty: the only one, or else `main`.
+  StringRef EntryPoint = {};
+  std::optional<Stage> OnlyStage = std::nullopt;
+};
+
 /// Makes engines that share one device, which is opened for the first of them.
 class VulkanDriver {
 public:
-  /// An engine for the entry points of `Modules`, the first of each stage. The
-  /// modules must be valid. If the device cannot run them, here or in
+  /// The modules must be valid. If the device cannot run them, here or in
   /// `Engine::run`, the error starts with "the device lacks".
   Expected<std::unique_ptr<Engine>>
-  createEngine(ArrayRef<ArrayRef<uint32_t>> Modules,
+  createEngine(ArrayRef<VulkanShader> Shaders,
                ArrayRef<SpecializationBits> Specializations);
 
 private:

@@ -35,6 +35,27 @@ static void dropUnrollHints(MutableArrayRef<uint32_t> Words) {
                      });
 }
 
+static const char *nameOfEntryPoint(ArrayRef<uint32_t> Operands) {
+  return reinterpret_cast<const char *>(&Operands[2]);
+}
+
+/// The operands of the OpEntryPoint that `Wanted` means; none if there is none.
+static ArrayRef<uint32_t> findEntryPoint(ArrayRef<uint32_t> Words,
+                                         const VulkanShader &Wanted) {
+  StringRef Name = Wanted.EntryPoint.empty() ? "main" : Wanted.EntryPoint;
+  ArrayRef<uint32_t> Found;
+  forEachInstruction(
+      Words, spv::Op::OpEntryPoint, 3, [&](ArrayRef<uint32_t> Operands) {
+        if (Operands[0] >= AllStages.size() ||
+            (Wanted.OnlyStage && AllStages[Operands[0]] != *Wanted.OnlyStage))
+          return;
+        if (nameOfEntryPoint(Operands) == Name ||
+            (Found.empty() && Wanted.EntryPoint.empty()))
+          Found = Operands;
+      });
+  return Found;
+}
+
 void ShaderStages::specialize(Module &M,
                               ArrayRef<SpecializationBits> Specializations) {
   // The size in bytes of each numeric type, and of each constant of one.
@@ -111,12 +132,16 @@ void ShaderStages::fixSubgroupSize(Module &M,
                "LP_NATIVE_VECTOR_WIDTH=512)");
 }
 
-Error ShaderStages::addModule(ArrayRef<uint32_t> Words,
+Error ShaderStages::addShader(const VulkanShader &Source,
                               ArrayRef<SpecializationBits> Specializations) {
+  ArrayRef<uint32_t> Words = Source.Words;
   if (Words.size() < ModuleHeaderWords || Words[0] != spv::MagicNumber)
     return makeError("the Vulkan engine needs little-endian SPIR-V");
   Module &M = Modules.emplace_back();
-  M.Words = Words.vec();
+  M.Words = Source.Words;
+  ArrayRef<uint32_t> Entry = findEntryPoint(M.Words, Source);
+  if (Entry.empty())
+    return makeError("the module has no such entry point");
   if (Pool.device().features().Properties.properties.deviceType ==
       VK_PHYSICAL_DEVICE_TYPE_CPU)
     dropUnrollHints(M.Words);
@@ -129,21 +154,12 @@ Error ShaderStages::addModule(ArrayRef<uint32_t> Words,
                   {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
                    Words.size() * sizeof(uint32_t), M.Words.data()},
                   "a shader module");
-  forEachInstruction(
-      M.Words, spv::Op::OpEntryPoint, 3, [&](ArrayRef<uint32_t> Operands) {
-        if (spv::ExecutionModel(Operands[0]) > spv::ExecutionModel::GLCompute)
-          return;
-        // The classic stages' bits are in the order of their execution models.
-        auto Bit = VkShaderStageFlagBits(1U << Operands[0]);
-        if (!select(Bit).empty())
-          return;
-        Stages.push_back({VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                          nullptr, 0, Bit, Handle,
-                          reinterpret_cast<const char *>(&Operands[2]),
-                          &M.Specialization});
-        if (UsesSubgroups)
-          fixSubgroupSize(M, Stages.back());
-      });
+  // The classic stages' bits are in the order of their execution models.
+  Stages.push_back({VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                    nullptr, 0, VkShaderStageFlagBits(1U << Entry[0]), Handle,
+                    nameOfEntryPoint(Entry), &M.Specialization});
+  if (UsesSubgroups)
+    fixSubgroupSize(M, Stages.back());
   return Pool.takeError();
 }
 

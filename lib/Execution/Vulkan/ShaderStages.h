@@ -13,7 +13,7 @@ class ShaderStages {
 public:
   explicit ShaderStages(const Device &GPU) : Pool(GPU) {}
 
-  Error addModule(ArrayRef<uint32_t> Words,
+  Error addShader(const VulkanShader &Source,
                   ArrayRef<SpecializationBits> Specializations);
 
   /// Those of the stages that are among `Mask`.

@@ -126,7 +126,7 @@ private:
 } // namespace vulkan
 
 Expected<std::unique_ptr<Engine>>
-VulkanDriver::createEngine(ArrayRef<ArrayRef<uint32_t>> Modules,
+VulkanDriver::createEngine(ArrayRef<VulkanShader> Shaders,
                            ArrayRef<SpecializationBits> Specializations) {
   if (!Shared) {
     Expected<std::unique_ptr<vulkan::Device>> Opened = vulkan::Device::open();
@@ -135,8 +135,8 @@ VulkanDriver::createEngine(ArrayRef<ArrayRef<uint32_t>> Modules,
     Shared = std::move(*Opened);
   }
   auto Created = std::make_unique<vulkan::VulkanEngine>(Shared);
-  for (ArrayRef<uint32_t> Words : Modules)
-    if (Error Failure = Created->stages().addModule(Words, Specializations))
+  for (const VulkanShader &S : Shaders)
+    if (Error Failure = Created->stages().addShader(S, Specializations))
       return Failure;
   return Created;
 }
