@@ -87,6 +87,13 @@ uint32_t encodeNarrowMagnitude(float Value, int FractionBits) {
                   Infinity);
 }
 
+/// Unlike a half, it stays finite if the value is.
+uint32_t encodeUnsignedFloat(float Value, int FractionBits) {
+  uint32_t Raw = encodeNarrowMagnitude(Value < 0 ? 0 : Value, FractionBits);
+  uint32_t Largest = (NarrowSpecialExponent << FractionBits) - 1;
+  return std::isfinite(Value) ? std::min(Raw, Largest) : Raw;
+}
+
 Word decodeChannel(Numeric Kind, uint32_t Raw, unsigned Bits) {
   auto Max = llvm::maskTrailingOnes<uint32_t>(Bits);
   auto Quotient = [](float Value) {
@@ -130,8 +137,7 @@ uint32_t encodeChannel(Numeric Kind, Word Value, unsigned Bits) {
   case SNorm:
     return Normalise(-1, Max >> 1) & Max;
   case UFloat:
-    return encodeNarrowMagnitude(Real < 0 ? 0 : Real,
-                                 Bits - NarrowExponentBits);
+    return encodeUnsignedFloat(Real, Bits - NarrowExponentBits);
   case Float:
     break;
   }

@@ -79,6 +79,16 @@ int32_t floorToIndex(double Value) {
   return std::isnan(Value) ? 0 : std::floor(std::clamp(Value, -Limit, Limit));
 }
 
+double nearestLevel(double Lod) { return std::ceil(Lod + 0.5) - 1; }
+
+/// A device may filter a normalised format in fixed point, and round after each
+/// axis, as lavapipe does with 8 bits. This is what one rounding may cost.
+float filterStep(const Format &F) {
+  if (F.Kind != Numeric::UNorm && F.Kind != Numeric::SNorm)
+    return 0;
+  return 1.F / ((1U << (F.ChannelBits[0] - (F.Kind == Numeric::SNorm))) - 1);
+}
+
 Word compareDepth(DepthCompare Compare, Word Reference, Word Depth) {
   float R = Reference.asFloat();
   float D = Depth.asFloat();
@@ -110,13 +120,11 @@ public:
   LevelSampler(const Texture &Source, const Image &Layout, const Sampler &State,
                const SamplePoint &Point, unsigned Level);
 
-  Word4 nearest() const {
-    return coverFootprint(0, [](TexelIndex I) { return I; });
-  }
+  Word4 nearest() const;
   Word4 linear() const;
   /// One of the four texels that a linear filter would mix.
   Word4 corner(int32_t DX, int32_t DY) const {
-    return coverFootprint(0.5, [&](TexelIndex I) {
+    return coverFootprint(indexAt(0.5, 0), 0.5, [&](TexelIndex I) {
       return TexelIndex{I[0] + DX, I[1] + DY, I[2]};
     });
   }
@@ -128,7 +136,8 @@ private:
   TexelIndex indexAt(double Shift, int Side) const;
   template <class Fn>
   void forEachTexel(TexelIndex Low, TexelIndex High, Fn Visit) const;
-  template <class Fn> Word4 coverFootprint(double Shift, Fn Move) const;
+  template <class Fn>
+  Word4 coverFootprint(TexelIndex Own, double Shift, Fn Move) const;
 
   const Texture &Source;
   const Image &Layout;
@@ -246,9 +255,12 @@ void LevelSampler::forEachTexel(TexelIndex Low, TexelIndex High,
 }
 
 template <class Fn>
-Word4 LevelSampler::coverFootprint(double Shift, Fn Move) const {
-  Word4 Result = texel(Move(indexAt(Shift, 0)));
+Word4 LevelSampler::coverFootprint(TexelIndex Own, double Shift,
+                                   Fn Move) const {
+  Word4 Result = texel(Move(Own));
   forEachTexel(indexAt(Shift, -1), indexAt(Shift, 1), [&](TexelIndex Index) {
+    if (Index == Own)
+      return;
     Word4 Other = texel(Move(Index));
     for (unsigned C = 0; C < 4; ++C)
       widenToCover(Result[C], Other[C], Layout.TexelFormat->isInteger());
@@ -256,6 +268,15 @@ Word4 LevelSampler::coverFootprint(double Shift, Fn Move) const {
   if (!Known)
     forget(Result);
   return Result;
+}
+
+Word4 LevelSampler::nearest() const {
+  TexelIndex Own = indexAt(0, 0);
+  // A point on the very edge of a cube's face belongs to that face.
+  if (Layout.Shape == ImageShape::Cube)
+    for (int32_t &Index : Own)
+      Index = std::min<int32_t>(Index, Layout.extent(0, Level) - 1);
+  return coverFootprint(Own, 0, [](TexelIndex I) { return I; });
 }
 
 Word4 LevelSampler::linear() const {
@@ -282,7 +303,8 @@ Word4 LevelSampler::linear() const {
   Word4 Result;
   for (unsigned C = 0; C < 4; ++C) {
     double Total = Bound[C] + Movement * (Max[C] - Min[C]) +
-                   std::max(-Min[C], Max[C]) * FilterRounding;
+                   std::max(-Min[C], Max[C]) * FilterRounding +
+                   NumAxes * filterStep(*Layout.TexelFormat);
     Result[C] = Word::ofFloat(
         Sum[C], Known && std::isfinite(Total) ? Total : Unbounded);
   }
@@ -347,6 +369,19 @@ Word Texture::levelOfDetail(const Coordinates &Position, const Coordinates &DDX,
   return Word::ofFloat(Lod, std::isfinite(Bound) ? Bound : Unbounded);
 }
 
+Word Texture::levelAt(const Sampler &State, Word Lod) const {
+  auto Select = [&](double Error) {
+    double Level =
+        std::fmin(std::fmax(Lod.asFloat() + Error, 0), Layout.Levels - 1);
+    return State.LevelFilter == Filter::Nearest ? nearestLevel(Level) : Level;
+  };
+  double Level = Select(0);
+  if (!Lod.isKnown())
+    return Word::ofFloat(Level, Unbounded);
+  return Word::ofFloat(
+      Level, std::max(Select(Lod.Bound) - Level, Level - Select(-Lod.Bound)));
+}
+
 Word4 Texture::sample(const Sampler &State, const SamplePoint &Point) const {
   bool IsInteger = Layout.TexelFormat->isInteger();
   auto SampleLevel = [&](unsigned Level) {
@@ -356,7 +391,7 @@ Word4 Texture::sample(const Sampler &State, const SamplePoint &Point) const {
   };
   auto SampleAt = [&](double Lod) {
     if (State.LevelFilter == Filter::Nearest || IsInteger)
-      return SampleLevel(std::ceil(Lod + 0.5) - 1);
+      return SampleLevel(nearestLevel(Lod));
     Word4 Result = SampleLevel(Lod);
     double Fraction = Lod - std::floor(Lod);
     if (Fraction == 0)
@@ -366,7 +401,8 @@ Word4 Texture::sample(const Sampler &State, const SamplePoint &Point) const {
       Result[C] = Word::ofFloat(
           Result[C].asFloat() * (1 - Fraction) + Next[C].asFloat() * Fraction,
           std::max(Result[C].Bound, Next[C].Bound) +
-              std::abs(Next[C].asFloat()) * FilterRounding);
+              std::abs(Next[C].asFloat()) * FilterRounding +
+              filterStep(*Layout.TexelFormat));
     return Result;
   };
 

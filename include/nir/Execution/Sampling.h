@@ -31,6 +31,8 @@ public:
   /// The unclamped level of detail for these derivatives of the coordinates.
   Word levelOfDetail(const Coordinates &Position, const Coordinates &DDX,
                      const Coordinates &DDY) const;
+  /// The level that is read at a level of detail, with a fraction if two are.
+  Word levelAt(const Sampler &State, Word Lod) const;
   /// A comparison's result is in channel 0.
   Word4 sample(const Sampler &State, const SamplePoint &Point) const;
   /// One channel of the four texels of level 0, in Vulkan's order.

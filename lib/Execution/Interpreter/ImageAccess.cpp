@@ -88,11 +88,8 @@ Word4 Subgroup::sampleImage(const Inst &I, const ImageOperands &Ops,
   if (!I.is(Op::Tg4))
     Point.Lod = levelOfDetail(I, Ops, Source, Lane);
   if (I.is(Op::Lod)) {
-    float Level = std::clamp<float>(Point.Lod.asFloat(), 0, View.Levels - 1);
     // How low the level of detail goes without any derivative is left open.
-    return {Word::ofFloat(
-                Level, Point.Lod.Bound +
-                           (State.LevelFilter == Filter::Nearest ? 0.5F : 0)),
+    return {Source.levelAt(State, Point.Lod),
             Point.Lod.asFloat() < -16 ? Word{Point.Lod.Bits, Unbounded}
                                       : Point.Lod};
   }
