@@ -14,27 +14,39 @@ uint64_t evaluateLane(const Operation &O, const Datum *Values) {
   return evaluate(O.Opcode, O.ResultSize, Operands.data(), *O.Controls);
 }
 
-bool hasUndefinedCases(Op O) {
-  return (O >= Op::IDiv && O <= Op::UMod) ||
-         (O >= Op::UBitfieldExtract && O <= Op::BitfieldInsert);
-}
-
-bool isUndefined(const Operation &O, const Datum *Values) {
+/// The lanes for whose operands SPIR-V defines no result.
+LaneMask undefinedLanes(const Operation &O, const Register *const *Operands) {
+  auto Where = [](auto Holds) {
+    unsigned Lanes = 0;
+    for (unsigned Lane = 0; Lane < NumLanes; ++Lane)
+      Lanes |= unsigned{Holds(Lane)} << Lane;
+    return Lanes;
+  };
+  const Register &Last = *Operands[O.NumOperands - 1];
   uint64_t Ones = maskOfSize(O.ResultSize);
   switch (O.Opcode) {
   case Op::IDiv:
   case Op::IRem:
   case Op::IMod:
-    if (Values[1].Bits == Ones && Values[0].Bits == Ones - (Ones >> 1))
-      return true;
-    [[fallthrough]];
+    return Last.equalTo(0) |
+           (Last.equalTo(Ones) & Operands[0]->equalTo(Ones - (Ones >> 1)));
   case Op::UDiv:
   case Op::UMod:
-    return Values[1].Bits == 0;
+    return Last.equalTo(0);
+  case Op::IShl:
+  case Op::IShr:
+  case Op::UShr:
+    return Where(
+        [&](unsigned Lane) { return Last.Bits[Lane] >= O.ResultSize; });
+  case Op::UBitfieldExtract:
+  case Op::IBitfieldExtract:
+  case Op::BitfieldInsert:
+    return Where([&](unsigned Lane) {
+      return Operands[O.NumOperands - 2]->Bits[Lane] + Last.Bits[Lane] >
+             O.ResultSize;
+    });
   default:
-    return hasUndefinedCases(O.Opcode) &&
-           Values[O.NumOperands - 2].Bits + Values[O.NumOperands - 1].Bits >
-               O.ResultSize;
+    return 0;
   }
 }
 
@@ -121,8 +133,6 @@ float boundOfSelection(const Operation &O, const Datum *Values) {
 
 float boundOfIntegerOp(const Operation &O, const Datum *Values, uint64_t Bits) {
   ArrayRef<Datum> Operands(Values, O.NumOperands);
-  if (llvm::all_of(Operands, [](Datum D) { return D.isExact(); }))
-    return isUndefined(O, Values) ? Unbounded : 0;
   auto HasOperand = [&](uint64_t Wanted) {
     return llvm::any_of(
         Operands, [&](Datum D) { return D.isExact() && D.Bits == Wanted; });
@@ -209,13 +219,14 @@ void Operation::applyToEach(const Register *const *Operands, LaneMask Lanes,
   if (isFloatOp(Opcode))
     return boundFloatOp(*this, Operands, Lanes, Result);
 
-  LaneMask Suspect = hasUndefinedCases(Opcode) ? AllLanes : 0;
+  LaneMask Suspect = 0;
   for (unsigned I = 0; I < NumOperands; ++I)
     Suspect |= Operands[I]->Inexact;
   Result.trust(Lanes);
   for (unsigned Lane : LanesOf(Lanes & Suspect))
     Result.setBound(Lane,
                     boundOfIntegerOp(*this, Gather(Lane), Result.Bits[Lane]));
+  Result.forget(Lanes & undefinedLanes(*this, Operands));
 }
 
 Datum Operation::operator()(Datum A, Datum B) const {

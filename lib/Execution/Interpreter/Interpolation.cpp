@@ -11,6 +11,13 @@ void Subgroup::executeInterpolation(const Inst &I) {
     if (I.is(Op::InterpAtOffset))
       Offset = {lane(I.operand(1), Lane).word(),
                 lane(I.operand(2), Lane).word()};
+    // There is one sample, and Vulkan promises offsets up to half a pixel.
+    bool IsDefined = llvm::all_of(Offset, [](Word Distance) {
+      return std::abs(Distance.asFloat()) <= 0.5F;
+    });
+    if (I.is(Op::InterpAtSample))
+      IsDefined = lane(I.operand(1), Lane).isExact() &&
+                  lane(I.operand(1), Lane).Bits == 0;
     for (unsigned C = 0; C < I.numComponents(); ++C) {
       const InterfaceScalar *Input =
           llvm::partition_point(Code.inputs(), [&](const InterfaceScalar &S) {
@@ -28,7 +35,8 @@ void Subgroup::executeInterpolation(const Inst &I) {
         Value = coverBoth(
             Value, At(Corner & 1 ? Slack : -Slack, Corner & 2 ? Slack : -Slack),
             I.bitSize());
-      result(I, C).set(Lane, P.Known ? Value : Datum::unknown(Value.Bits));
+      result(I, C).set(Lane, P.Known && IsDefined ? Value
+                                                  : Datum::unknown(Value.Bits));
     }
   }
 }

@@ -72,12 +72,19 @@ void Importer::translateShuffle() {
   defineScalars(Result);
 }
 
+/// Folding would only take the choice out again.
+Value Importer::undefinedBeyond(size_t Count, Value Index, Value Result) {
+  return Options.Flatten ? Result
+                         : alu(Op::BCSel, alu(Op::ULt, Index, B.int32(Count)),
+                               Result, B.undef(Result.bitSize()));
+}
+
 Value Importer::pick(ArrayRef<Value> Choices, Value Index) {
   Value Result = Choices[0];
   for (unsigned Choice = 1; Choice != Choices.size(); ++Choice)
     Result = alu(Op::BCSel, alu(Op::IEq, Index, B.int32(Choice)),
                  Choices[Choice], Result);
-  return Result;
+  return undefinedBeyond(Choices.size(), Index, Result);
 }
 
 void Importer::translateDynamicComponent(bool Insert) {
@@ -88,8 +95,9 @@ void Importer::translateDynamicComponent(bool Insert) {
   Value New = vector(word(4), Numeric::Any, 1, Whole[0].bitSize())[0];
   ValueVector Result;
   for (Value Old : Whole)
-    Result.push_back(
-        alu(Op::BCSel, alu(Op::IEq, Index, B.int32(Result.size())), New, Old));
+    Result.push_back(undefinedBeyond(
+        Whole.size(), Index,
+        alu(Op::BCSel, alu(Op::IEq, Index, B.int32(Result.size())), New, Old)));
   defineScalars(Result);
 }
 

@@ -243,6 +243,7 @@ private:
   void translateExtract();
   void translateInsert();
   void translateShuffle();
+  Value undefinedBeyond(size_t Count, Value Index, Value Result);
   Value pick(ArrayRef<Value> Choices, Value Index);
   void translateDynamicComponent(bool Insert);
   void translateCopy();
