@@ -78,6 +78,38 @@ bool hasStableExponent(Real X) {
 
 Real negated(Real X) { return {-X.Value, X.Error}; }
 
+/// For an op whose result is infinite. Programs count on the infinity at a
+/// pole, and on one that they pass in, but not on an overflow.
+bool isSureInfinity(Op O, const Datum *Operands, const Real *X) {
+  auto IsInfinite = [](Real V) { return std::isinf(V.Value); };
+  auto HasSign = [](Real V) { return V.magnitude() > V.Error; };
+  auto IsSignedZero = [&](unsigned I) {
+    return Operands[I].isExact() && X[I].Value == 0;
+  };
+  switch (O) {
+  case Op::FLog2:
+    return X[0].is(0) || IsInfinite(X[0]);
+  case Op::FRcp:
+  case Op::FRsq:
+    return IsSignedZero(0);
+  case Op::FDiv:
+    return IsSignedZero(1) ? HasSign(X[0]) : IsInfinite(X[0]) && HasSign(X[1]);
+  case Op::FMul:
+  case Op::FFma:
+    if (IsInfinite(X[0]) || IsInfinite(X[1]))
+      return HasSign(X[0]) && HasSign(X[1]);
+    return IsInfinite(X[2]);
+  // A device may expand these in ways that meet zero times infinity.
+  case Op::FLrp:
+  case Op::FMod:
+  case Op::FRem:
+  case Op::FPow:
+    return false;
+  default:
+    return IsInfinite(X[0]) || IsInfinite(X[1]);
+  }
+}
+
 class PrecisionRules {
 public:
   explicit PrecisionRules(const Operation &O);
@@ -86,7 +118,7 @@ public:
   double sumError(Real A, Real B, double Result) const;
   double multiplyError(Real A, Real B, double Result) const;
   double fusedError(Real A, Real B, Real C, double Result) const;
-  float finish(Real Result, bool FromInfinity) const;
+  float finish(Real Result) const;
   float bound(const Datum *Operands, uint64_t Bits) const;
   LaneMask boundOrdinaryLanes(const Register *const *Operands, LaneMask Lanes,
                               Register &Result) const;
@@ -153,16 +185,14 @@ Real PrecisionRules::operand(unsigned Index, Datum Raw) const {
 }
 
 /// Without float controls, nothing is promised of overflow, NaN or the sign of
-/// zero. An infinity that was passed in is taken to behave, as programs expect.
-float PrecisionRules::finish(Real Result, bool FromInfinity) const {
+/// zero.
+float PrecisionRules::finish(Real Result) const {
   if (Result.magnitude() + Result.Error <= Format.Max) [[likely]] {
     Result = flushed(Result, O.ResultSize);
     if (Result.is(0) && !KeepsSpecials)
       return SignOfZero;
     return boundFromError(Result.Error);
   }
-  if (std::isinf(Result.Value) && FromInfinity)
-    return 0;
   return Unbounded;
 }
 
@@ -338,7 +368,7 @@ double PrecisionRules::error(const Real *X, double Result) const {
         {A.Value, A.Error + ulps(1, A.Value) * (A.magnitude() < 0x1p20)});
   case Op::FFract:
     if (std::floor(A.low()) != std::floor(A.high()))
-      return 1;
+      return std::max(Result, 1 - Result);
     return A.Error +
            (Result != A.Value - std::floor(A.Value) || !survives(Result)) *
                Format.Ulp;
@@ -365,8 +395,9 @@ double PrecisionRules::error(const Real *X, double Result) const {
   case Op::FCos:
     // The tables end at pi; beyond it, allow for the reduction of the argument.
     return std::min(
-        2.0, A.Error + Format.SineError +
-                 (A.magnitude() > std::numbers::pi ? ulps(16, A.Value) : 0));
+        1 + std::abs(Result) + Format.SineError,
+        A.Error + Format.SineError +
+            (A.magnitude() > std::numbers::pi ? ulps(16, A.Value) : 0));
   case Op::FAtan:
     return angleError(A, {1}, Result);
   case Op::FAtan2:
@@ -419,7 +450,7 @@ float PrecisionRules::conversionBound(const Datum *Operands,
       return Unbounded;
     bool Exact =
         Result == Wanted && std::abs(Wanted) < 0x1p53 && survives(Result);
-    return Exact ? 0 : finish({Result, ulps(1, Result)}, false);
+    return Exact ? 0 : finish({Result, ulps(1, Result)});
   }
   case Op::F2I:
   case Op::F2U: {
@@ -446,7 +477,6 @@ float PrecisionRules::bound(const Datum *Operands, uint64_t Bits) const {
 
   std::array<Real, MaxALUOperands> X;
   bool Exact = true;
-  bool FromInfinity = false;
   for (unsigned I = 0; I < O.NumOperands; ++I) {
     X[I] = op::isFloat(Signature[2 + I])
                ? operand(I, Operands[I])
@@ -455,15 +485,13 @@ float PrecisionRules::bound(const Datum *Operands, uint64_t Bits) const {
     if (X[I].Error == NoBound)
       return Unbounded;
     Exact &= X[I].Error == 0;
-    FromInfinity |= std::isinf(X[I].Value);
   }
   double Result = decodeFloat(Bits, O.ResultSize);
   if (KeepsSpecials && Exact && !std::isfinite(Result))
     return std::isnan(Result) ? SignOfZero : 0;
-  if (std::isinf(Result) && FromInfinity && O.Opcode == Op::FMul && !Exact &&
-      !(X[0].magnitude() > X[0].Error && X[1].magnitude() > X[1].Error))
-    return Unbounded;
-  return finish({Result, error(X.data(), Result)}, FromInfinity);
+  if (std::isinf(Result))
+    return isSureInfinity(O.Opcode, Operands, X.data()) ? 0 : Unbounded;
+  return finish({Result, error(X.data(), Result)});
 }
 
 /// Most of a run is sums and products of fp32 numbers that are neither tiny nor
