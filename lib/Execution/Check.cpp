@@ -35,10 +35,24 @@ static std::string describeDifferences(const Trial &T,
   return Text;
 }
 
+/// Loose bounds cannot show that engines agree, but their results can.
+static void weighAgreement(Verdict &V) {
+  const Trial &T = *V.Decisive;
+  V.Tally = tallyAgreement(
+      T.Inputs, T.Interpreted,
+      T.AtFullPrecision ? *T.AtFullPrecision : T.Interpreted, V.Results);
+  V.Checked += V.Tally.Checked - T.Tally.Checked;
+  if (!V.Tally.weakness().empty())
+    return;
+  V.Result = Verdict::Agree;
+  V.Detail.clear();
+}
+
 Expected<Verdict> judge(ArrayRef<Trial> Trials,
                         ArrayRef<Contender> Contenders) {
   Verdict V;
   V.Decisive = &Trials.front();
+  V.Tally = V.Decisive->Tally;
   V.Detail = V.Decisive->weakness();
   V.Result = V.Detail.empty() ? Verdict::Agree : Verdict::Inconclusive;
   if (!V.Decisive->Fault.empty()) {
@@ -64,9 +78,12 @@ Expected<Verdict> judge(ArrayRef<Trial> Trials,
       V.Result = Verdict::Mismatch;
       V.Detail = std::move(Differences);
       V.Decisive = &T;
+      V.Tally = T.Tally;
       break;
     }
   }
+  if (V.Result == Verdict::Inconclusive)
+    weighAgreement(V);
   return V;
 }
 

@@ -14,6 +14,9 @@ namespace {
 /// A bound above this share of the value, and of the usual size of its
 /// neighbours, is still enforced but does not count as a check.
 constexpr double LooseShare = 1.0 / 8;
+/// Engines that are seen to be within this share agree more closely than such a
+/// bound would have shown.
+constexpr double CloseShare = LooseShare / 4;
 
 /// Where one value is in any engine's outputs, and what is known of it.
 struct OutputValue {
@@ -43,6 +46,27 @@ struct OutputValue {
   }
   uint32_t bitsIn(const Outputs &Values) const { return wordIn(Values).Bits; }
   float realIn(const Outputs &Values) const { return wordIn(Values).asFloat(); }
+
+  size_t pixel() const { return Position / 4; }
+  /// Its place among the `PixelValues`.
+  size_t placeInPixel(const Outputs &Values) const {
+    return Where == InDepth ? 4 * Values.Targets.size()
+                            : 4 * size_t{Resource} + Position % 4;
+  }
+  /// For a pixel with candidates, the widest of their bounds.
+  float boundIn(const Outputs &Interpreted) const {
+    if (Where == InBuffer) {
+      ArrayRef<ByteBound> Bounds = Interpreted.BufferBounds[Resource];
+      return Position < Bounds.size() ? Bounds[Position].Bound : 0;
+    }
+    auto Open = Interpreted.Candidates.find(pixel());
+    if (Open == Interpreted.Candidates.end())
+      return wordIn(Interpreted).Bound;
+    float Widest = 0;
+    for (const PixelValues &Candidate : Open->second)
+      Widest = std::max(Widest, Candidate[placeInPixel(Interpreted)].Bound);
+    return IsFloat || Widest == 0 ? Widest : Unbounded;
+  }
 };
 
 using OutputVisitor = function_ref<void(const OutputValue &)>;
@@ -204,6 +228,75 @@ void printValue(raw_ostream &OS, const OutputValue &Value, NamedOutputs From) {
     OS << llvm::format_hex(Value.bitsIn(From.Values), 2 + 2 * Value.Size);
 }
 
+/// Says of a value with a loose bound, and the size that it is measured by,
+/// whether it counts as checked all the same.
+using Vouching = function_ref<bool(const OutputValue &, double Size)>;
+
+OutputTally tally(const Scenario &Inputs, const Outputs &Interpreted,
+                  Vouching Vouches) {
+  OutputTally Tally;
+  llvm::DenseSet<uint64_t> Seen;
+  auto IsWritten = [&](uint32_t Buffer, size_t Offset, size_t Size) {
+    ArrayRef<ByteBound> Bounds = Interpreted.BufferBounds[Buffer];
+    return Offset < Bounds.size() &&
+           llvm::any_of(Bounds.drop_front(Offset).take_front(Size),
+                        [](const ByteBound &B) { return B.Written; });
+  };
+  auto Count = [&](const OutputValue &V, double Usual) {
+    double Real = V.IsFloat ? V.realIn(Interpreted) : 0;
+    double Size = std::max(std::abs(Real), Usual);
+    float Bound = V.Where != OutputValue::InBuffer && V.Bound == Unbounded
+                      ? V.boundIn(Interpreted)
+                      : V.Bound;
+    bool IsTight = Bound < Unbounded && Bound <= LooseShare * Size;
+    if (std::isnan(Real) || !(IsTight || Vouches(V, Size))) {
+      ++Tally.LeftOut;
+      return;
+    }
+    ++Tally.Checked;
+    Seen.insert(V.bitsIn(Interpreted));
+  };
+  visitResources(Inputs, Interpreted, IsWritten,
+                 [&](function_ref<void(OutputVisitor)> Walk) {
+                   double Usual = usualMagnitude(Interpreted, Walk);
+                   Walk([&](const OutputValue &V) {
+                     if (V.Written)
+                       Count(V, Usual);
+                   });
+                 });
+  Tally.Distinct = Seen.size();
+  return Tally;
+}
+
+/// Describes the first pixel that holds none of its candidates, if any.
+std::string findStrayPixel(const Draw &Call, const Outputs &Interpreted,
+                           NamedOutputs From) {
+  for (const auto &[Pixel, Candidates] : Interpreted.Candidates) {
+    PixelValues Given = From.Values.valuesOfPixel(Pixel);
+    auto Fits = [&](const PixelValues &Candidate) {
+      for (size_t I = 0; I < Given.size(); ++I) {
+        Word Wanted = Candidate[I];
+        bool IsFloat = I / 4 == Call.Targets.size() ||
+                       Call.Targets[I / 4].Kind == Numeric::Float;
+        float Distance = std::abs(Wanted.asFloat() - Given[I].asFloat());
+        if (Wanted.Bits != Given[I].Bits &&
+            (IsFloat ? Wanted.isKnown() && !std::isnan(Wanted.asFloat()) &&
+                           !(Distance <= Wanted.Bound)
+                     : Wanted.Bound == 0))
+          return false;
+      }
+      return true;
+    };
+    if (llvm::none_of(Candidates, Fits))
+      return ("pixel (" + Twine(Pixel % Call.Width) + ", " +
+              Twine(Pixel / Call.Width) + "): " + From.Name +
+              " gives what it holds neither with nor without a fragment that "
+              "may be discarded")
+          .str();
+  }
+  return "";
+}
+
 } // namespace
 
 std::string OutputTally::weakness() const {
@@ -215,33 +308,19 @@ std::string OutputTally::weakness() const {
 }
 
 OutputTally tallyOutputs(const Scenario &Inputs, const Outputs &Interpreted) {
-  OutputTally Tally;
-  llvm::DenseSet<uint64_t> Seen;
-  auto IsWritten = [&](uint32_t Buffer, size_t Offset, size_t Size) {
-    ArrayRef<ByteBound> Bounds = Interpreted.BufferBounds[Buffer];
-    return Offset < Bounds.size() &&
-           llvm::any_of(Bounds.drop_front(Offset).take_front(Size),
-                        [](const ByteBound &B) { return B.Written; });
-  };
-  visitResources(Inputs, Interpreted, IsWritten,
-                 [&](function_ref<void(OutputVisitor)> Walk) {
-                   double Usual = usualMagnitude(Interpreted, Walk);
-                   Walk([&](const OutputValue &V) {
-                     if (!V.Written)
-                       return;
-                     double Real = V.IsFloat ? V.realIn(Interpreted) : 0;
-                     if (std::isnan(Real) || V.Bound == Unbounded ||
-                         V.Bound >
-                             LooseShare * std::max(std::abs(Real), Usual)) {
-                       ++Tally.LeftOut;
-                       return;
-                     }
-                     ++Tally.Checked;
-                     Seen.insert(V.bitsIn(Interpreted));
-                   });
-                 });
-  Tally.Distinct = Seen.size();
-  return Tally;
+  return tally(Inputs, Interpreted,
+               [](const OutputValue &, double) { return false; });
+}
+
+OutputTally tallyAgreement(const Scenario &Inputs, const Outputs &Interpreted,
+                           const Outputs &Defined, ArrayRef<Outputs> Results) {
+  return tally(Inputs, Interpreted, [&](const OutputValue &V, double Size) {
+    return V.IsFloat && V.boundIn(Defined) < Unbounded &&
+           llvm::all_of(Results, [&](const Outputs &Other) {
+             return std::abs(V.realIn(Other) - V.realIn(Interpreted)) <=
+                    CloseShare * Size;
+           });
+  });
 }
 
 std::string findDifference(const Scenario &Inputs, const Outputs &Interpreted,
@@ -271,6 +350,9 @@ std::string findDifference(const Scenario &Inputs, const Outputs &Interpreted,
       });
   if (Count > 1)
     OS << "; " << Count << " values differ in all";
+  for (NamedOutputs From : {A, B})
+    if (OS.str().empty() && Inputs.Graphics)
+      OS << findStrayPixel(*Inputs.Graphics, Interpreted, From);
   return OS.str();
 }
 

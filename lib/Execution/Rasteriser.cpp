@@ -47,6 +47,7 @@ Word blendDualSource(Word First, Word Second, Word Destination) {
 
 void forgetPixel(Outputs &Results, size_t Pixel) {
   Results.Covered[Pixel] = true;
+  Results.Candidates.erase(Pixel);
   for (std::vector<Word4> &Target : Results.Targets)
     for (Word &Channel : Target[Pixel])
       Channel.Bound = Unbounded;
@@ -86,7 +87,11 @@ private:
   void setUp(Fragment &F, uint32_t X, uint32_t Y) const;
   Error flush();
   Error scan();
+  size_t pixelOf(const Fragment &F) const {
+    return size_t{F.Y} * Call.Width + F.X;
+  }
   void write(const Fragment &F);
+  void writePerhaps(const Fragment &F, bool Survives);
 
   const Draw &Call;
   GraphicsStages &Stages;
@@ -169,8 +174,9 @@ void PrimitiveRasteriser::addQuad(uint32_t X, uint32_t Y) {
 }
 
 void PrimitiveRasteriser::write(const Fragment &F) {
-  size_t Pixel = size_t{F.Y} * Call.Width + F.X;
+  size_t Pixel = pixelOf(F);
   Results.Covered[Pixel] = true;
+  Results.Candidates.erase(Pixel);
   for (size_t I = 0; I < Call.Targets.size(); ++I) {
     const RenderTarget &Target = Call.Targets[I];
     const Word4 &Color = F.Colors[Target.Location];
@@ -186,18 +192,41 @@ void PrimitiveRasteriser::write(const Fragment &F) {
         Word::ofFloat(std::clamp(F.Depth.asFloat(), 0.F, 1.F), F.Depth.Bound);
 }
 
+/// For a fragment that a device may or may not discard.
+void PrimitiveRasteriser::writePerhaps(const Fragment &F, bool Survives) {
+  size_t Pixel = pixelOf(F);
+  PixelValues Before = Results.valuesOfPixel(Pixel);
+  std::vector<PixelValues> Candidates = std::move(Results.Candidates[Pixel]);
+  if (Candidates.empty())
+    Candidates.push_back(Before);
+  write(F);
+  Candidates.push_back(Results.valuesOfPixel(Pixel));
+  if (!Survives) {
+    for (size_t I = 0; I < 4 * Results.Targets.size(); ++I)
+      Results.Targets[I / 4][Pixel][I % 4] = Before[I];
+    if (Call.HasDepth)
+      Results.Depth[Pixel] = Before.back();
+  }
+  forgetPixel(Results, Pixel);
+  Results.Candidates[Pixel] = std::move(Candidates);
+}
+
 Error PrimitiveRasteriser::flush() {
   if (NumQueued == 0)
     return Error::success();
-  LaneMask Candidates = Wave.Covered | Wave.Doubtful;
+  LaneMask Inside = Wave.Covered;
+  LaneMask OnEdge = Wave.Doubtful;
   if (Error E = Stages.shadeFragments(Wave))
     return E;
-  for (unsigned Lane = 0; Lane < NumQueued; ++Lane) {
+  for (unsigned Lane : LanesOf(Inside | OnEdge)) {
     const Fragment &F = Wave.Lanes[Lane];
-    if ((Wave.Covered & Candidates) >> Lane & 1)
+    bool Survives = Wave.Covered >> Lane & 1;
+    if ((Wave.Doubtful & ~OnEdge) >> Lane & 1)
+      writePerhaps(F, Survives);
+    else if (Survives)
       write(F);
-    if ((Wave.Doubtful & Candidates) >> Lane & 1)
-      forgetPixel(Results, size_t{F.Y} * Call.Width + F.X);
+    if (OnEdge >> Lane & 1)
+      forgetPixel(Results, pixelOf(F));
   }
   Wave.Active = Wave.Covered = Wave.Doubtful = 0;
   NumQueued = 0;

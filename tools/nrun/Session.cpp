@@ -51,6 +51,12 @@ Expected<Session::Lineup> Session::lineUp(const Subject &Input,
   return Result;
 }
 
+/// The interpreter uses 16 bits only where a pipeline spells them out.
+bool Session::keepsFullPrecision() const {
+  return Wanted.Other && Wanted.Engines.front() == EngineKind::Interp &&
+         !Wanted.Other->roundsToHalves();
+}
+
 /// The trials have been interpreted, unless one other engine runs given inputs.
 Expected<std::vector<Trial>> Session::prepare(const Subject &Input,
                                               unsigned Run) const {
@@ -58,7 +64,12 @@ Expected<std::vector<Trial>> Session::prepare(const Subject &Input,
     SearchOptions Search = Wanted.Search;
     Search.Seed += Run;
     Search.StepLimit = Wanted.StepLimit.value_or(Search.StepLimit);
-    return makeUpInputs(Input.interface(), *Reference, Search);
+    Search.FullPrecision = keepsFullPrecision();
+    std::vector<Trial> Trials =
+        makeUpInputs(Input.interface(), *Reference, Search);
+    if (Wanted.compares() && Input.isRelaxed())
+      addTrialFromFullPrecision(Trials, Input.interface(), *Reference, Search);
+    return Trials;
   }
   Trial T;
   if (Error E = buildScenario(Input.interface(), Wanted.Given[Run],
@@ -66,6 +77,7 @@ Expected<std::vector<Trial>> Session::prepare(const Subject &Input,
                     .moveInto(T.Inputs))
     return E;
   T.Inputs.StepLimit = Wanted.StepLimit.value_or(T.Inputs.StepLimit);
+  T.Inputs.FullPrecision = keepsFullPrecision();
   std::vector<Trial> Trials;
   Trials.push_back(Wanted.compares() ? runTrial(*Reference, std::move(T.Inputs))
                                      : std::move(T));
@@ -132,8 +144,8 @@ void Session::printVerdict(StringRef Name, const Verdict &V, unsigned Run) {
   else if (Wanted.NumSeeds > 1)
     OS << "seed " << Wanted.Search.Seed + Run << ": ";
   OS << wordFor(V.Result) << (V.Detail.empty() ? "" : ": ") << V.Detail << " ("
-     << V.Decisive->Tally.Checked << " values checked, "
-     << V.Decisive->Tally.LeftOut << " left out";
+     << V.Tally.Checked << " values checked, " << V.Tally.LeftOut
+     << " left out";
   if (V.NumTrials > 1)
     OS << "; in " << V.NumTrials << " scenarios, " << V.Checked
        << " values checked";
@@ -148,9 +160,9 @@ void Session::printJsonVerdict(StringRef Name, const Lineup &Engines,
   OS << R"({"pipeline": )" << quoteJson(Name) << R"(, "seed": )"
      << Wanted.Search.Seed + (Wanted.Given.empty() ? Run : 0)
      << R"(, "result": ")" << wordFor(V.Result) << R"(", "detail": )"
-     << quoteJson(V.Detail) << R"(, "checked": )" << V.Decisive->Tally.Checked
-     << R"(, "left_out": )" << V.Decisive->Tally.LeftOut << R"(, "distinct": )"
-     << V.Decisive->Tally.Distinct << R"(, "coverage": )"
+     << quoteJson(V.Detail) << R"(, "checked": )" << V.Tally.Checked
+     << R"(, "left_out": )" << V.Tally.LeftOut << R"(, "distinct": )"
+     << V.Tally.Distinct << R"(, "coverage": )"
      << llvm::format("%.3f", V.Coverage);
   if (std::optional<double> Share = machineCoverage(V))
     OS << R"(, "machine_coverage": )" << llvm::format("%.3f", *Share);

@@ -51,6 +51,7 @@ private:
     std::vector<exec::Contender> Contenders;
   };
 
+  bool keepsFullPrecision() const;
   Expected<Lineup> lineUp(const Subject &Input, StringRef CodeFile);
   Expected<std::vector<exec::Trial>> prepare(const Subject &Input,
                                              unsigned Run) const;

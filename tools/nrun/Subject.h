@@ -6,6 +6,7 @@
 #include "nir/Driver/Compiler.h"
 #include "nir/Execution/Interface.h"
 #include "nir/Execution/Interpreter.h"
+#include "nir/Execution/RelaxedPrecision.h"
 #include "nir/Execution/Vulkan.h"
 #include "nir/IR/PassInstruments.h"
 #include "nir/Target/Mali/Valhall/Cores.h"
@@ -34,6 +35,8 @@ public:
                                 TargetSettings Target);
 
   StringRef name() const;
+  bool isRelaxed() const { return exec::usesRelaxedPrecision(Code->shaders()); }
+  bool roundsToHalves() const { return exec::roundsToHalves(Code->shaders()); }
   const exec::PipelineInterface &interface() const { return Interface; }
   Expected<std::unique_ptr<exec::Interpreter>>
   createInterpreter(bool AnotherTessellator) const {

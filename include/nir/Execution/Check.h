@@ -23,6 +23,8 @@ struct Verdict {
   std::string Detail;
   /// The trial with that difference, or else the first.
   const Trial *Decisive = nullptr;
+  /// That trial's, with what the contenders have added to it.
+  OutputTally Tally;
   /// Each contender's on that trial, unless it was not fit to be run.
   std::vector<Outputs> Results;
 

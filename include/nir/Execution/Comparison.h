@@ -22,6 +22,11 @@ struct OutputTally {
 
 OutputTally tallyOutputs(const Scenario &Inputs, const Outputs &Interpreted);
 
+/// The same, but a value with a loose bound counts as checked if `Defined`
+/// knows it and all of `Results` do in fact come close to it.
+OutputTally tallyAgreement(const Scenario &Inputs, const Outputs &Interpreted,
+                           const Outputs &Defined, ArrayRef<Outputs> Results);
+
 struct NamedOutputs {
   StringRef Name;
   const Outputs &Values;

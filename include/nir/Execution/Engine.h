@@ -7,6 +7,8 @@
 
 #include "llvm/ADT/BitVector.h"
 
+#include <map>
+
 namespace nir::exec {
 
 /// What the interpreter knows of one byte that a shader has stored.
@@ -25,6 +27,9 @@ struct Counter {
   double Count = 0;
 };
 
+/// The channels of each target, and then any depth.
+using PixelValues = std::vector<Word>;
+
 struct Outputs {
   /// The final contents of the scenario's buffers. Those that are not writable
   /// may be left empty.
@@ -35,12 +40,24 @@ struct Outputs {
 
   /// From the interpreter: an entry per byte of each buffer that was written.
   std::vector<std::vector<ByteBound>> BufferBounds;
+  /// From the same: what a pixel may hold, if it is open which fragments were
+  /// discarded there. Its own values are then marked unknown.
+  std::map<size_t, std::vector<PixelValues>> Candidates;
   /// From the software engines: the pixels that were, or may have been,
   /// written.
   std::vector<bool> Covered;
   /// From the same: for each instruction of their code, whether it ran.
   llvm::BitVector Executed;
   std::vector<Counter> Counters;
+
+  PixelValues valuesOfPixel(size_t Pixel) const {
+    PixelValues Values;
+    for (const std::vector<Word4> &Target : Targets)
+      llvm::append_range(Values, Target[Pixel]);
+    if (!Depth.empty())
+      Values.push_back(Depth[Pixel]);
+    return Values;
+  }
 };
 
 /// The share of the bits that are set; 1 if there are none.

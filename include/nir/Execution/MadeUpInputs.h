@@ -18,12 +18,16 @@ struct SearchOptions {
   uint32_t TargetSize = 0;
   /// For each scenario that is tried.
   uint64_t StepLimit = 8'000'000;
+  /// As in `Scenario`.
+  bool FullPrecision = false;
 };
 
 /// A scenario, with what the interpreter makes of it.
 struct Trial {
   Scenario Inputs;
   Outputs Interpreted;
+  /// With other bounds, if it is only 16 bits that make those loose.
+  std::optional<Outputs> AtFullPrecision;
   OutputTally Tally;
   RunFacts Facts;
   /// Why no other engine may be given the scenario; empty if they may.

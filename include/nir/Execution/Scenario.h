@@ -218,6 +218,8 @@ struct Scenario {
   /// Whether the source is known to keep within its buffers, so that compiled
   /// code must too.
   bool StaysInBounds = false;
+  /// Whether the interpreter's bounds take RelaxedPrecision to be ignored.
+  bool FullPrecision = false;
 
   const DescriptorBinding *findBinding(uint32_t Set, uint32_t Binding) const;
   /// The attribute at a location, or nothing if there is no such element.

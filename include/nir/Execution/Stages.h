@@ -89,7 +89,8 @@ struct FragmentWave {
   LaneMask Active = 0;
   /// The lanes that are not helpers. The engine clears those it discards.
   LaneMask Covered = 0;
-  /// The lanes whose coverage is an unstable decision. The engine may add some.
+  /// The lanes whose coverage is an unstable decision. The engine may add some,
+  /// and gives them the results that they have if they survive.
   LaneMask Doubtful = 0;
   std::array<Fragment, NumLanes> Lanes;
 };

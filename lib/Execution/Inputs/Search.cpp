@@ -139,6 +139,7 @@ Trial InputSearch::follow(Recipe &Choices) {
   for (;;) {
     InputTags Tags;
     Scenario Inputs = followRecipe(Interface, Choices, Tags);
+    Inputs.FullPrecision = Options.FullPrecision;
     Inputs.StepLimit = stepLimit();
     Trial T = runTrial(Reference, std::move(Inputs),
                        Options.Effort > 0 ? &Tags : nullptr);

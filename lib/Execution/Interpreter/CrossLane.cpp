@@ -27,13 +27,18 @@ uint64_t sourceLane(const Inst &I, unsigned Lane, uint64_t Selector) {
   }
 }
 
+bool needsUniformSelector(Op O) {
+  return O == Op::ReadInvocation || O == Op::Rotate;
+}
+
 } // namespace
 
 /// Unless it is fine, a device may use either row or column of the quad.
 Datum Subgroup::derivative(Value V, unsigned Axis, bool Fine, unsigned Lane) {
   unsigned Step = 1 << Axis;
-  Operation Subtract = Operation::binary(
-      Op::FSub, V.bitSize(), Current->flags() & flag::Relaxed, floatControls());
+  Operation Subtract =
+      Operation::binary(Op::FSub, V.bitSize(),
+                        flagsOf(*Current) & flag::Relaxed, floatControls());
   auto Difference = [&](unsigned At) {
     return Subtract(lane(V, At | Step), lane(V, At & ~Step));
   };
@@ -42,7 +47,8 @@ Datum Subgroup::derivative(Value V, unsigned Axis, bool Fine, unsigned Lane) {
   Datum Result = Difference(Own);
   if (!Fine)
     Result = coverBoth(Result, Difference(Own ^ 3), V.bitSize());
-  bool WholeQuad = !(quadsOf(laneBit(Lane)) & (~Active | Doubted));
+  LaneMask Missing = ~Active | Doubted | (MayHaveEnded & ~laneBit(Lane));
+  bool WholeQuad = !(quadsOf(laneBit(Lane)) & Missing);
   return WholeQuad ? Result : Datum::unknown(Result.Bits);
 }
 
@@ -61,7 +67,7 @@ void Subgroup::executeVote(const Inst &I) {
   if (I.is(Op::VoteIEq) || I.is(Op::VoteFEq)) {
     Operation Equal =
         Operation::binary(I.is(Op::VoteFEq) ? Op::FEq : Op::IEq,
-                          I.operand(0).bitSize(), I.flags(), floatControls());
+                          I.operand(0).bitSize(), flagsOf(I), floatControls());
     Equal.ResultSize = 1;
     True = Unknown = 0;
     for (unsigned Lane : LanesOf(Active)) {
@@ -86,21 +92,24 @@ void Subgroup::executeVote(const Inst &I) {
 }
 
 void Subgroup::executeShuffle(const Inst &I) {
+  bool IsUndefined =
+      needsUniformSelector(I.op()) && !reg(I.operand(1)).isUniform(Active);
   for (unsigned Lane : LanesOf(Active)) {
     Datum Selector = I.numOperands() > 1 ? lane(I.operand(1), Lane)
                                          : Datum{*LanesOf(Active)};
     uint64_t Source = sourceLane(I, Lane, Selector.Bits);
     bool Exists = Source < NumLanes && (Active >> Source & 1);
     Datum Value = Exists ? lane(I.operand(0), Source) : Datum::unknown();
-    result(I).set(Lane,
-                  Selector.isExact() ? Value : Datum::unknown(Value.Bits));
+    result(I).set(Lane, Selector.isExact() && !IsUndefined
+                            ? Value
+                            : Datum::unknown(Value.Bits));
   }
 }
 
 void Subgroup::executeReduction(const Inst &I) {
   Op Combiner = I.get(attr::Reduction);
   Operation Combine = Operation::binary(
-      Combiner, I.bitSize(), I.flags() & ~flag::Exact, floatControls());
+      Combiner, I.bitSize(), flagsOf(I) & ~flag::Exact, floatControls());
   unsigned ClusterSize = I.is(Op::Reduce) ? I.get(attr::ClusterSize) : 0;
   if (ClusterSize == 0 || ClusterSize > NumLanes)
     ClusterSize = NumLanes;
@@ -136,7 +145,7 @@ void Subgroup::executeCrossLane(const Inst &I) {
   bool Settled = S == Stage::Compute || (S == Stage::Fragment && InQuad);
   bool IsIdempotent = I.is(Op::ReadFirstInvocation) ||
                       (I.op() >= Op::VoteAll && I.op() <= Op::VoteFEq);
-  if (Doubted ||
+  if (Doubted || MayHaveEnded ||
       !(Settled || (IsIdempotent && reg(I.operand(0)).isUniform(Active))))
     result(I).forget(Active);
 }

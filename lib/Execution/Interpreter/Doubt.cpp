@@ -21,7 +21,25 @@ void Subgroup::doubtBranch(LaneMask Lanes) {
   }
   if (effectsOf(*Reach).Discards || effectsOf(*Reach).Emits)
     Unsure |= Lanes;
-  doubtFrame(effectsOf(*Reach).Discards ? Frames.front() : *Reach, Lanes);
+  if (effectsOf(*Reach).Terminates)
+    MayHaveEnded |= Lanes;
+  doubtFrame(*Reach, Lanes);
+}
+
+/// If a side only terminates, a lane that is not sure to take it takes the
+/// other, as a helper, so that we learn what it writes if it survives. Returns
+/// the lanes of the else side.
+LaneMask Subgroup::steerPastTermination(const Construct &If, LaneMask Unstable,
+                                        LaneMask Else) {
+  if (If.first().firstNonPhi().is(Op::Terminate)) {
+    Helpers |= Unstable & ~Else;
+    return Else | Unstable;
+  }
+  if (If.firstOfElse().firstNonPhi().is(Op::Terminate)) {
+    Helpers |= Unstable & Else;
+    return Else & ~Unstable;
+  }
+  return Else;
 }
 
 void Subgroup::doubtFrame(Frame &F, LaneMask Lanes) {

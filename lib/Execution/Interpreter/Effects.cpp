@@ -49,6 +49,8 @@ static void addEffects(const Inst &I, Effects &To) {
     return;
   case Op::Terminate:
   case Op::TerminateIf:
+    To.Terminates = true;
+    [[fallthrough]];
   case Op::DemoteIf:
     To.Discards = true;
     return;

@@ -343,7 +343,7 @@ Datum InterpretedStages::interpolateInput(const InterfaceScalar &Input,
           ? interpolate(Weights.Linear, Weights.LinearBound, Values)
           : interpolate(Weights.Perspective, Weights.PerspectiveBound, Values);
   // Rounding to 16 bits comes on top of any that the vertices have had.
-  if (Input.Decor.Relaxed || Input.BitSize == 16)
+  if (Input.MayNarrow || Input.BitSize == 16)
     Result.Bound += relaxPrecision({Result.Bits}).Bound;
   return resizeFromWord(Result, Input.BitSize, true);
 }
@@ -421,8 +421,9 @@ Error InterpretedStages::shadeFragments(FragmentWave &Wave) {
     return E;
   Wave.Covered &= ~S.Helpers;
   Wave.Doubtful |= S.Unsure;
+  LaneMask Possible = Wave.Covered | Wave.Doubtful;
   for (const InterfaceScalar &Output : Runner->program().outputs())
-    for (unsigned Lane : LanesOf(Wave.Covered))
+    for (unsigned Lane : LanesOf(Possible))
       takeFragmentOutput(Output, S.cell(Output.Cell).get(Lane), Lane, Wave);
   if (S.flows())
     traceFragments(S, Wave);

@@ -201,7 +201,7 @@ bool Subgroup::copyCells(const Inst &I) {
 }
 
 void Subgroup::relaxResult(const Inst &I) {
-  if (I.hasFlag(flag::Relaxed) && I.bitSize() == 32)
+  if ((flagsOf(I) & flag::Relaxed) && I.bitSize() == 32)
     for (unsigned C = 0; C < I.numComponents(); ++C)
       for (unsigned Lane : LanesOf(Active))
         result(I, C).set(Lane, relaxPrecision(result(I, C).get(Lane)));

@@ -24,6 +24,8 @@ struct InterfaceScalar {
   TypeKind Kind;
   /// For a built-in, the component counts its scalars.
   Decorations Decor;
+  /// Whether, in this run, it may be kept in 16 bits.
+  bool MayNarrow = false;
 
   bool isFloat() const { return Kind == TypeKind::Float; }
 };
@@ -38,6 +40,8 @@ struct Effects {
   /// It writes at a device address, or to an image that it was passed.
   bool AnyBuffer = false;
   bool Discards = false;
+  /// It discards in a way that takes the lane out of its quad.
+  bool Terminates = false;
   bool Emits = false;
 
   /// The outermost construct around it that one of its jumps leaves or repeats.
@@ -106,6 +110,12 @@ public:
   }
   const Effects &effectsOf(const Function &F) {
     return summarize(&F, F.instructions(), nullptr);
+  }
+
+  /// Sets `InterfaceScalar::MayNarrow`.
+  void allowRelaxedInterface(bool Allowed) {
+    for (InterfaceScalar &S : llvm::concat<InterfaceScalar>(Inputs, Outputs))
+      S.MayNarrow = Allowed && S.Decor.Relaxed;
   }
 
   void markRun(uint32_t Block) { BlockRan[Block] = true; }

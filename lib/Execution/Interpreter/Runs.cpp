@@ -48,6 +48,7 @@ void zeroFill(const Program &Code, const Type &Ty, uint64_t Cell,
 Error StageRunner::prepare(Machine &Run) {
   M = &Run;
   Common.emplace(Code, Run);
+  Code.allowRelaxedInterface(!Run.Inputs.FullPrecision);
   if (Subgroups.empty())
     Subgroups.emplace_back(Code);
   const Function *Pilot = Code.shader().pilot();

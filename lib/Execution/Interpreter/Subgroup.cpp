@@ -16,7 +16,8 @@ void Subgroup::start(Machine &Run, StageMemory &Shared, const Function &F,
   Common = &Shared;
   Services = Stage;
   Launched = Active = Lanes;
-  Helpers = Unsure = Doubted = 0;
+  Helpers = Unsure = Doubted = MayHaveEnded = 0;
+  HeededFlags = ~(Run.Inputs.FullPrecision ? flag::Relaxed : 0);
   AtBarrier = false;
   FirstStamp = Run.Order.beginSubgroup();
   Failure.clear();
@@ -74,7 +75,7 @@ void Subgroup::executeALU(const Inst &I) {
   Operation O = {I.op(),
                  static_cast<uint8_t>(I.bitSize()),
                  static_cast<uint8_t>(I.numOperands()),
-                 I.flags(),
+                 flagsOf(I),
                  {},
                  &floatControls()};
   // Before the rasteriser, `exact` may only mean that an output is invariant.
@@ -117,7 +118,6 @@ void Subgroup::execute(const Inst &I) {
     return;
   case Op::DemoteIf:
   case Op::TerminateIf:
-    Unsure |= reg(I.operand(0)).Inexact & Active;
     return executeDiscard(I, Active & ~reg(I.operand(0)).equalTo(0));
   case Op::IsHelper:
     for (unsigned Lane : LanesOf(Active))
@@ -217,11 +217,17 @@ void Subgroup::executeReturn(const Inst &I) {
 }
 
 void Subgroup::executeDiscard(const Inst &I, LaneMask Lanes) {
+  LaneMask Unstable =
+      I.is(Op::Terminate) ? 0 : reg(I.operand(0)).Inexact & Active;
   Helpers |= Lanes;
+  Unsure = (Unsure & ~(Lanes & ~Doubted)) | Unstable;
+  M->Facts.AccessesVary |= Unstable != 0;
   if (I.is(Op::DemoteIf))
     return;
-  if (I.is(Op::TerminateIf))
-    doubtFrame(Frames.front(), reg(I.operand(0)).Inexact & Active);
+  // These go on as helpers, so that we learn what they write if they survive.
+  MayHaveEnded |= Unstable;
+  Lanes &= ~Unstable;
+  doubtFrame(Frames.front(), Lanes & Doubted);
   Active &= ~Lanes;
   if (!Active)
     runWaitingLanes();
@@ -244,8 +250,11 @@ void Subgroup::executeTerminator(const Inst &I) {
     const Register &Condition = reg(I.operand(0));
     LaneMask Else = Active & Condition.equalTo(0);
     Frames.push_back({&I.construct(), nullptr, Within, Else});
-    if (LaneMask Unstable = Active & Condition.Inexact)
+    if (LaneMask Unstable = Active & Condition.Inexact) {
       doubtBranch(Unstable);
+      Else = Frames.back().Pending =
+          steerPastTermination(I.construct(), Unstable, Else);
+    }
     if (Else == Active)
       return runWaitingLanes();
     return enterBlock(I.construct().first(), Active & ~Else);

@@ -91,6 +91,7 @@ private:
   const FloatControls &floatControls() const {
     return Code.shader().info().Floats;
   }
+  uint8_t flagsOf(const Inst &I) const { return I.flags() & HeededFlags; }
   std::string describe(const Twine &Problem) const;
   void fail(const Twine &Problem);
   void noteHazard(const Twine &Problem);
@@ -113,6 +114,8 @@ private:
 
   // Doubt.cpp
   void doubtBranch(LaneMask Lanes);
+  LaneMask steerPastTermination(const Construct &If, LaneMask Unstable,
+                                LaneMask Else);
   void doubtFrame(Frame &F, LaneMask Lanes);
   void settleDoubt(const Frame &F);
   const Effects &effectsOf(const Frame &F);
@@ -211,6 +214,9 @@ private:
   LaneMask Launched = 0;
   LaneMask Active = 0;
   LaneMask Doubted = 0;
+  /// The lanes that go on here, but that a device may have terminated.
+  LaneMask MayHaveEnded = 0;
+  uint8_t HeededFlags = 0;
   Stamp FirstStamp = 0;
   bool AtBarrier = false;
   std::string Failure;

@@ -29,9 +29,8 @@ public:
   }
 
   static Datum atDeclaredPrecision(const InterfaceScalar &S, Datum Value) {
-    return S.Decor.Relaxed && S.isFloat() && S.BitSize == 32
-               ? relaxPrecision(Value)
-               : Value;
+    return S.MayNarrow && S.isFloat() && S.BitSize == 32 ? relaxPrecision(Value)
+                                                         : Value;
   }
 
 private:

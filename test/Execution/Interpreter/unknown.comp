@@ -10,12 +10,15 @@
 // RUN: not nrun -against=%s %s -refine=0 -DCASE=6 | FileCheck %s --check-prefix=NONE
 // RUN: not nrun -against=%s %s -refine=0 -DCASE=7 | FileCheck %s --check-prefix=NONE
 // RUN: not nrun -against=%s %s -refine=0 -DCASE=8 | FileCheck %s --check-prefix=NONE
-// RUN: not nrun -against=%s %s -refine=0 -DCASE=9 | FileCheck %s --check-prefix=NONE
+// RUN: sed 's/43758.5/43858.5/' %s > %t.comp
+// RUN: not nrun -against=%t.comp %s -refine=0 -DCASE=9 | FileCheck %s --check-prefix=FAR
+// RUN: nrun -against=%s %s -refine=0 -DCASE=9 | FileCheck %s --check-prefix=ALL
 // RUN: nrun -against=%s %s -refine=0 -DCASE=10 | FileCheck %s --check-prefix=ALL
 // RUN: nrun -against=%s %s -refine=0 -DCASE=11 | FileCheck %s --check-prefix=ONE
 // RUN: nrun -against=%s %s -refine=0 -DCASE=12 | FileCheck %s --check-prefix=ONE
 //
 // ALL: agree (32 values checked, 0 left out
+// FAR: inconclusive: over a quarter of the values were left out
 // ONE: agree (31 values checked, 1 left out
 // NONE: inconclusive: over a quarter of the values were left out (0 values checked, 32 left out
 #version 460
@@ -61,7 +64,7 @@ void main() {
   cells[id] = 0;
   barrier();
   x = atomicAdd(cells[0], 1);
-#elif CASE == 9 // A bound as large as the value checks nothing.
+#elif CASE == 9 // A bound as large as the value checks nothing, unless both come close.
   x = fract(sin(id + 1.0) * 43758.5);
 #elif CASE == 10 // Their sum is not open, and doubt ends with the branch.
   cells[id] = 0;
