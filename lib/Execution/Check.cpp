@@ -4,13 +4,16 @@
 
 #include "nir/Execution/StandIns.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace nir::exec {
 
+/// The entry of the interpreter that made the trial is left empty.
 static Error runContenders(const Trial &T, ArrayRef<Contender> Contenders,
                            std::vector<Outputs> &Results) {
   for (const Contender &C : Contenders) {
     Expected<Outputs> Own =
-        C.Runner ? C.Runner->run(T.Inputs) : Expected<Outputs>(T.Interpreted);
+        C.Runner ? C.Runner->run(T.Inputs) : Expected<Outputs>(Outputs());
     if (!Own)
       return within(C.Name, Own.takeError());
     Results.push_back(std::move(*Own));
@@ -48,6 +51,36 @@ static void weighAgreement(Verdict &V) {
   V.Detail.clear();
 }
 
+std::string Gaps::describe() const {
+  SmallVector<std::string> Parts;
+  auto Add = [&](uint64_t Count, StringRef Noun, StringRef Rest) {
+    if (Count)
+      Parts.push_back(
+          (Twine(Count) + " " + Noun + (Count == 1 ? " " : "s ") + Rest).str());
+  };
+  Add(Idle, "instruction", "never ran");
+  Add(Blind.Hidden, "result", "never showed");
+  Add(Blind.OneSided, "condition", "showed only one way");
+  if (!Difference.empty())
+    Parts.push_back("they differ on the interpreter, " + Difference);
+  return llvm::join(Parts, ", ");
+}
+
+static Gaps findGaps(ArrayRef<Trial> Trials) {
+  Gaps Found;
+  llvm::BitVector Executed, Possible, Shown;
+  for (const Trial &T : Trials) {
+    Executed |= T.Interpreted.Executed;
+    Possible |= T.Facts.Exposed.Possible;
+    Shown |= T.Facts.Exposed.Shown;
+    if (Found.Difference.empty())
+      Found.Difference = T.Difference;
+  }
+  Found.Idle = Executed.size() - Executed.count();
+  Found.Blind = countBlindSpots(Possible, Shown);
+  return Found;
+}
+
 Expected<Verdict> judge(ArrayRef<Trial> Trials,
                         ArrayRef<Contender> Contenders) {
   Verdict V;
@@ -64,16 +97,23 @@ Expected<Verdict> judge(ArrayRef<Trial> Trials,
   V.Executed.resize(Contenders.size());
   for (const Trial &T : Trials) {
     std::vector<Outputs> Results;
-    if (Error E = runContenders(T, Contenders, Results))
+    std::string Differences = Contenders.back().IsRival ? T.Difference : "";
+    if (!Differences.empty())
+      Results.resize(1);
+    else if (Error E = runContenders(T, Contenders, Results))
       return E;
+    else
+      Differences = describeDifferences(T, Contenders, Results);
     ++V.NumTrials;
     V.Checked += T.Tally.Checked;
     V.Coverage = shareOf(Interpreted |= T.Interpreted.Executed);
     for (size_t I = 0; I < Results.size(); ++I)
       V.Executed[I] |= Results[I].Executed;
-    std::string Differences = describeDifferences(T, Contenders, Results);
-    if (V.Results.empty() || !Differences.empty())
+    if (V.Results.empty() || !Differences.empty()) {
       V.Results = std::move(Results);
+      if (!Contenders.front().Runner)
+        V.Results.front() = T.Interpreted;
+    }
     if (!Differences.empty()) {
       V.Result = Verdict::Mismatch;
       V.Detail = std::move(Differences);
@@ -84,6 +124,7 @@ Expected<Verdict> judge(ArrayRef<Trial> Trials,
   }
   if (V.Result == Verdict::Inconclusive)
     weighAgreement(V);
+  V.Unchecked = findGaps(Trials.take_front(V.NumTrials));
   return V;
 }
 
@@ -107,7 +148,8 @@ Expected<ExecutionCheck> ExecutionCheck::record(const Pipeline &P,
       Interpreter::create(Shaders);
   if (!Reference)
     return Reference.takeError();
-  Check.Recorded = makeUpInputs(*Interface, **Reference, {Seed});
+  Check.Recorded = makeUpInputs(*Interface, **Reference,
+                                {.Seed = Seed, .OnlyInterpreted = true});
   return Check;
 }
 

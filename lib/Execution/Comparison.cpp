@@ -2,11 +2,15 @@
 
 #include "nir/Execution/Comparison.h"
 
+#include "nir/Execution/Stages.h"
+#include "nir/IR/Printer.h"
+
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/Format.h"
 
 #include <cmath>
 #include <cstring>
+#include <functional>
 
 namespace nir::exec {
 namespace {
@@ -136,9 +140,12 @@ void visitTarget(uint32_t Index, const RenderTarget &Target,
                  const Outputs &Interpreted, OutputVisitor Visit) {
   bool IsFloat = Target.Kind == Numeric::Float;
   for (size_t I = 0; I < 4 * Interpreted.Covered.size(); ++I) {
-    float Bound = Interpreted.Targets[Index][I / 4][I % 4].Bound;
+    bool IsForeign = Target.ForeignMask >> I % 4 & 1;
+    float Bound =
+        IsForeign ? 0 : Interpreted.Targets[Index][I / 4][I % 4].Bound;
     Visit({OutputValue::InTarget, Index, I, 4, IsFloat,
-           Interpreted.Covered[I / 4] && (Target.WriteMask >> I % 4 & 1),
+           Interpreted.Covered[I / 4] && (Target.WriteMask >> I % 4 & 1) &&
+               !IsForeign,
            IsFloat || Bound == 0 ? Bound : Unbounded});
   }
 }
@@ -203,6 +210,20 @@ bool agree(const OutputValue &Value, const Outputs &A, const Outputs &B,
   return std::abs(X - Y) <= Allowed || (std::isnan(X) && std::isnan(Y));
 }
 
+bool isBuiltIn(const OutputValue &Value, const Scenario &Inputs) {
+  return Value.Where == OutputValue::InTarget &&
+         Inputs.Graphics->Targets[Value.Resource].Location >= MaxRenderTargets;
+}
+
+/// For a `SpanFilter`.
+bool isWritten(const Outputs &Interpreted, uint32_t Buffer, size_t Offset,
+               size_t Size) {
+  ArrayRef<ByteBound> Bounds = Interpreted.BufferBounds[Buffer];
+  return Offset < Bounds.size() &&
+         llvm::any_of(Bounds.drop_front(Offset).take_front(Size),
+                      [](const ByteBound &B) { return B.Written; });
+}
+
 void printPlace(raw_ostream &OS, const OutputValue &Value,
                 const Scenario &Inputs) {
   if (Value.Where == OutputValue::InBuffer) {
@@ -212,6 +233,10 @@ void printPlace(raw_ostream &OS, const OutputValue &Value,
   const Draw &Call = *Inputs.Graphics;
   if (Value.Where == OutputValue::InDepth)
     OS << "depth";
+  else if (isBuiltIn(Value, Inputs))
+    OS << nameOf(UnattachedOutputs[4 * (Call.Targets[Value.Resource].Location -
+                                        MaxRenderTargets) +
+                                   Value.Position % 4]);
   else
     OS << "target " << Call.Targets[Value.Resource].Location << '.'
        << "rgba"[Value.Position % 4];
@@ -236,12 +261,7 @@ OutputTally tally(const Scenario &Inputs, const Outputs &Interpreted,
                   Vouching Vouches) {
   OutputTally Tally;
   llvm::DenseSet<uint64_t> Seen;
-  auto IsWritten = [&](uint32_t Buffer, size_t Offset, size_t Size) {
-    ArrayRef<ByteBound> Bounds = Interpreted.BufferBounds[Buffer];
-    return Offset < Bounds.size() &&
-           llvm::any_of(Bounds.drop_front(Offset).take_front(Size),
-                        [](const ByteBound &B) { return B.Written; });
-  };
+  auto IsWritten = std::bind_front(isWritten, std::cref(Interpreted));
   auto Count = [&](const OutputValue &V, double Usual) {
     double Real = V.IsFloat ? V.realIn(Interpreted) : 0;
     double Size = std::max(std::abs(Real), Usual);
@@ -260,7 +280,7 @@ OutputTally tally(const Scenario &Inputs, const Outputs &Interpreted,
                  [&](function_ref<void(OutputVisitor)> Walk) {
                    double Usual = usualMagnitude(Interpreted, Walk);
                    Walk([&](const OutputValue &V) {
-                     if (V.Written)
+                     if (V.Written && !isBuiltIn(V, Inputs))
                        Count(V, Usual);
                    });
                  });
@@ -353,6 +373,23 @@ std::string findDifference(const Scenario &Inputs, const Outputs &Interpreted,
   for (NamedOutputs From : {A, B})
     if (OS.str().empty() && Inputs.Graphics)
       OS << findStrayPixel(*Inputs.Graphics, Interpreted, From);
+  return OS.str();
+}
+
+std::string findRace(const Scenario &Inputs, const Outputs &Interpreted,
+                     NamedOutputs Racing, const Outputs &InOrder) {
+  std::string Text;
+  llvm::raw_string_ostream OS(Text);
+  auto Check = [&](const OutputValue &V) {
+    if (!OS.str().empty() || V.Bound == Unbounded ||
+        V.boundIn(Racing.Values) < Unbounded || V.boundIn(InOrder) == Unbounded)
+      return;
+    printPlace(OS, V, Inputs);
+    OS << ": in " << Racing.Name << " alone it depends on a race";
+  };
+  visitResources(Inputs, Interpreted,
+                 std::bind_front(isWritten, std::cref(Racing.Values)),
+                 [&](function_ref<void(OutputVisitor)> Walk) { Walk(Check); });
   return OS.str();
 }
 

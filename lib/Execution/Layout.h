@@ -15,6 +15,12 @@ constexpr bool hasExplicitLayout(Mode M) {
 
 constexpr unsigned bytesOfBits(unsigned Bits) { return (Bits + 7) / 8; }
 
+/// Front ends without 64-bit integers keep an address in one of these.
+inline bool isWordPair(const Type &Ty) {
+  return Ty.Kind == TypeKind::Vector && Ty.numComponents() == 2 &&
+         Ty.BitSize == 32 && Ty.leaf().Kind == TypeKind::UInt;
+}
+
 /// The distance between the elements of an array, matrix or vector.
 inline uint64_t strideOf(const Type &Ty, bool Explicit) {
   if (!Explicit)

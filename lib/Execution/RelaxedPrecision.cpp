@@ -36,7 +36,9 @@ void addTrialFromFullPrecision(std::vector<Trial> &Trials,
   Options.FullPrecision = true;
   Trial Full = std::move(makeUpInputs(Interface, Reference, Options).front());
   Full.Inputs.FullPrecision = false;
-  Trial Relaxed = runTrial(Reference, std::move(Full.Inputs));
+  Trial Relaxed;
+  Relaxed.Inputs = std::move(Full.Inputs);
+  runTrial(Relaxed, Reference);
   if (!Full.Fault.empty() || !Relaxed.Fault.empty())
     return;
   Relaxed.Inputs.StaysInBounds &= !Relaxed.Facts.AccessesVary;

@@ -29,6 +29,9 @@ VariableUsage::VariableUsage(const Shader &S) : Uses(S.numVariableIds()) {
         Uses[I.variable().Id] |= Named;
       if (I.is(Op::DerefCast) && !llvm::is_contained(Pointees, &I.type()))
         Pointees.push_back(&I.type());
+      if ((Attributes & op::HasShadowAndClamp) &&
+          I.operand(0)->type().Element->Kind != TypeKind::Float)
+        Mark(*F, I.operand(1), SamplesIntegers);
       if (I.is(Op::Call))
         Calls.emplace_back(F, &I);
       else if (I.has(op::Writes) && I.numOperands() && I.operand(0)->isDeref())

@@ -20,7 +20,9 @@ public:
     Written = 2,
     Atomic = 4,
     DepthCompared = 8,
-    Fetched = 16
+    Fetched = 16,
+    /// For a sampler, that it is used with an image of integers.
+    SamplesIntegers = 32
   };
 
   explicit VariableUsage(const Shader &S);

@@ -44,7 +44,9 @@ Expected<Session::Lineup> Session::lineUp(const Subject &Input,
   for (EngineKind Kind : Wanted.Engines)
     if (Error E = Enter(Input, Kind, nameOf(Kind)))
       return E;
-  if (Wanted.Other)
+  if (Wanted.comparesOnInterpreter())
+    Result.Contenders.push_back({Other->Name, Other->Runner.get(), true});
+  else if (Wanted.Other)
     if (Error E = Enter(*Wanted.Other, Wanted.Engines.front(),
                         Wanted.Other->name().str()))
       return E;
@@ -53,34 +55,37 @@ Expected<Session::Lineup> Session::lineUp(const Subject &Input,
 
 /// The interpreter uses 16 bits only where a pipeline spells them out.
 bool Session::keepsFullPrecision() const {
-  return Wanted.Other && Wanted.Engines.front() == EngineKind::Interp &&
-         !Wanted.Other->roundsToHalves();
+  return Wanted.comparesOnInterpreter() && !Wanted.Other->roundsToHalves();
 }
 
 /// The trials have been interpreted, unless one other engine runs given inputs.
 Expected<std::vector<Trial>> Session::prepare(const Subject &Input,
-                                              unsigned Run) const {
+                                              unsigned Run) {
   if (Wanted.Given.empty()) {
     SearchOptions Search = Wanted.Search;
     Search.Seed += Run;
     Search.StepLimit = Wanted.StepLimit.value_or(Search.StepLimit);
     Search.FullPrecision = keepsFullPrecision();
+    Search.OnlyInterpreted = Wanted.comparesOnInterpreter();
     std::vector<Trial> Trials =
-        makeUpInputs(Input.interface(), *Reference, Search);
+        makeUpInputs(Interface, *Reference, Search, Other ? &*Other : nullptr);
     if (Wanted.compares() && Input.isRelaxed())
-      addTrialFromFullPrecision(Trials, Input.interface(), *Reference, Search);
+      addTrialFromFullPrecision(Trials, Interface, *Reference, Search);
     return Trials;
   }
   Trial T;
-  if (Error E = buildScenario(Input.interface(), Wanted.Given[Run],
-                              Wanted.Search.Seed)
+  if (Error E = buildScenario(Interface, Wanted.Given[Run], Wanted.Search.Seed)
                     .moveInto(T.Inputs))
     return E;
   T.Inputs.StepLimit = Wanted.StepLimit.value_or(T.Inputs.StepLimit);
   T.Inputs.FullPrecision = keepsFullPrecision();
+  T.Inputs.OnlyInterpreted = Wanted.comparesOnInterpreter();
+  if (Wanted.compares())
+    runTrial(T, *Reference);
+  if (Other && T.Fault.empty())
+    confront(T, *Other);
   std::vector<Trial> Trials;
-  Trials.push_back(Wanted.compares() ? runTrial(*Reference, std::move(T.Inputs))
-                                     : std::move(T));
+  Trials.push_back(std::move(T));
   return Trials;
 }
 
@@ -143,8 +148,11 @@ void Session::printVerdict(StringRef Name, const Verdict &V, unsigned Run) {
     OS << "run " << Run + 1 << ": ";
   else if (Wanted.NumSeeds > 1)
     OS << "seed " << Wanted.Search.Seed + Run << ": ";
-  OS << wordFor(V.Result) << (V.Detail.empty() ? "" : ": ") << V.Detail << " ("
-     << V.Tally.Checked << " values checked, " << V.Tally.LeftOut
+  OS << wordFor(V.Result) << (V.Detail.empty() ? "" : ": ") << V.Detail;
+  if (std::string Gaps = V.Unchecked.describe();
+      V.Result == Verdict::Agree && !Gaps.empty())
+    OS << " in part: " << Gaps;
+  OS << " (" << V.Tally.Checked << " values checked, " << V.Tally.LeftOut
      << " left out";
   if (V.NumTrials > 1)
     OS << "; in " << V.NumTrials << " scenarios, " << V.Checked
@@ -157,6 +165,7 @@ void Session::printVerdict(StringRef Name, const Verdict &V, unsigned Run) {
 
 void Session::printJsonVerdict(StringRef Name, const Lineup &Engines,
                                const Verdict &V, unsigned Run) {
+  std::string Gaps = V.Unchecked.describe();
   OS << R"({"pipeline": )" << quoteJson(Name) << R"(, "seed": )"
      << Wanted.Search.Seed + (Wanted.Given.empty() ? Run : 0)
      << R"(, "result": ")" << wordFor(V.Result) << R"(", "detail": )"
@@ -167,7 +176,9 @@ void Session::printJsonVerdict(StringRef Name, const Lineup &Engines,
   if (std::optional<double> Share = machineCoverage(V))
     OS << R"(, "machine_coverage": )" << llvm::format("%.3f", *Share);
   OS << R"(, "scenarios": )" << V.NumTrials << R"(, "checked_in_all": )"
-     << V.Checked << R"(, "counters": {)";
+     << V.Checked << R"(, "complete": )"
+     << (Gaps.empty() && V.Result == Verdict::Agree ? "true" : "false")
+     << R"(, "gaps": )" << quoteJson(Gaps) << R"(, "counters": {)";
   for (size_t I = 0; I < V.Results.size(); ++I) {
     OS << (I ? ", " : "") << quoteJson(Engines.Contenders[I].Name) << ": {";
     llvm::ListSeparator Comma;
@@ -230,6 +241,15 @@ Expected<bool> Session::process(const Subject &Input) {
   bool MixesTessellators = Wanted.Engines.size() > 1 && Wanted.usesVulkan();
   if (Error E = Input.createInterpreter(MixesTessellators).moveInto(Reference))
     return E;
+  Interface = Input.interface();
+  if (Wanted.Other) {
+    Interface =
+        uniteInterfaces(std::move(Interface), Wanted.Other->interface());
+    Other = {Wanted.Other->name().str(), nullptr};
+    if (Error E =
+            Wanted.Other->createInterpreter(false).moveInto(Other->Runner))
+      return within(Other->Name, std::move(E));
+  }
   if (Wanted.CodeFiles.size() <= 1)
     return runAll(Input, Input.name(),
                   Wanted.CodeFiles.empty() ? "" : Wanted.CodeFiles.front());

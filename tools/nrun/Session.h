@@ -34,6 +34,9 @@ struct Request {
   bool usesVulkan() const {
     return llvm::is_contained(Engines, EngineKind::Vulkan);
   }
+  bool comparesOnInterpreter() const {
+    return Other && Engines.front() == EngineKind::Interp;
+  }
   bool compares() const { return Engines.size() > 1 || Other; }
 };
 
@@ -54,7 +57,7 @@ private:
   bool keepsFullPrecision() const;
   Expected<Lineup> lineUp(const Subject &Input, StringRef CodeFile);
   Expected<std::vector<exec::Trial>> prepare(const Subject &Input,
-                                             unsigned Run) const;
+                                             unsigned Run);
   Expected<bool> runAll(const Subject &Input, StringRef Name,
                         StringRef CodeFile);
   Error runAlone(StringRef Name, const Lineup &Engines, const exec::Trial &T);
@@ -71,7 +74,10 @@ private:
   const Request &Wanted;
   raw_ostream &OS;
   exec::VulkanDriver Driver;
+  /// That of both pipelines, if there are two.
+  exec::PipelineInterface Interface;
   std::unique_ptr<exec::Interpreter> Reference;
+  std::optional<exec::Rival> Other;
   /// The trials of each run so far, if they are to serve several objects.
   std::vector<std::vector<exec::Trial>> Prepared;
 };

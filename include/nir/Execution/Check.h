@@ -15,6 +15,20 @@ struct Contender {
   std::string Name;
   /// Null for the interpreter that made the trial.
   Engine *Runner = nullptr;
+  /// Whether it is the rival that the trials were confronted with.
+  bool IsRival = false;
+};
+
+/// What agreement does not cover.
+struct Gaps {
+  /// The instructions that never ran.
+  uint64_t Idle = 0;
+  Blindness Blind;
+  /// How the two pipelines differ on the interpreter, if they do.
+  std::string Difference;
+
+  /// In words; empty if there are none.
+  std::string describe() const;
 };
 
 struct Verdict {
@@ -33,7 +47,8 @@ struct Verdict {
   uint64_t Checked = 0;
   /// The share of the NIR that ran in them.
   double Coverage = 0;
-  /// For each contender, its `Outputs::Executed` over them.
+  Gaps Unchecked;
+  /// For each contender with a runner, its `Outputs::Executed` over them.
   std::vector<llvm::BitVector> Executed;
 };
 

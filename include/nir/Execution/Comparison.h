@@ -38,6 +38,12 @@ struct NamedOutputs {
 std::string findDifference(const Scenario &Inputs, const Outputs &Interpreted,
                            NamedOutputs A, NamedOutputs B);
 
+/// Describes the first value that is settled in `Interpreted`, but in `Racing`
+/// depends on a race: it is unknown there, and known if that pipeline is run
+/// `InOrder`. Empty if there is none.
+std::string findRace(const Scenario &Inputs, const Outputs &Interpreted,
+                     NamedOutputs Racing, const Outputs &InOrder);
+
 } // namespace nir::exec
 
 #endif // NIR_EXECUTION_COMPARISON_H

@@ -47,6 +47,8 @@ struct Resource {
   /// For an image, all but its size and storage.
   Image View;
   bool ComparesDepth = false;
+  /// Whether, as a sampler, it is used with an image of integers.
+  bool SamplesIntegers = false;
   /// Whether single texels are read, as from a table.
   bool Fetched = false;
   uint32_t AttachmentIndex = 0;
@@ -62,10 +64,16 @@ struct PipelineInterface {
   std::vector<uint32_t> Pointees;
   /// A draw of no vertices, whose attributes have no storage.
   std::optional<Draw> Graphics;
+  /// Targets for the `UnattachedOutputs` that are written.
+  std::vector<RenderTarget> BuiltInTargets;
   bool UsesSubgroups = false;
 };
 
 Expected<PipelineInterface> describeInterface(ArrayRef<const Shader *> Shaders);
+
+/// `First`, with whatever only `Second` needs or writes.
+PipelineInterface uniteInterfaces(PipelineInterface First,
+                                  const PipelineInterface &Second);
 
 } // namespace nir::exec
 

@@ -31,10 +31,19 @@ struct RunFacts {
   /// Whether another engine may access other places, since a branch or an
   /// address was not known.
   bool AccessesVary = false;
+  /// The buffer and offset of each of the scenario's pointers that was accessed
+  /// as something else.
+  std::vector<std::pair<uint32_t, uint64_t>> MistakenPointers;
+  /// Whether any accesses raced, harmlessly or not.
+  bool Raced = false;
   /// The first thing that did no harm here but may on a device, such as a load
   /// beyond an array.
   std::string Hazard;
 };
+
+/// May lengthen that buffer of the scenario which is running, to at least that
+/// size, and leave its earlier bytes as they are. Returns whether it has.
+using BufferGrower = function_ref<bool(uint32_t Buffer, uint64_t Size)>;
 
 class Interpreter : public Engine {
 public:
@@ -45,11 +54,14 @@ public:
   create(ArrayRef<const Shader *> Shaders, bool AnotherTessellator = false);
 
   /// With `Tags`, the run is traced to find its exposure, and ends at a hazard.
-  virtual Expected<Outputs> run(const Scenario &Inputs,
-                                const InputTags *Tags) = 0;
+  virtual Expected<Outputs> run(const Scenario &Inputs, const InputTags *Tags,
+                                BufferGrower Grow = {}) = 0;
   Expected<Outputs> run(const Scenario &Inputs) final {
     return run(Inputs, nullptr);
   }
+
+  /// As if invocations always ran in our order, so that nothing races.
+  virtual Expected<Outputs> runInOrder(const Scenario &Inputs) = 0;
 
   /// Describes the last run.
   virtual const RunFacts &facts() const = 0;

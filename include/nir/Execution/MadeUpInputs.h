@@ -20,6 +20,13 @@ struct SearchOptions {
   uint64_t StepLimit = 8'000'000;
   /// As in `Scenario`.
   bool FullPrecision = false;
+  bool OnlyInterpreted = false;
+};
+
+/// A second pipeline, which should compute the same.
+struct Rival {
+  std::string Name;
+  std::unique_ptr<Interpreter> Runner;
 };
 
 /// A scenario, with what the interpreter makes of it.
@@ -32,6 +39,8 @@ struct Trial {
   RunFacts Facts;
   /// Why no other engine may be given the scenario; empty if they may.
   std::string Fault;
+  /// What a rival does differently on the interpreter; empty if nothing.
+  std::string Difference;
 
   /// Why agreement on it would not be conclusive; empty if it would.
   std::string weakness() const {
@@ -39,15 +48,21 @@ struct Trial {
   }
 };
 
-/// Runs the interpreter on a scenario and weighs the result.
-Trial runTrial(Interpreter &Reference, Scenario Inputs,
-               const InputTags *Tags = nullptr);
+/// Runs the interpreter on the trial's scenario and weighs the result.
+void runTrial(Trial &T, Interpreter &Reference, const InputTags *Tags = nullptr,
+              BufferGrower Grow = {});
+
+/// Runs the rival on a trial that has no fault, and compares the two. The
+/// trial's coverage and exposure become those of both pipelines.
+void confront(Trial &T, Rival &Other, const InputTags *Tags = nullptr);
 
 /// The best scenario that a short search finds, and then others that expose
-/// what it does not; always the same for one seed.
+/// what it does not; always the same for one seed. With a rival, the search
+/// follows the paths of both pipelines, and looks for a difference.
 std::vector<Trial> makeUpInputs(const PipelineInterface &Interface,
                                 Interpreter &Reference,
-                                const SearchOptions &Options);
+                                const SearchOptions &Options,
+                                Rival *Other = nullptr);
 
 } // namespace nir::exec
 

@@ -151,6 +151,8 @@ struct RenderTarget {
   std::array<uint32_t, 4> Clear = {};
   /// The channels that are written, red in bit 0.
   uint8_t WriteMask = 0xF;
+  /// Those among them that only the second of two pipelines writes.
+  uint8_t ForeignMask = 0;
   /// Blends as first source + second source * destination, alpha included.
   bool DualSource = false;
 };
@@ -176,6 +178,11 @@ struct Draw {
   uint32_t FirstInstance = 0;
   uint32_t NumInstances = 1;
   std::vector<VertexAttribute> Attributes;
+  /// Which view of several, which draw of an indirect batch, and which of four
+  /// samples is shaded. They are 0 unless the scenario is `OnlyInterpreted`.
+  uint32_t View = 0;
+  uint32_t DrawIndex = 0;
+  uint32_t Sample = 0;
 
   uint32_t Width = 32;
   uint32_t Height = 32;
@@ -220,6 +227,10 @@ struct Scenario {
   bool StaysInBounds = false;
   /// Whether the interpreter's bounds take RelaxedPrecision to be ignored.
   bool FullPrecision = false;
+
+  /// Whether no other engine is given it. It may then have state that they
+  /// lack, and each of its vertices is shaded just once.
+  bool OnlyInterpreted = false;
 
   const DescriptorBinding *findBinding(uint32_t Set, uint32_t Binding) const;
   /// The attribute at a location, or nothing if there is no such element.

@@ -6,10 +6,20 @@
 
 #include "nir/Execution/Engine.h"
 #include "nir/Execution/Lanes.h"
+#include "nir/IR/Decorations.h"
 
 namespace nir::exec {
 
 constexpr unsigned MaxRenderTargets = 8;
+
+/// The built-in outputs that change nothing in one layer of triangles with one
+/// sample and no stencil. The interpreter can show them as floats, in the
+/// channels of targets that follow the real ones.
+constexpr BuiltIn UnattachedOutputs[] = {
+    BuiltIn::Layer, BuiltIn::ViewportIndex, BuiltIn::PointSize,
+    BuiltIn::SampleMask, BuiltIn::FragStencilRef};
+constexpr unsigned NumTargetLocations =
+    MaxRenderTargets + (std::size(UnattachedOutputs) + 3) / 4;
 
 /// What the rasteriser needs of a vertex. Its varyings stay with the engine,
 /// which finds them by the vertex's index in `Geometry::Vertices`.
@@ -73,7 +83,7 @@ struct Fragment {
   std::array<Word, 2> PointCoord;
 
   /// Results, by location. They start unknown, and the depth as `Z`.
-  std::array<Word4, MaxRenderTargets> Colors;
+  std::array<Word4, NumTargetLocations> Colors;
   Word4 SecondColor;
   Word Depth;
 };

@@ -25,7 +25,12 @@ size_t Findings::consider(const std::shared_ptr<const Attempt> &New) {
       Aimed.set(Miss.Feature);
       Goals.push_back({Miss, New});
     }
-  llvm::erase_if(Goals, [&](const Goal &G) { return Shown[G.Wanted.Feature]; });
+  // One sight of what only one pipeline has may be a coincidence.
+  constexpr unsigned UnmatchedTries = 4;
+  llvm::erase_if(Goals, [&](const Goal &G) {
+    return Shown[G.Wanted.Feature] &&
+           (!G.Wanted.Unmatched || G.Tries >= UnmatchedTries);
+  });
   return Gain;
 }
 
@@ -35,9 +40,12 @@ bool Findings::areAmple() const {
 }
 
 const Goal *Findings::nextGoal(Random &Source) {
-  // A condition may hide any amount of code, and an operand hides little.
+  // A condition may hide any amount of code, and an operand hides little. What
+  // only one of two pipelines has is where they are likeliest to differ.
   auto Staleness = [](const Goal *G) {
-    return (G->Tries + 1) * (G->Wanted.OfCondition ? 1 : 4);
+    const NearMiss &Miss = G->Wanted;
+    bool IsMinor = Miss.Of == NearMiss::Operand || Miss.Of == NearMiss::Edge;
+    return (G->Tries + 1) * (IsMinor ? 4 : 1) * (Miss.Unmatched ? 1 : 8);
   };
   Goal *Chosen = nullptr;
   unsigned NumLikeIt = 0;
@@ -49,16 +57,23 @@ const Goal *Findings::nextGoal(Random &Source) {
     if (Source.below(NumLikeIt) == 0)
       Chosen = &G;
   }
-  // The same knobs are turned for all goals with the same sources.
+  // The same is tried for all goals with the same sources and operands.
   for (Goal &G : Goals)
-    G.Tries += G.Wanted.Sources == Chosen->Wanted.Sources;
+    G.Tries += G.Wanted.Sources == Chosen->Wanted.Sources &&
+               G.Wanted.Compared == Chosen->Wanted.Compared;
   return Chosen;
 }
 
-std::vector<Trial> Findings::select(const Trial &First, unsigned Limit) const {
-  std::vector<Trial> Chosen = {First};
-  llvm::BitVector Covered = First.Facts.Exposed.Shown;
-  while (Chosen.size() < Limit && First.Fault.empty()) {
+std::vector<Trial>
+Findings::select(ArrayRef<std::shared_ptr<const Attempt>> First,
+                 unsigned Limit) const {
+  std::vector<Trial> Chosen;
+  llvm::BitVector Covered;
+  for (const std::shared_ptr<const Attempt> &A : First) {
+    Chosen.push_back(A->Result);
+    Covered |= A->Result.Facts.Exposed.Shown;
+  }
+  while (Chosen.size() < Limit && Chosen.front().Fault.empty()) {
     const Trial *Next = nullptr;
     size_t MostGain = 0;
     for (const std::shared_ptr<const Attempt> &A : Kept) {

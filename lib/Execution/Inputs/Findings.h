@@ -37,8 +37,9 @@ public:
   /// One of the goals that have been tried least, if there are any.
   const Goal *nextGoal(Random &Source);
 
-  /// `First`, and then the trials that add most to it, `Limit` in all.
-  std::vector<Trial> select(const Trial &First, unsigned Limit) const;
+  /// `First`, and then the trials that add most to them, `Limit` in all.
+  std::vector<Trial> select(ArrayRef<std::shared_ptr<const Attempt>> First,
+                            unsigned Limit) const;
 
 private:
   std::vector<std::shared_ptr<const Attempt>> Kept;

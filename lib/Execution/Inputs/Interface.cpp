@@ -8,6 +8,8 @@
 #include "nir/Execution/Stages.h"
 #include "nir/IR/Deref.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 #include <spirv/unified1/spirv.hpp11>
 
 namespace nir::exec {
@@ -160,6 +162,7 @@ private:
   void addDescriptor(const Variable &Var, const VariableUsage &Usage);
   void addAttributes(const Variable &Var);
   void addTargets(const Variable &Var);
+  void addBuiltIn(const Variable &Var, const VariableUsage &Usage);
   void addShader(const Shader &S);
   void chooseTopology();
 
@@ -181,9 +184,7 @@ void InterfaceReader::addFields(const Type &Ty, Field At, uint64_t Offset,
               Layout.Fields.size() + Layout.Element.size() > MaxBlockBytes / 4;
   if (TooLarge)
     return;
-  bool IsWordPair = Ty.Kind == TypeKind::Vector && Ty.numComponents() == 2 &&
-                    Ty.BitSize == 32 && Ty.leaf().Kind == TypeKind::UInt;
-  if (Ty.isScalar() || (UsesAddresses && IsWordPair)) {
+  if (Ty.isScalar() || (UsesAddresses && isWordPair(Ty))) {
     At.Size = Ty.numComponents() * bytesOfBits(Ty.BitSize);
     At.Offset = Offset;
     At.Kind = Ty.Kind == TypeKind::Float ? Field::Float : Field::Integer;
@@ -197,8 +198,16 @@ void InterfaceReader::addFields(const Type &Ty, Field At, uint64_t Offset,
   if (Ty.isArray() && Ty.numChildren() == 0) {
     Layout.Size = std::max<uint64_t>(Layout.Size, Offset);
     Layout.Stride = strideOf(Ty, true);
+    TooLarge |= strideOf(Ty, true) > MaxBlockBytes;
     return addFields(*Ty.Element, At, Offset, Layout, true);
   }
+  // Beside typed pointers, wide integers are sizes and strides.
+  llvm::SaveAndRestore<bool> Guess(
+      UsesAddresses,
+      UsesAddresses &&
+          !(Ty.isStruct() && llvm::any_of(Ty.Members, [](const Member &M) {
+              return M.Ty->leaf().Kind == TypeKind::Pointer;
+            })));
   for (uint32_t I = 0; I < Ty.numChildren() && !TooLarge; ++I) {
     Field Child = At;
     if (isLikeMatrix(Ty)) {
@@ -247,6 +256,7 @@ void InterfaceReader::addDescriptor(const Variable &Var,
                   New.Kind == DescriptorKind::StorageTexelBuffer) &&
                  !isDeclaredReadOnly(Var);
   New.ComparesDepth = Usage.has(Var, VariableUsage::DepthCompared);
+  New.SamplesIntegers = Usage.has(Var, VariableUsage::SamplesIntegers);
   New.Fetched = Usage.has(Var, VariableUsage::Fetched);
   New.AttachmentIndex = std::max(Var.Decor.InputAttachment, 0);
   if (Var.VarMode != Mode::Resource)
@@ -266,6 +276,7 @@ void InterfaceReader::addDescriptor(const Variable &Var,
     std::swap(*Old, New);
   Old->Count = std::max(Old->Count, New.Count);
   Old->Writable |= New.Writable;
+  Old->SamplesIntegers |= New.SamplesIntegers;
   if (New.Used && New.Kind == Old->Kind)
     llvm::append_range(Old->Layouts, New.Layouts);
   bool IsPair = New.Kind != Old->Kind &&
@@ -313,6 +324,23 @@ void InterfaceReader::addTargets(const Variable &Var) {
       });
 }
 
+void InterfaceReader::addBuiltIn(const Variable &Var,
+                                 const VariableUsage &Usage) {
+  size_t Index =
+      llvm::find(UnattachedOutputs, Var.Decor.Builtin) - UnattachedOutputs;
+  // After a vertex shader alone, the application may yet draw points.
+  bool IsSettled = Var.Decor.Builtin == BuiltIn::PointSize &&
+                   (findStage(Shaders, Stage::Geometry) ||
+                    findStage(Shaders, Stage::TessEval));
+  if (!Result.Graphics || Index == std::size(UnattachedOutputs) || IsSettled ||
+      !Usage.has(Var, VariableUsage::Written))
+    return;
+  std::vector<RenderTarget> &Targets = Result.BuiltInTargets;
+  for (uint32_t I = Targets.size(); I <= Index / 4; ++I)
+    Targets.push_back({MaxRenderTargets + I, Numeric::Float, {}, 0});
+  Targets[Index / 4].WriteMask |= 1 << Index % 4;
+}
+
 void InterfaceReader::addShader(const Shader &S) {
   VariableUsage Usage(S);
   UsesAddresses = !Usage.pointees().empty();
@@ -324,7 +352,7 @@ void InterfaceReader::addShader(const Shader &S) {
     else if (Var->VarMode == Mode::PushConstant)
       Result.PushConstants.push_back(addLayout(*Var->Ty));
     else if (Var->isBuiltIn())
-      continue;
+      addBuiltIn(*Var, Usage);
     else if (Var->VarMode == Mode::Input && S.stage() == Stage::Vertex)
       addAttributes(*Var);
     else if (Var->VarMode == Mode::Output && S.stage() == Stage::Fragment &&

@@ -13,6 +13,10 @@ void writeInteger(uint8_t *To, unsigned Size, uint64_t Value) {
   std::memcpy(To, &Value, Size);
 }
 
+int64_t toInteger(double Value) {
+  return std::llrint(std::clamp(Value, -0x1p62, 0x1p62));
+}
+
 void writeFloat(uint8_t *To, unsigned Size, float Value) {
   static const Format &Half = *Format::named("r16f");
   if (Size == 2)
@@ -54,53 +58,95 @@ uint64_t packedElement(Field::Packing Holds, Random &Source) {
   return 0x6060606060606060 + (Source.next() & 0x3F3F3F3F3F3F3F3F);
 }
 
-void fillWithWaves(const Image &View, Bytes &Data, Tone Look, Random Source) {
-  const Format &F = *View.TexelFormat;
-  std::array<std::array<float, 3>, 4> Phases;
-  for (auto &Channel : Phases)
-    for (float &Phase : Channel)
-      Phase = Source.between(0, 1);
+namespace {
 
-  // Along a row, only one of the waves moves.
-  std::array<std::array<std::pair<float, float>, 3>, 4> LastSines = {};
-  auto Sine = [&](unsigned C, unsigned Axis, float Angle) {
-    std::pair<float, float> &Last = LastSines[C][Axis];
-    if (Last.first != Angle)
-      Last = {Angle, std::sin(Angle)};
-    return Last.second;
-  };
-  uint8_t *To = Data.data();
-  for (unsigned Level = 0; Level < View.Levels; ++Level) {
-    size_t NumTexels =
-        (View.levelOffset(Level + 1) - View.levelOffset(Level)) / F.bytes();
-    for (size_t Index = 0; Index < NumTexels; ++Index, To += F.bytes()) {
-      size_t Rest = Index / View.Samples;
-      std::array<float, 3> At;
-      for (unsigned Axis = 0; Axis < 3; ++Axis) {
-        At[Axis] =
-            (Rest % View.extent(Axis, Level) + 0.5F) / View.extent(Axis, Level);
-        Rest /= View.extent(Axis, Level);
-      }
-      if (View.Shape == ImageShape::Cube) {
-        At = cubeDirection(Rest % 6, At[0], At[1]);
-        for (float &Component : At)
-          Component /= 4;
-        Rest /= 6;
-      }
-      Word4 Texel;
-      for (unsigned C = 0; C < F.numChannels(); ++C) {
-        float Value = 0.015F * Level + Source.between(-0.005, 0.005);
-        for (unsigned Axis = 0; Axis < 3; ++Axis)
-          Value += 0.12F * Sine(C, Axis,
-                                FullTurn * (At[Axis] + Phases[C][Axis]) + Rest +
-                                    Index % View.Samples);
-        Texel[C] = F.isInteger()
-                       ? Word{Source.below(16)}
-                       : Word::ofFloat(Look.Mean + Look.Contrast * Value);
-      }
-      F.encode(Texel, To);
-    }
+/// The waves of one image: for each axis and channel, one period of a sine.
+class Waves {
+public:
+  using Heights = std::array<float, 4>;
+
+  explicit Waves(Random &Source) {
+    for (Heights &Axis : Phases)
+      for (float &Phase : Axis)
+        Phase = Source.between(0, FullTurn);
   }
+
+  /// Those of the texels of one layer of a level, x varying fastest.
+  std::vector<Heights> sample(const Image &View, unsigned Level,
+                              unsigned Layer) const;
+
+private:
+  Heights along(unsigned Axis, float Position, unsigned Shift) const {
+    Heights Result;
+    for (unsigned C = 0; C < 4; ++C)
+      Result[C] =
+          0.12F * std::sin(FullTurn * Position + Phases[Axis][C] + Shift);
+    return Result;
+  }
+
+  std::array<Heights, 3> Phases;
+};
+
+std::vector<Waves::Heights> Waves::sample(const Image &View, unsigned Level,
+                                          unsigned Layer) const {
+  auto Centre = [&](unsigned Axis, uint32_t Index) {
+    return (Index + 0.5F) / View.extent(Axis, Level);
+  };
+  std::vector<Heights> Result;
+  auto Add = [&](const Heights &X, const Heights &Y, const Heights &Z) {
+    Heights &Sum = Result.emplace_back();
+    for (unsigned C = 0; C < 4; ++C)
+      Sum[C] = X[C] + Y[C] + Z[C];
+  };
+  if (View.Shape == ImageShape::Cube) {
+    for (uint32_t Y = 0; Y < View.extent(1, Level); ++Y)
+      for (uint32_t X = 0; X < View.extent(0, Level); ++X) {
+        auto [S, T, R] = cubeDirection(Layer % 6, Centre(0, X), Centre(1, Y));
+        Add(along(0, S / 4, Layer / 6), along(1, T / 4, Layer / 6),
+            along(2, R / 4, Layer / 6));
+      }
+    return Result;
+  }
+  std::array<SmallVector<Heights, 64>, 3> Lines;
+  for (unsigned Axis = 0; Axis < 3; ++Axis)
+    for (uint32_t Index = 0; Index < View.extent(Axis, Level); ++Index)
+      Lines[Axis].push_back(along(Axis, Centre(Axis, Index), Layer));
+  for (const Heights &Z : Lines[2])
+    for (const Heights &Y : Lines[1])
+      for (const Heights &X : Lines[0])
+        Add(X, Y, Z);
+  return Result;
+}
+
+} // namespace
+
+void fillWithWaves(const Image &View, Bytes &Data, Tone Look, Adjustment Adjust,
+                   Random Source) {
+  const Format &F = *View.TexelFormat;
+  unsigned Size = F.bytes();
+  Waves Pattern(Source);
+  uint8_t *To = Data.data();
+  auto Write = [&](const Waves::Heights &Heights, float Lift) {
+    uint64_t Noise = Source.next();
+    Word4 Texel;
+    for (unsigned C = 0; C < 4; ++C, Noise >>= 16) {
+      float Grain = (Noise & 0xFFFF) * (0.01F / 0x10000) - 0.005F;
+      double Value =
+          F.isInteger()
+              ? Noise % 16
+              : Look.Mean + Look.Contrast * (Heights[C] + Lift + Grain);
+      Value = Adjust ? Adjust(Value, C) : Value;
+      Texel[C] = F.isInteger() ? Word{static_cast<uint32_t>(toInteger(Value))}
+                               : Word::ofFloat(Value);
+    }
+    F.encode(Texel, To);
+    To += Size;
+  };
+  for (unsigned Level = 0; Level < View.Levels; ++Level)
+    for (unsigned Layer = 0; Layer < View.Layers; ++Layer)
+      for (const Waves::Heights &Heights : Pattern.sample(View, Level, Layer))
+        for (unsigned Sample = 0; Sample < View.Samples; ++Sample)
+          Write(Heights, 0.015F * Level + 0.04F * Sample);
 }
 
 void fillWithMatrices(const Image &View, Bytes &Data, float Perspective,

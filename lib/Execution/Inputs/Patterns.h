@@ -13,6 +13,9 @@ namespace nir::exec {
 
 constexpr float FullTurn = 2 * std::numbers::pi_v<float>;
 
+/// Makes a number what the search wants at that word or channel.
+using Adjustment = function_ref<double(double Value, unsigned Position)>;
+
 /// The mean of an image's texels, and a factor on their differences from it.
 struct Tone {
   float Mean, Contrast;
@@ -30,6 +33,7 @@ enum class IntegerFill : uint8_t {
 };
 
 void writeInteger(uint8_t *To, unsigned Size, uint64_t Value);
+int64_t toInteger(double Value);
 void writeFloat(uint8_t *To, unsigned Size, float Value);
 /// Near the identity. As a projection it gives unequal, positive w and depths
 /// between 0 and 1.
@@ -40,7 +44,8 @@ uint64_t integerElement(IntegerFill Fill, size_t Index, Random &Source);
 /// Its parts are of a good size, where a small integer would leave most zero.
 uint64_t packedElement(Field::Packing Holds, Random &Source);
 /// Each channel is a wave that fits the image, so that it wraps smoothly.
-void fillWithWaves(const Image &View, Bytes &Data, Tone Look, Random Source);
+void fillWithWaves(const Image &View, Bytes &Data, Tone Look, Adjustment Adjust,
+                   Random Source);
 /// Each four texels are the columns of a matrix, as in a table of bones.
 void fillWithMatrices(const Image &View, Bytes &Data, float Perspective,
                       Random Source);

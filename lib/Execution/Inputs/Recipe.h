@@ -9,6 +9,7 @@
 #include "nir/Execution/Interface.h"
 
 #include <map>
+#include <set>
 
 namespace nir::exec {
 
@@ -32,6 +33,7 @@ struct Knob {
     Tone,
     SamplerState,
     Viewport,
+    Instances,
     Groups
   } About;
   /// Which member, buffer, attribute, image or axis.
@@ -47,23 +49,44 @@ struct Setting {
   Tag Part;
 };
 
+/// A change to the numbers that one part of a scenario would have.
+struct Nudge {
+  Tag Part;
+  /// A bit for each of eight words or channels in turn, set if it is changed.
+  uint8_t Positions;
+  double Factor, Offset;
+
+  double operator()(double Value, unsigned Position) const {
+    return Positions >> Position % 8 & 1 ? Value * Factor + Offset : Value;
+  }
+};
+
 struct Recipe {
   uint64_t Seed = 0;
   /// The value of each integer member whose knob is not yet set.
   uint32_t UsualInteger = 1;
-  /// How the other knobs of a draw start out.
+  /// How the other knobs start out.
   enum Style : uint8_t {
     Plain,
     /// Little changes from pixel to pixel, so bounds stay close.
     Calm,
     /// Four floats are a rectangle, and quads are instanced.
-    Rectangles
+    Rectangles,
+    /// Numbers go well above one, and a draw has later instances and views.
+    Large,
+    /// Numbers go both above one and below zero.
+    Signed
   } UsualStyle = Plain;
   /// The side of the render targets.
   uint32_t TargetSize = 16;
+  bool OnlyInterpreted = false;
   std::map<Knob, Setting> Settings;
+  std::vector<Nudge> Nudges;
   /// Buffers that have proved too small, by name, with the size they need.
   std::map<std::string, size_t> BufferSizes;
+  /// Places that could hold an address but have proved not to, by buffer and
+  /// offset.
+  std::set<std::pair<std::string, uint64_t>> PlainData;
 
   size_t countDistinctIntegers() const;
   /// Turns a few of the knobs of `Parts`. Returns whether there are any.
@@ -72,6 +95,17 @@ struct Recipe {
   bool lowerIntegers(const TagSet &Parts, Random &Source);
   /// Some gains come only once every sampler, say, is set alike.
   void turnKnobsAlike(Random &Source);
+  /// Lets the knobs that decide the sizes of numbers start again in that style.
+  void restyle(Style New);
+  /// Nudges an input, in the hope of taking one operand to the other or a
+  /// little past it. Returns whether either comes from one.
+  bool closeGap(const Standoff &Gap, Random &Source);
+  /// Launches more workgroups along the axis among `Parts`. Their integers may
+  /// be what keeps those idle, so at times it raises them.
+  void addGroups(const TagSet &Parts, Random &Source);
+
+private:
+  void dropNudges(Tag Part);
 };
 
 /// Makes up a scenario, adding to the recipe any knob that it lacks.

@@ -7,10 +7,13 @@
 #include "Patterns.h"
 #include "Recipe.h"
 
+#include "nir/IR/Evaluate.h"
+
 #include "llvm/Support/MathExtras.h"
 
 #include <cmath>
 #include <cstring>
+#include <functional>
 
 namespace nir::exec {
 namespace {
@@ -24,14 +27,16 @@ constexpr uint32_t IntegerValues[] = {0,  1,  2,  3,  4,   5,   8,  13,
 /// Long enough for the unrolled loops of a kernel, and for their remainders.
 constexpr uint32_t KernelSizes[] = {259,  768,  1030, 1792,
                                     2053, 3840, 4096, 7936};
-constexpr FloatRange MemberRanges[] = {{0.25, 1},   {-1, 1}, {1, 4},
-                                       {0.02, 0.2}, {4, 32}, {1, 1},
-                                       {-1, -0.25}, {0, 0}};
-constexpr FloatRange ArrayRanges[] = {{-1, 1}, {0.25, 1}, {-8, 8}, {0.02, 0.1}};
-constexpr FloatRange AttributeRanges[] = {{-1, 1},    {0, 1}, {-0.4, 0.4},
-                                          {0.5, 1.5}, {0, 4}, {-2, 2}};
-constexpr Tone Tones[] = {
-    {0.55, 1}, {0.55, 0.05}, {0.06, 0.1}, {0.9, 1}, {0.3, 0.05}};
+// Each of these ends with its choices for the styles `Large` and `Signed`.
+constexpr FloatRange MemberRanges[] = {{0.25, 1}, {-1, 1},   {0.02, 0.2},
+                                       {4, 32},   {1, 1},    {-1, -0.25},
+                                       {0, 0},    {0.75, 3}, {-2, 3}};
+constexpr FloatRange ArrayRanges[] = {
+    {-1, 1}, {0.25, 1}, {0.02, 0.1}, {0.5, 40}, {-8, 8}};
+constexpr FloatRange AttributeRanges[] = {
+    {-1, 1}, {0, 1}, {-0.4, 0.4}, {0.5, 1.5}, {0, 4}, {-1, 2}, {-2, 2}};
+constexpr Tone Tones[] = {{0.55, 1},   {0.55, 0.05}, {0.06, 0.1}, {0.9, 1},
+                          {0.3, 0.05}, {1.6, 3},     {0.1, 4}};
 constexpr std::array<uint32_t, 3> ImageExtents[] = {
     {16, 32, 4}, {8, 4, 2}, {64, 32, 4}};
 
@@ -61,11 +66,34 @@ private:
   const T &choose(Knob K, const T (&Options)[N], unsigned Usual = 0) {
     return Options[choose(K, N, Usual)];
   }
+  template <class T, size_t N>
+  const T &chooseSize(Knob K, const T (&Options)[N], unsigned Usual = 0) {
+    return choose(K, Options,
+                  Choices.UsualStyle == Recipe::Large    ? N - 2
+                  : Choices.UsualStyle == Recipe::Signed ? N - 1
+                                                         : Usual);
+  }
+  bool isLarge() const { return Choices.UsualStyle == Recipe::Large; }
   bool isCalm() const { return Choices.UsualStyle == Recipe::Calm; }
   /// Knobs that are met from now on shape the part that `K` stands for.
   void beginPart(Knob K) {
-    Tag Next = 1 + KnownTags.size() % (TagSet().size() - 1);
+    Tag Next =
+        NumLaunchTags + KnownTags.size() % (TagSet().size() - NumLaunchTags);
     CurrentTag = KnownTags.try_emplace(K, Next).first->second;
+    Nudges.clear();
+    llvm::copy_if(Choices.Nudges, std::back_inserter(Nudges),
+                  [&](const Nudge &N) { return N.Part == CurrentTag; });
+  }
+  double nudged(double Value, unsigned Position) const {
+    for (const Nudge &N : Nudges)
+      Value = N(Value, Position);
+    return Value;
+  }
+  uint64_t nudgedInteger(uint64_t Bits, unsigned Size,
+                         unsigned Position) const {
+    return Nudges.empty()
+               ? Bits
+               : toInteger(nudged(signExtend(Bits, 8 * Size), Position));
   }
   uint32_t addBuffer(std::string Name, size_t Size, bool Writable) {
     Result.Buffers.push_back({std::move(Name), Bytes(Size), Writable});
@@ -90,6 +118,7 @@ private:
   uint32_t makeSampler(const Resource &R, uint64_t Subject);
   void bind(const Resource &R);
   void makeAttribute(VertexAttribute &A, const Draw &Call);
+  void addInterpretedState(Draw &Call);
   void makeDraw();
 
   const PipelineInterface &Interface;
@@ -100,6 +129,8 @@ private:
   float Perspective = 1;
   /// That of the part that is being made.
   Tag CurrentTag = LaunchTag;
+  /// Those of that part.
+  SmallVector<Nudge> Nudges;
   std::map<Knob, Tag> KnownTags;
   Scenario Result;
 };
@@ -110,12 +141,15 @@ uint64_t ScenarioMaker::integerMember(uint64_t Subject, Random &Source) {
       llvm::find(IntegerValues, Choices.UsualInteger) - IntegerValues;
   unsigned NumSizes = Interface.Graphics ? 0 : std::size(KernelSizes);
   unsigned Choice =
-      choose({Knob::Integer, Subject}, NumValues + NumSizes + 2, Usual);
+      choose({Knob::Integer, Subject}, NumValues + NumSizes + 3, Usual);
   if (Choice < NumValues)
     return IntegerValues[Choice];
   if (Choice < NumValues + NumSizes)
     return KernelSizes[Choice - NumValues];
-  return Choice == NumValues + NumSizes ? Source.below(8) : Source.next();
+  if (Choice == NumValues + NumSizes)
+    return Source.below(8);
+  return Choice == NumValues + NumSizes + 1 ? ~uint64_t{Source.below(4)}
+                                            : Source.next();
 }
 
 float ScenarioMaker::floatMember(const Field &F, uint64_t Subject,
@@ -128,7 +162,7 @@ float ScenarioMaker::floatMember(const Field &F, uint64_t Subject,
   // It is rare, though possible, that a matrix is better off as plain numbers.
   if (F.Columns > 1 && choose({Knob::Matrix, Subject}, 8) != 1)
     return matrixElement(F, Perspective, Source);
-  FloatRange Range = choose({Knob::Float, Subject}, MemberRanges);
+  FloatRange Range = chooseSize({Knob::Float, Subject}, MemberRanges);
   return Source.between(Range.Low, Range.High);
 }
 
@@ -150,9 +184,12 @@ void ScenarioMaker::fillMembers(uint32_t Buffer, const BlockLayout &Layout,
                choose({Knob::Packed, Member}, 4) != 1) {
       writeInteger(To, F.Size, packedElement(F.Holds, Source));
     } else if (F.Kind == Field::Integer) {
-      writeInteger(To, F.Size, integerMember(Member, Source));
+      writeInteger(
+          To, F.Size,
+          nudgedInteger(integerMember(Member, Source), F.Size, F.Offset / 4));
     } else {
-      writeFloat(To, F.Size, floatMember(F, Member, Source));
+      writeFloat(To, F.Size,
+                 nudged(floatMember(F, Member, Source), F.Offset / 4));
     }
   }
 }
@@ -164,7 +201,7 @@ void ScenarioMaker::fillArray(uint32_t Buffer, const BlockLayout &Layout,
                         [&](const Field &F) { return F.Kind == Kind; });
   };
   FloatRange Range = Has(Field::Float)
-                         ? choose({Knob::ArrayFloats, Subject}, ArrayRanges)
+                         ? chooseSize({Knob::ArrayFloats, Subject}, ArrayRanges)
                          : FloatRange();
   // Integers beside floats, and narrow ones, are more often data than indices.
   IntegerFill Fill = IntegerFill::Small;
@@ -184,16 +221,21 @@ void ScenarioMaker::fillArray(uint32_t Buffer, const BlockLayout &Layout,
   for (size_t Index = 0; Index < Period; ++Index)
     for (const Field &F : Layout.Element) {
       size_t Offset = F.Offset + Index * Layout.Stride;
+      // Text that is written by hand may have elements that overlap.
+      if (Offset + F.Size > Data.size())
+        continue;
       if (F.Kind == Field::Address)
         Result.Pointers.push_back(
             {Buffer, static_cast<uint32_t>(Offset), NoResource});
       else if (F.Kind == Field::Integer)
         writeInteger(&Data[Offset], F.Size,
-                     integerElement(Fill, Index, Source));
+                     nudgedInteger(integerElement(Fill, Index, Source), F.Size,
+                                   Offset / 4));
       else
         writeFloat(&Data[Offset], F.Size,
-                   F.Columns > 1 ? matrixElement(F, Perspective, Source)
-                                 : Source.between(Range.Low, Range.High));
+                   nudged(F.Columns > 1 ? matrixElement(F, Perspective, Source)
+                                        : Source.between(Range.Low, Range.High),
+                          Offset / 4));
     }
   if (!Has(Field::Address)) {
     Result.Buffers[Buffer].ArrayStart = Layout.Size;
@@ -242,7 +284,9 @@ uint32_t ScenarioMaker::makeImage(const std::string &Name, const Resource &R,
   bool IsSampled = R.Kind == DescriptorKind::CombinedImageSampler ||
                    R.Kind == DescriptorKind::SampledImage;
   constexpr unsigned NumExtents = std::size(ImageExtents);
-  unsigned Choice = choose({Knob::ImageSize, Subject}, 2 * NumExtents);
+  unsigned Choice = choose(
+      {Knob::ImageSize, Subject}, 3 * NumExtents,
+      isLarge() || Choices.UsualStyle == Recipe::Signed ? NumExtents : 0);
   auto [Width, Height, Depth] = ImageExtents[Choice % NumExtents];
   switch (View.Shape) {
   case ImageShape::Line:
@@ -265,8 +309,11 @@ uint32_t ScenarioMaker::makeImage(const std::string &Name, const Resource &R,
     View.Layers = View.Arrayed ? 12 : 6;
   else if (View.Arrayed)
     View.Layers = 8;
-  if (IsSampled && View.Samples == 1 && Choice < NumExtents)
-    View.Levels = 3;
+  if (IsSampled && View.Samples == 1)
+    View.Levels = std::array<uint32_t, 3>{
+        3, std::bit_width(std::max(View.Extent[0], View.Extent[1])),
+        1}[Choice / NumExtents];
+  auto Nudged = std::bind_front(&ScenarioMaker::nudged, this);
   View.Storage = addBuffer(Name, View.levelOffset(View.Levels), R.Writable);
   bool MayHoldMatrices = R.Fetched && !View.TexelFormat->isInteger();
   if (MayHoldMatrices && choose({Knob::Texels, Subject}, 2, !View.Arrayed))
@@ -274,7 +321,8 @@ uint32_t ScenarioMaker::makeImage(const std::string &Name, const Resource &R,
                      Root.fork(View.Storage));
   else
     fillWithWaves(View, contents(View.Storage),
-                  choose({Knob::Tone, Subject}, Tones, isCalm()),
+                  chooseSize({Knob::Tone, Subject}, Tones, isCalm()),
+                  Nudges.empty() ? Adjustment() : Nudged,
                   Root.fork(View.Storage));
   Result.Images.push_back(View);
   return Result.Images.size() - 1;
@@ -289,7 +337,8 @@ uint32_t ScenarioMaker::makeSampler(const Resource &R, uint64_t Subject) {
   if (R.Kind == DescriptorKind::Sampler)
     CurrentTag = LaunchTag;
   Sampler State = choose({Knob::SamplerState, Subject}, States);
-  if (R.View.TexelFormat && R.View.TexelFormat->isInteger())
+  if (R.SamplesIntegers ||
+      (R.View.TexelFormat && R.View.TexelFormat->isInteger()))
     State.TexelFilter = State.LevelFilter = Filter::Nearest;
   if (R.ComparesDepth)
     State.Compare = DepthCompare::LessOrEqual;
@@ -327,7 +376,7 @@ void ScenarioMaker::makeAttribute(VertexAttribute &A, const Draw &Call) {
   uint32_t Count = Call.FirstVertex + Call.NumVertices;
   A.Storage = addBuffer("attribute " + std::to_string(A.Location),
                         size_t{Count} * F.bytes(), false);
-  FloatRange Range = choose({Knob::Attribute, A.Location}, AttributeRanges);
+  FloatRange Range = chooseSize({Knob::Attribute, A.Location}, AttributeRanges);
   bool IsRectangle = choose({Knob::RectangleAttribute, A.Location}, 2,
                             Choices.UsualStyle == Recipe::Rectangles);
   // The corners of an instanced quad all get the same value.
@@ -354,13 +403,27 @@ void ScenarioMaker::makeAttribute(VertexAttribute &A, const Draw &Call) {
       Values[C] = rectangleElement(C, Source);
     Word4 Element;
     for (unsigned C = 0; C < 4; ++C)
-      Element[C] = F.isInteger() ? Word{Source.below(2 * Range.High + 2)}
-                                 : Word::ofFloat(Values[C]);
+      Element[C] = F.isInteger() ? Word{static_cast<uint32_t>(nudgedInteger(
+                                       Source.below(2 * Range.High + 2), 4, C))}
+                                 : Word::ofFloat(nudged(Values[C], C));
     uint8_t *To = &contents(A.Storage)[Vertex * F.bytes()];
     F.encode(Element, To);
     if (IsShared && Vertex % VerticesPerQuad != 0)
       std::memcpy(To, To - F.bytes(), F.bytes());
   }
+}
+
+void ScenarioMaker::addInterpretedState(Draw &Call) {
+  constexpr struct {
+    uint32_t View, DrawIndex, Sample;
+  } Indices[] = {{0, 0, 0}, {1, 2, 3}, {2, 1, 1}, {3, 0, 2}};
+  CurrentTag = tagOfAxis(2);
+  const auto &Chosen = choose({Knob::Instances, 1}, Indices, isLarge());
+  Call.View = Chosen.View;
+  Call.DrawIndex = Chosen.DrawIndex;
+  Call.Sample = Chosen.Sample;
+  Call.HasDepth |= Interface.UsesSubgroups;
+  llvm::append_range(Call.Targets, Interface.BuiltInTargets);
 }
 
 void ScenarioMaker::makeDraw() {
@@ -377,14 +440,18 @@ void ScenarioMaker::makeDraw() {
   constexpr struct {
     uint32_t Divisor, FirstVertex, FirstInstance, NumInstances;
   } Extents[] = {{2, 0, 0, 1}, {4, 3, 1, 2}, {1, 0, 0, 1}, {4, 0, 0, 1}};
-  const auto &Extent = choose({Knob::Groups, 0}, Extents);
+  CurrentTag = tagOfAxis(1);
+  const auto &Extent = choose({Knob::Instances, 0}, Extents, isLarge());
   Call.NumVertices /= Extent.Divisor;
   // Others do something else for each quad.
   constexpr uint32_t LaterVertices[] = {0, 6, 12, 18, 24, 30, 36, 42};
+  CurrentTag = tagOfAxis(0);
   Call.FirstVertex =
-      Extent.FirstVertex + choose({Knob::Groups, 1}, LaterVertices);
+      Extent.FirstVertex + choose({Knob::Groups, 0}, LaterVertices);
   Call.FirstInstance = Extent.FirstInstance;
   Call.NumInstances = Extent.NumInstances;
+  if (Choices.OnlyInterpreted)
+    addInterpretedState(Call);
   for (VertexAttribute &A : Call.Attributes)
     makeAttribute(A, Call);
   for (RenderTarget &Target : Call.Targets)
@@ -402,9 +469,14 @@ void ScenarioMaker::makePointees() {
       makeBlock("pointee " + std::to_string(I), Interface.Pointees, true,
                 Interface.Resources.size() + 1 + I);
     Pointer &P = Result.Pointers[I];
+    if (P.Holder != NoResource &&
+        Choices.PlainData.count({Result.Buffers[P.Holder].Name, P.Offset}))
+      continue;
     P.Target = First + I % MaxPointees;
     writeInteger(&contents(P.Holder)[P.Offset], 8, addressOfBuffer(P.Target));
   }
+  llvm::erase_if(Result.Pointers,
+                 [](const Pointer &P) { return P.Target == NoResource; });
 }
 
 Scenario ScenarioMaker::run() {
@@ -424,8 +496,11 @@ Scenario ScenarioMaker::run() {
   if (Interface.Graphics)
     makeDraw();
   else
-    for (unsigned Axis = 0; Axis < 3; ++Axis)
+    for (unsigned Axis = 0; Axis < 3; ++Axis) {
+      CurrentTag = tagOfAxis(Axis);
       Result.Groups[Axis] = 1 + choose({Knob::Groups, Axis}, Axis == 0 ? 3 : 2);
+    }
+  Result.OnlyInterpreted = Choices.OnlyInterpreted;
   return std::move(Result);
 }
 

@@ -19,13 +19,18 @@ constexpr uint32_t KernelIntegers[] = {16, 32, 256, 4, 1};
 constexpr uint32_t DrawIntegers[] = {1, 2, 0};
 
 constexpr size_t MaxBufferSize = size_t{4} << 20;
-/// What a buffer that is written may grow to once a scenario is conclusive.
+/// What buffers may grow to once a scenario is conclusive.
+constexpr size_t MaxRefinedInputSize = size_t{1} << 20;
 constexpr size_t MaxRefinedOutputSize = size_t{256} << 10;
 /// Most inputs that take longer than this are on their way to an endless loop.
 constexpr uint64_t InitialPatience = 400'000;
 /// When to give up on finding a conclusive scenario.
 constexpr unsigned MaxAttempts = 300;
 constexpr uint64_t MaxStepsInLimits = 6;
+/// Factors on the effort: with a rival, where each attempt is a comparison, and
+/// while the outputs are all alike.
+constexpr uint64_t RivalZeal = 6;
+constexpr uint64_t DullZeal = 8;
 /// Cheap scenarios get more attempts: a unit of effort is this many steps, and
 /// a scenario costs some for itself and for each of its bytes.
 constexpr uint64_t StepsPerEffort = 40'000;
@@ -87,33 +92,53 @@ bool trimBuffers(Trial &T) {
   return Trimmed;
 }
 
+/// Long buffers are costly, so a variation starts with only what was used.
+void forgetSpareRoom(Recipe &Choices, const Trial &T) {
+  for (size_t I = 0; I < T.Inputs.Buffers.size(); ++I)
+    if (auto Size = Choices.BufferSizes.find(T.Inputs.Buffers[I].Name);
+        Size != Choices.BufferSizes.end())
+      Size->second = T.Facts.UsedBytes[I];
+}
+
+bool showsDifference(ArrayRef<Trial> Trials) {
+  return llvm::any_of(Trials,
+                      [](const Trial &T) { return !T.Difference.empty(); });
+}
+
 class InputSearch {
 public:
   InputSearch(const PipelineInterface &Interface, Interpreter &Reference,
-              const SearchOptions &Options)
+              const SearchOptions &Options, Rival *Other)
       : Interface(Interface), Reference(Reference), Options(Options),
-        Source(Options.Seed) {}
+        Other(Other), Source(Options.Seed) {}
   std::vector<Trial> run();
 
 private:
   bool isRefining() const { return Best && Best->Result.weakness().empty(); }
-  uint64_t stepLimit() const;
-  Trial follow(Recipe &Choices);
+  uint64_t stepLimit(const Scenario &Inputs) const;
+  bool enlarge(Recipe &Choices, const Buffer &Short, uint64_t Needed) const;
+  Trial follow(Recipe &Choices, InputTags &Tags);
   std::shared_ptr<const Attempt> attempt(Recipe Choices);
-  void attemptAndRepair(Recipe Choices);
+  std::shared_ptr<const Attempt> attemptAndRepair(Recipe Choices);
   TagSet suspects(const Trial &T);
+  void reseed(Recipe &Choices);
+  Recipe pursue(const Goal &G);
   Recipe variation();
   bool isDone() const;
+  void tryStarts();
 
   const PipelineInterface &Interface;
   Interpreter &Reference;
   const SearchOptions &Options;
+  Rival *Other;
   Random Source;
   std::shared_ptr<const Attempt> Best;
   double BestScore = -INFINITY;
   /// Of the attempts that failed, the one that got furthest.
   std::shared_ptr<const Attempt> Furthest;
   Findings Found;
+  /// The first on which the rival differs.
+  std::shared_ptr<const Attempt> Differing;
   /// The step limit for now. It grows while nothing conclusive fits in it.
   uint64_t Patience = InitialPatience;
   unsigned Attempts = 0;
@@ -123,45 +148,71 @@ private:
   uint64_t RefinementSteps = 0;
   /// The refinements since the last that was worth its while.
   unsigned Fruitless = 0;
+  size_t NumRestyled = 0;
 };
 
-uint64_t InputSearch::stepLimit() const {
-  uint64_t Limit = std::min(Patience, Options.StepLimit);
+uint64_t InputSearch::stepLimit(const Scenario &Inputs) const {
   if (!isRefining() || isDull(Best->Result.Tally))
-    return Limit;
+    return std::min(Patience, Options.StepLimit);
   // One endless loop must not use up all of the effort.
-  return std::min(Limit, std::max(Options.Effort * StepsPerEffort / 4,
-                                  4 * Best->Result.Facts.Steps));
+  auto [X, Y, Z] = Inputs.Groups;
+  return std::min({Patience * X * Y * Z, Options.StepLimit,
+                   std::max(Options.Effort * StepsPerEffort / 4,
+                            4 * Best->Result.Facts.Steps)});
 }
 
-/// Runs a recipe, enlarging its buffers until every access fits.
-Trial InputSearch::follow(Recipe &Choices) {
+/// Notes in the recipe that a buffer is too short, unless it may grow no more.
+bool InputSearch::enlarge(Recipe &Choices, const Buffer &Short,
+                          uint64_t Needed) const {
+  size_t Limit = !isRefining()    ? MaxBufferSize
+                 : Short.Writable ? MaxRefinedOutputSize
+                                  : MaxRefinedInputSize;
+  if (Needed > Limit)
+    return false;
+  Choices.BufferSizes[Short.Name] = std::min(
+      std::max<size_t>(Needed + Needed / 2, 4 * Short.Contents.size()), Limit);
+  return true;
+}
+
+/// Runs a recipe, enlarging its buffers until every access fits, and dropping
+/// the addresses that lie where data does.
+Trial InputSearch::follow(Recipe &Choices, InputTags &Tags) {
   for (;;) {
-    InputTags Tags;
-    Scenario Inputs = followRecipe(Interface, Choices, Tags);
-    Inputs.FullPrecision = Options.FullPrecision;
-    Inputs.StepLimit = stepLimit();
-    Trial T = runTrial(Reference, std::move(Inputs),
-                       Options.Effort > 0 ? &Tags : nullptr);
+    Trial T;
+    T.Inputs = followRecipe(Interface, Choices, Tags = {});
+    T.Inputs.FullPrecision = Options.FullPrecision;
+    T.Inputs.StepLimit = stepLimit(T.Inputs);
+    auto Grow = [&](uint32_t Index, uint64_t Needed) {
+      Buffer &Short = T.Inputs.Buffers[Index];
+      if (!Short.ArrayStride || !enlarge(Choices, Short, Needed))
+        return false;
+      InputTags Same;
+      Bytes Longer = std::move(
+          followRecipe(Interface, Choices, Same).Buffers[Index].Contents);
+      llvm::copy(Short.Contents, Longer.begin());
+      Short.Contents = std::move(Longer);
+      return true;
+    };
+    runTrial(T, Reference, Options.Effort > 0 ? &Tags : nullptr, Grow);
     Steps += costInSteps(T);
-    if (T.Facts.ShortBuffer == NoResource)
+    for (auto [Holder, Offset] : T.Facts.MistakenPointers)
+      Choices.PlainData.emplace(T.Inputs.Buffers[Holder].Name, Offset);
+    if (!T.Facts.MistakenPointers.empty())
+      continue;
+    if (T.Facts.ShortBuffer == NoResource) {
+      forgetSpareRoom(Choices, T);
       return T;
+    }
     const Buffer &Short = T.Inputs.Buffers[T.Facts.ShortBuffer];
-    size_t Limit =
-        Short.Writable && isRefining() ? MaxRefinedOutputSize : MaxBufferSize;
-    size_t Size = std::min(
-        std::max<size_t>(2 * T.Facts.NeededSize, 4 * Short.Contents.size()),
-        Limit);
-    size_t &Recorded = Choices.BufferSizes[Short.Name];
-    if (T.Facts.NeededSize > Limit || Size <= Recorded)
+    if (!enlarge(Choices, Short, T.Facts.NeededSize))
       return T;
-    Recorded = Size;
   }
 }
 
 std::shared_ptr<const Attempt> InputSearch::attempt(Recipe Choices) {
   uint64_t StepsBefore = Steps;
-  Trial T = follow(Choices);
+  InputTags Tags;
+  Trial T = follow(Choices, Tags);
   ++Attempts;
   if (isRefining()) {
     ++Refinements;
@@ -171,8 +222,12 @@ std::shared_ptr<const Attempt> InputSearch::attempt(Recipe Choices) {
   // Other engines count their steps differently.
   T.Inputs.StepLimit = std::max(Options.StepLimit, 16 * T.Facts.Steps);
   T.Inputs.StaysInBounds = T.Fault.empty() && !T.Facts.AccessesVary;
+  if (Other && T.Fault.empty())
+    confront(T, *Other, Options.Effort > 0 ? &Tags : nullptr);
   auto New = std::make_shared<const Attempt>(
       Attempt{std::move(Choices), std::move(T)});
+  if (!Differing && !New->Result.Difference.empty())
+    Differing = New;
   constexpr size_t WorthwhileGainsPerWhole = 200;
   if (Found.consider(New) > Found.numShown() / WorthwhileGainsPerWhole)
     Fruitless = 0;
@@ -188,7 +243,7 @@ std::shared_ptr<const Attempt> InputSearch::attempt(Recipe Choices) {
 }
 
 /// Most runs that fail do so by an index, a size or a count that is too large.
-void InputSearch::attemptAndRepair(Recipe Choices) {
+std::shared_ptr<const Attempt> InputSearch::attemptAndRepair(Recipe Choices) {
   constexpr unsigned MaxRepairs = 2;
   std::shared_ptr<const Attempt> Latest = attempt(Choices);
   for (unsigned Repairs = 0;
@@ -202,6 +257,7 @@ void InputSearch::attemptAndRepair(Recipe Choices) {
   if (Latest->Result.Facts.Steps > Patience &&
       (!isRefining() || isDull(Best->Result.Tally)))
     Patience *= 2;
+  return Latest;
 }
 
 /// Some of what may keep a trial from being conclusive.
@@ -211,12 +267,40 @@ TagSet InputSearch::suspects(const Trial &T) {
     return Exposed.Blamed;
   // The last conditions to go only one way are the likeliest to have ended it.
   for (const NearMiss &Miss : llvm::reverse(Exposed.NearMisses))
-    if (Miss.OfCondition && Source.below(3) == 0)
+    if (Miss.Of == NearMiss::Condition && Source.below(3) == 0)
       return Miss.Sources;
   return {};
 }
 
+/// A draw's luck is in its geometry and matrices, which only the seed changes.
+void InputSearch::reseed(Recipe &Choices) {
+  if (Source.below(4) < (Interface.Graphics ? 3U : 1U))
+    Choices.Seed = Source.next();
+}
+
+Recipe InputSearch::pursue(const Goal &G) {
+  Recipe Choices = G.Start->Choices;
+  const NearMiss &Miss = G.Wanted;
+  if (Miss.Of == NearMiss::LaterGroup) {
+    Choices.addGroups(Miss.Sources, Source);
+    return Choices;
+  }
+  if (Miss.Compared && (Miss.Of == NearMiss::Edge || Source.below(3)) &&
+      Choices.closeGap(*Miss.Compared, Source))
+    return Choices;
+  reseed(Choices);
+  Choices.turnKnobs(Miss.Sources, Source);
+  return Choices;
+}
+
 Recipe InputSearch::variation() {
+  // With a rival, each path that is found gets large and signed values too.
+  if (Other && isRefining() && NumRestyled < 2 * Found.attempts().size() &&
+      Source.below(4) == 0) {
+    Recipe Choices = Found.attempts()[NumRestyled / 2]->Choices;
+    Choices.restyle(NumRestyled++ % 2 ? Recipe::Signed : Recipe::Large);
+    return Choices;
+  }
   const Attempt *Start = Best.get();
   TagSet Parts;
   if (!isRefining()) {
@@ -228,16 +312,13 @@ Recipe InputSearch::variation() {
       Parts = suspects(Start->Result);
   } else if (const Goal *G =
                  Source.below(3) ? Found.nextGoal(Source) : nullptr) {
-    Start = G->Start.get();
-    Parts = G->Wanted.Sources;
+    return pursue(*G);
   } else if (!Found.attempts().empty() && Source.below(2)) {
     Start = Found.attempts()[Source.below(Found.attempts().size())].get();
   }
 
   Recipe Choices = Start->Choices;
-  // A draw's luck is in its geometry and matrices, which only the seed changes.
-  if (Source.below(4) < (Interface.Graphics ? 3U : 1U))
-    Choices.Seed = Source.next();
+  reseed(Choices);
   if (Choices.turnKnobs(Parts, Source))
     return Choices;
   if (Source.below(4) == 0) {
@@ -245,37 +326,49 @@ Recipe InputSearch::variation() {
     return Choices;
   }
   Parts = Start->Result.Facts.Exposed.Read;
-  Choices.turnKnobs(Parts.any() ? Parts.set(LaunchTag) : Parts.set(), Source);
+  Choices.turnKnobs(Parts.any() ? Parts | LaunchTags : Parts.set(), Source);
   return Choices;
 }
 
 bool InputSearch::isDone() const {
-  if (Attempts >= MaxAttempts || Steps / MaxStepsInLimits > Options.StepLimit)
+  if (Differing)
+    return true;
+  uint64_t Zeal = Other && isRefining() ? RivalZeal : 1;
+  if (Attempts >= Zeal * MaxAttempts ||
+      Steps / MaxStepsInLimits > Options.StepLimit)
     return true;
   if (!isRefining())
     return false;
-  if (Found.areAmple() && Best->Choices.countDistinctIntegers() == 0)
-    return true;
   // Outputs that are all alike would hide most faults, so try harder.
   uint64_t Effort =
-      uint64_t{Options.Effort} * (isDull(Best->Result.Tally) ? 12 : 1);
+      Options.Effort * (isDull(Best->Result.Tally) ? DullZeal : Zeal);
   // A kernel is given each of the usual integers, whatever they cost.
   uint64_t Least = Interface.Graphics
                        ? Effort / 3
                        : std::min<uint64_t>(Effort, std::size(KernelIntegers));
+  // Two pipelines can differ in more ways than their features tell.
+  bool IsAmple = !Other && Found.areAmple();
+  if (IsAmple && Best->Choices.countDistinctIntegers() == 0)
+    return true;
   return Refinements >= Least &&
-         (Found.areAmple() || RefinementSteps >= Effort * StepsPerEffort ||
-          Fruitless >= Effort * (Interface.Graphics ? 2 : 8));
+         (IsAmple || RefinementSteps >= Effort * StepsPerEffort ||
+          Fruitless >= Effort * (Interface.Graphics ? 2 : 4));
 }
 
-std::vector<Trial> InputSearch::run() {
+void InputSearch::tryStarts() {
   // Many small pictures show more than a few large ones.
   uint32_t TargetSize = Options.TargetSize ? Options.TargetSize
                         : Options.Effort   ? 8
                                            : 16;
   auto Start = [&](uint32_t Integer, Recipe::Style Style) {
+    Recipe Choices;
+    Choices.Seed = Source.next();
+    Choices.UsualInteger = Integer;
+    Choices.UsualStyle = Style;
+    Choices.TargetSize = TargetSize;
+    Choices.OnlyInterpreted = Options.OnlyInterpreted;
     if (!isDone())
-      attemptAndRepair({Source.next(), Integer, Style, TargetSize, {}, {}});
+      attemptAndRepair(std::move(Choices));
   };
   for (uint32_t Integer :
        Interface.Graphics ? ArrayRef<uint32_t>(DrawIntegers) : KernelIntegers)
@@ -286,48 +379,56 @@ std::vector<Trial> InputSearch::run() {
       Start(Best->Choices.UsualInteger, Style);
   else
     RefinementSteps = 0;
+}
+
+std::vector<Trial> InputSearch::run() {
+  tryStarts();
   while (!isDone())
     attemptAndRepair(variation());
 
-  std::vector<Trial> Chosen = Found.select(Best->Result, Options.Effort);
+  // No feature asks for values beyond 0 to 1, where a stray clamp would show.
+  SmallVector<std::shared_ptr<const Attempt>> Pinned = {Best};
+  for (Recipe::Style Style : {Recipe::Large, Recipe::Signed}) {
+    if (Differing || !isRefining() || Pinned.size() >= Options.Effort / 2 ||
+        Best->Result.Facts.Steps > Options.Effort * StepsPerEffort / 4)
+      break;
+    Recipe Choices = Pinned.front()->Choices;
+    Choices.restyle(Style);
+    if (std::shared_ptr<const Attempt> New = attempt(std::move(Choices));
+        New->Result.Fault.empty() && New->Result.Tally.Checked > 0)
+      Pinned.push_back(New);
+  }
+
+  if (Differing && Differing != Pinned.front())
+    Pinned.insert(Pinned.begin() + 1, Differing);
+  std::vector<Trial> Chosen = Found.select(Pinned, Options.Effort);
   for (Trial &T : llvm::drop_begin(Chosen))
     trimBuffers(T);
-  if (Trial Tight = Chosen.front(); Options.Effort > 0 && trimBuffers(Tight))
-    Chosen.push_back(std::move(Tight));
+  if (Options.Effort > 0 &&
+      !trimBuffers(Chosen.emplace_back(Pinned.front()->Result)))
+    Chosen.pop_back();
   return Chosen;
 }
 
 } // namespace
 
-Trial runTrial(Interpreter &Reference, Scenario Inputs, const InputTags *Tags) {
-  Trial T;
-  T.Inputs = std::move(Inputs);
-  Expected<Outputs> Results = Reference.run(T.Inputs, Tags);
-  T.Facts = Reference.facts();
-  if (!Results) {
-    T.Fault = toString(Results.takeError());
-    return T;
-  }
-  T.Fault = T.Facts.Hazard;
-  T.Interpreted = std::move(*Results);
-  T.Tally = tallyOutputs(T.Inputs, T.Interpreted);
-  return T;
-}
-
 std::vector<Trial> makeUpInputs(const PipelineInterface &Interface,
                                 Interpreter &Reference,
-                                const SearchOptions &Options) {
-  std::vector<Trial> First = InputSearch(Interface, Reference, Options).run();
+                                const SearchOptions &Options, Rival *Other) {
+  std::vector<Trial> First =
+      InputSearch(Interface, Reference, Options, Other).run();
   // When each run is long, another start would hardly get anywhere.
   bool IsCostly = First[0].Facts.Steps > Options.StepLimit / 8;
   if (First[0].weakness().empty() || !First[0].Fault.empty() || IsCostly ||
-      Options.Effort == 0)
+      Options.Effort == 0 || showsDifference(First))
     return First;
   // A climb can end on a low hill, so start once more from elsewhere.
   SearchOptions Again = Options;
   Again.Seed = ~Options.Seed;
-  std::vector<Trial> Second = InputSearch(Interface, Reference, Again).run();
-  return Second[0].weakness().empty() ? Second : First;
+  std::vector<Trial> Second =
+      InputSearch(Interface, Reference, Again, Other).run();
+  return Second[0].weakness().empty() || showsDifference(Second) ? Second
+                                                                 : First;
 }
 
 } // namespace nir::exec

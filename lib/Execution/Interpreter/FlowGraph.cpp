@@ -7,17 +7,8 @@
 namespace nir::exec {
 namespace {
 
-/// An operand may be seen at all, with many bits, and most times that it runs.
-/// The last matters where a compiler unrolls a loop.
-enum OperandFeature : uint32_t {
-  Seen,
-  SeenSharply,
-  SeenUsually,
-  FeaturesPerOperand
-};
-/// A condition has at most three operands, and then its two outcomes.
-constexpr uint32_t FeaturesPerSite = FeaturesPerOperand * MaxALUOperands;
-constexpr uint32_t NoFeature = ~0U;
+static_assert(feature::NumOperands == MaxALUOperands);
+constexpr uint32_t NoOperand = ~0U;
 
 constexpr int FaintMargin = 2;
 constexpr int SharpMargin = 8;
@@ -39,20 +30,18 @@ Sighting Sighting::of(const Register &Value, unsigned Size, unsigned Lane) {
                                          : 0)};
 }
 
-LaneBits FlowGraph::blockedOutside(LaneMask Lanes) {
-  LaneBits Loss = {};
-  for (unsigned Lane : LanesOf(static_cast<LaneMask>(~Lanes)))
-    Loss[Lane] = Blocked;
-  return Loss;
+void FlowGraph::clear() {
+  First += Nodes.size();
+  Nodes.clear();
+  Edges.clear();
+  Outcomes.clear();
 }
 
 void FlowGraph::begin(const InputTags &Inputs) {
   Varyings = {};
   Tags = &Inputs;
-  First += Nodes.size();
-  Nodes.clear();
-  Edges.clear();
-  Missed = llvm::BitVector(NumSites * FeaturesPerSite);
+  clear();
+  Missed = llvm::BitVector(NumSites * feature::PerSite);
   Balances.assign(NumSites * MaxALUOperands, 0);
   Result = {Missed, Missed, {}, {}, {}};
 }
@@ -61,8 +50,11 @@ Exposure FlowGraph::finish() {
   propagate();
   for (size_t Operand = 0; Operand < Balances.size(); ++Operand)
     if (Balances[Operand] > 0) {
-      Result.Possible.set(Operand * FeaturesPerOperand + SeenUsually);
-      Result.Shown.set(Operand * FeaturesPerOperand + SeenUsually);
+      uint32_t Feature = feature::ofOperand(Operand / MaxALUOperands,
+                                            Operand % MaxALUOperands) +
+                         feature::SeenUsually;
+      Result.Possible.set(Feature);
+      Result.Shown.set(Feature);
     }
   llvm::erase_if(Result.NearMisses, [&](const NearMiss &Miss) {
     return Result.Shown[Miss.Feature];
@@ -77,7 +69,7 @@ uint32_t FlowGraph::firstSite(const Function &F,
   if (IsNew) {
     NumSites += F.numIds();
     for (llvm::BitVector *Features : {&Result.Possible, &Result.Shown, &Missed})
-      Features->resize(NumSites * FeaturesPerSite);
+      Features->resize(NumSites * feature::PerSite);
     Balances.resize(NumSites * MaxALUOperands);
   }
   return Entry->second;
@@ -96,8 +88,6 @@ FlowNode FlowGraph::addInput(const TagSet &Sources) {
 }
 
 void FlowGraph::noteMiss(const NearMiss &Miss) {
-  if (Missed[Miss.Feature] || Result.Shown[Miss.Feature])
-    return;
   Missed.set(Miss.Feature);
   Result.NearMisses.push_back(Miss);
 }
@@ -107,7 +97,7 @@ void FlowGraph::addEdge(FlowNode From, FlowNode To, const LaneBits &Loss,
   if (const Node *Source = find(From)) {
     find(To)->Sources |= Source->Sources;
     Edges.push_back({Loss, static_cast<uint32_t>(From - First),
-                     static_cast<uint32_t>(To - First), NoFeature,
+                     static_cast<uint32_t>(To - First), NoOperand,
                      CrossesLanes});
   }
 }
@@ -117,25 +107,31 @@ void FlowGraph::addOperand(FlowNode From, FlowNode To, const LaneBits &Loss,
   if (!find(From))
     return;
   addEdge(From, To, Loss);
-  Edges.back().Feature = Site * FeaturesPerSite + FeaturesPerOperand * Index;
+  Edges.back().Operand = Site * MaxALUOperands + Index;
 }
 
-void FlowGraph::addCondition(FlowNode Node, uint32_t Site, bool WasFalse,
-                             bool WasTrue) {
-  uint32_t Feature = (Site + 1) * FeaturesPerSite - 2;
-  for (bool Happened : {WasFalse, WasTrue}) {
-    Result.Possible.set(Feature);
-    if (Happened)
-      Result.Shown.set(Feature);
-    else
-      noteMiss({Feature, true, sourcesOf(Node)});
-    ++Feature;
-  }
+bool FlowGraph::addOutcome(uint32_t Feature, FlowNode Node, LaneMask Lanes) {
+  if (Result.Shown[Feature])
+    return false;
+  Result.Possible.set(Feature);
+  if (Lanes && Node)
+    Outcomes.push_back({Feature, static_cast<uint32_t>(Node - First), Lanes});
+  else if (Lanes)
+    Result.Shown.set(Feature);
+  return !Lanes && !Missed[Feature];
 }
 
 void FlowGraph::show(Sighting Output) {
   if (Node *N = find(Output.Node))
     N->Margins[Output.Lane] = std::max(N->Margins[Output.Lane], Output.Margin);
+}
+
+void FlowGraph::show(const Register &Output, unsigned Size, LaneMask Lanes) {
+  Node *N = find(Output.Origin);
+  if (N && Lanes == AllLanes && !Output.Inexact)
+    return N->Margins.fill(FullMargin);
+  for (unsigned Lane : LanesOf(N ? Lanes : 0))
+    show(Sighting::of(Output, Size, Lane));
 }
 
 void FlowGraph::limitSize() {
@@ -167,22 +163,30 @@ int FlowGraph::passBack(const Edge &E) {
 
 void FlowGraph::propagate() {
   for (const Edge &E : llvm::reverse(Edges)) {
-    bool ResultIsSeen = Nodes[E.To].Margins != LaneBits();
+    auto [Low, High] =
+        std::bit_cast<std::array<uint64_t, 2>>(Nodes[E.To].Margins);
+    bool ResultIsSeen = Low | High;
     int Margin = ResultIsSeen ? passBack(E) : 0;
-    if (E.Feature == NoFeature)
+    if (E.Operand == NoOperand)
       continue;
-    Result.Possible.set(E.Feature + Seen).set(E.Feature + SeenSharply);
-    Balances[E.Feature / FeaturesPerOperand] += Margin >= FaintMargin ? 1 : -4;
+    uint32_t Seen = feature::ofOperand(E.Operand / MaxALUOperands,
+                                       E.Operand % MaxALUOperands);
+    Balances[E.Operand] += Margin >= FaintMargin ? 1 : -4;
+    if (Result.Shown[Seen + feature::SeenSharply])
+      continue;
+    Result.Possible.set(Seen).set(Seen + feature::SeenSharply);
     if (Margin >= FaintMargin)
-      Result.Shown.set(E.Feature + Seen);
-    else if (ResultIsSeen)
-      noteMiss({E.Feature + Seen, false, Nodes[E.From].Sources});
+      Result.Shown.set(Seen);
+    else if (ResultIsSeen && isNewMiss(Seen))
+      noteMiss({Seen, NearMiss::Operand, Nodes[E.From].Sources});
     if (Margin >= SharpMargin)
-      Result.Shown.set(E.Feature + SeenSharply);
+      Result.Shown.set(Seen + feature::SeenSharply);
   }
-  First += Nodes.size();
-  Nodes.clear();
-  Edges.clear();
+  for (const Outcome &O : Outcomes)
+    for (unsigned Lane : LanesOf(Result.Shown[O.Feature] ? 0 : O.Lanes))
+      if (Nodes[O.Node].Margins[Lane] >= FaintMargin)
+        Result.Shown.set(O.Feature);
+  clear();
 }
 
 } // namespace nir::exec

@@ -32,14 +32,23 @@ class FlowGraph {
 public:
   /// The loss in a lane through which nothing passes.
   static constexpr int8_t Blocked = 127;
-  static LaneBits blockedOutside(LaneMask Lanes);
+  static LaneBits blockedOutside(LaneMask Lanes) {
+    // Spreads eight bits over the low bits of eight bytes.
+    auto Half = [](uint64_t Bits) {
+      uint64_t Picked = Bits * 0x0101010101010101 & 0x8040201008040201;
+      return ((Picked + 0x7F7F7F7F7F7F7F7F) >> 7 & 0x0101010101010101) *
+             Blocked;
+    };
+    return std::bit_cast<LaneBits>(
+        std::array{Half(~Lanes & 0xFF), Half(~Lanes >> 8 & 0xFF)});
+  }
 
   /// Forgets any earlier run.
   void begin(const InputTags &Inputs);
   Exposure finish();
 
-  /// A *site* is an instruction under one chain of calls. Gives the site of id
-  /// 0 of a function that is entered from `Caller`, a site, or from outside.
+  /// The site of id 0 of a function that is entered from `Caller`, a site, or
+  /// from outside.
   uint32_t firstSite(const Function &F, std::optional<uint32_t> Caller);
 
   const InputTags &tags() const { return *Tags; }
@@ -62,8 +71,13 @@ public:
   /// The same for an operand of an instruction, which is a feature.
   void addOperand(FlowNode From, FlowNode To, const LaneBits &Loss,
                   uint32_t Site, unsigned Index);
-  void addCondition(FlowNode Node, uint32_t Site, bool WasFalse, bool WasTrue);
+  /// An outcome that `Lanes` have had. It counts once `Node`, the newest, is
+  /// seen in one of them; with no node, at once. Returns whether it is a near
+  /// miss that has yet to be noted.
+  bool addOutcome(uint32_t Feature, FlowNode Node, LaneMask Lanes);
+  void noteMiss(const NearMiss &Miss);
   void show(Sighting Output);
+  void show(const Register &Output, unsigned Size, LaneMask Lanes);
   /// Sweeps a graph that has grown large, and starts another.
   void limitSize();
 
@@ -75,13 +89,21 @@ private:
   struct Edge {
     LaneBits Loss;
     uint32_t From, To;
-    /// The first of its operand's.
-    uint32_t Feature;
+    /// Its index in `Balances`, if it is an operand.
+    uint32_t Operand;
     bool CrossesLanes;
   };
 
+  struct Outcome {
+    uint32_t Feature, Node;
+    LaneMask Lanes;
+  };
+
   Node *find(FlowNode Id) { return Id < First ? nullptr : &Nodes[Id - First]; }
-  void noteMiss(const NearMiss &Miss);
+  bool isNewMiss(uint32_t Feature) const {
+    return !Missed[Feature] && !Result.Shown[Feature];
+  }
+  void clear();
   int passBack(const Edge &E);
   void propagate();
 
@@ -89,6 +111,7 @@ private:
   FlowNode First = 1;
   std::vector<Node> Nodes;
   std::vector<Edge> Edges;
+  std::vector<Outcome> Outcomes;
   llvm::DenseMap<std::pair<const Function *, uint64_t>, uint32_t> FirstSites;
   uint32_t NumSites = 0;
   const InputTags *Tags = nullptr;

@@ -45,6 +45,27 @@ bool isPerPatch(const Decorations &Decor) {
          Decor.Builtin == BuiltIn::TessLevelInner;
 }
 
+/// That of a single sample, and then the last three of Vulkan's standard four.
+constexpr float SamplePositions[][2] = {
+    {0.5, 0.5}, {0.875, 0.375}, {0.125, 0.625}, {0.625, 0.875}};
+
+/// One of the `UnattachedOutputs` as a colour, and what it comes to if the
+/// pipeline does not write it.
+Word colorOfBuiltIn(BuiltIn Which, std::optional<Word> Written) {
+  if (Which == BuiltIn::PointSize) {
+    Word Size = Written.value_or(Word());
+    return Word::ofFloat(std::max(Size.asFloat(), 1.F), Size.Bound);
+  }
+  if (!Written)
+    return Word::ofFloat(Which == BuiltIn::SampleMask       ? 0xFF
+                         : Which == BuiltIn::FragStencilRef ? -1
+                                                            : 0);
+  // Of a mask or a stencil value, only eight bits count.
+  bool IsIndex = Which == BuiltIn::Layer || Which == BuiltIn::ViewportIndex;
+  return Word::ofFloat(Written->Bits & (IsIndex ? ~0U : 0xFF),
+                       Written->Bound > 0 ? Unbounded : 0);
+}
+
 /// Of each geometry invocation, the strips that it has emitted.
 using Strips = std::vector<std::vector<Varyings>>;
 
@@ -79,6 +100,7 @@ private:
   Datum fragmentInput(const InterfaceScalar &Input, unsigned Lane) const;
   void takeFragmentOutput(const InterfaceScalar &Output, Datum Value,
                           unsigned Lane, FragmentWave &Wave);
+  void showBuiltIns(const Subgroup &S, FragmentWave &Wave);
   void traceFragments(const Subgroup &S, const FragmentWave &Wave);
 
   std::array<int32_t, 2> pixelOf(unsigned Lane) const override {
@@ -100,6 +122,8 @@ private:
   bool AnotherTessellator;
   /// The outputs of the latest stage to have run, as `Geometry::Vertices`.
   std::vector<Varyings> Vertices;
+  /// The last stage before the rasteriser.
+  const Program *Projected = nullptr;
   std::array<Strips, NumLanes> Emitted;
   std::array<uint32_t, NumLanes> NumEmitted = {};
   const FragmentWave *Fragments = nullptr;
@@ -121,6 +145,8 @@ Datum InterpretedStages::vertexInput(const InterfaceScalar &Input,
     return {Call.FirstVertex};
   case BuiltIn::BaseInstance:
     return {Call.FirstInstance};
+  case BuiltIn::DrawIndex:
+    return {Call.DrawIndex};
   default:
     break;
   }
@@ -302,9 +328,10 @@ ShadedVertex InterpretedStages::project(const Varyings &Vertex,
       Result.ClipDistances.push_back(Value);
     else if (Which == BuiltIn::CullDistance && LastStage.isWritten(Which))
       Result.CullDistances.push_back(Value);
-    // There is one layer and one viewport; any other is undefined.
+    // Other engines have one layer and one viewport; any other is undefined.
     else if ((Which == BuiltIn::Layer || Which == BuiltIn::ViewportIndex) &&
-             LastStage.isWritten(Which) && (Value.Bits || Value.Bound > 0))
+             !Inputs.OnlyInterpreted && LastStage.isWritten(Which) &&
+             (Value.Bits || Value.Bound > 0))
       Result.Window[0].Bound = Unbounded;
   }
   return Result;
@@ -323,6 +350,7 @@ Error InterpretedStages::expandPrimitives(Geometry &Shaded) {
                         : tessellatePatch(P, From, Shaded.Primitives))
         return E;
   }
+  Projected = &Last->program();
   Shaded.Vertices.clear();
   for (const Varyings &Vertex : Vertices)
     Shaded.Vertices.push_back(project(Vertex, Last->program()));
@@ -367,13 +395,17 @@ Datum InterpretedStages::fragmentInput(const InterfaceScalar &Input,
                ? Vertices[Fragments->Vertices[0]].read(Input)
                : Datum{Fragments->PrimitiveId};
   case BuiltIn::SampleId:
+    return {Call.Sample};
   case BuiltIn::Layer:
   case BuiltIn::ViewportIndex:
-    return {};
+    return Inputs.OnlyInterpreted && Projected->isWritten(Input.Decor.Builtin)
+               ? Vertices[Fragments->Vertices[0]].read(Input)
+               : Datum();
   case BuiltIn::SamplePosition:
-    return Datum::of(Word::ofFloat(0.5));
+    return Datum::of(
+        Word::ofFloat(SamplePositions[Call.Sample][Component % 2]));
   case BuiltIn::SampleMask:
-    return {Covered && Component == 0, CoverageBound};
+    return {Covered && Component == 0 ? 1U << Call.Sample : 0, CoverageBound};
   case BuiltIn::HelperInvocation:
     return {!Covered, CoverageBound};
   default:
@@ -399,7 +431,7 @@ void InterpretedStages::takeFragmentOutput(const InterfaceScalar &Output,
   if (Decor.Builtin == BuiltIn::FragDepth)
     F.Depth = Varyings::atDeclaredPrecision(Output, Value).word();
   if (Decor.Builtin == BuiltIn::SampleMask && Decor.Component == 0) {
-    Wave.Covered &= ~((~Value.Bits & 1) << Lane);
+    Wave.Covered &= ~((~Value.Bits >> Call.Sample & 1) << Lane);
     Wave.Doubtful |= !Value.isExact() << Lane;
   }
 }
@@ -425,9 +457,28 @@ Error InterpretedStages::shadeFragments(FragmentWave &Wave) {
   for (const InterfaceScalar &Output : Runner->program().outputs())
     for (unsigned Lane : LanesOf(Possible))
       takeFragmentOutput(Output, S.cell(Output.Cell).get(Lane), Lane, Wave);
+  if (Inputs.OnlyInterpreted)
+    showBuiltIns(S, Wave);
   if (S.flows())
     traceFragments(S, Wave);
   return Error::success();
+}
+
+void InterpretedStages::showBuiltIns(const Subgroup &S, FragmentWave &Wave) {
+  const Program &Code = stage(Stage::Fragment)->program();
+  for (size_t I = 0; I < std::size(UnattachedOutputs); ++I) {
+    BuiltIn Which = UnattachedOutputs[I];
+    const Variable *Own = Code.shader().findBuiltIn(Which, Mode::Output);
+    for (unsigned Lane : LanesOf(Wave.Active)) {
+      std::optional<Word> Written;
+      if (Own && Code.isWritten(Which))
+        Written = S.cell(Code.firstCell(*Own)).get(Lane).word();
+      else if (Projected->isWritten(Which))
+        Written = Vertices[Wave.Vertices[0]].read(Which);
+      Wave.Lanes[Lane].Colors[MaxRenderTargets + I / 4][I % 4] =
+          colorOfBuiltIn(Which, Written);
+    }
+  }
 }
 
 void InterpretedStages::traceFragments(const Subgroup &S,

@@ -6,6 +6,7 @@
 #include "nir/Execution/Stages.h"
 
 #include "llvm/Support/Endian.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace nir::exec {
 namespace {
@@ -13,11 +14,13 @@ namespace {
 /// A scenario whose races keep spreading is given up on after this many passes.
 constexpr unsigned MaxPasses = 4;
 
-bool takeNews(KnownRaces &Races) {
+bool takeNews(KnownRaces &Races, RunFacts &Facts) {
   bool Grew = false;
   for (ContestedBytes &Contested :
-       llvm::concat<ContestedBytes>(Races.InBuffers, Races.InGroups))
+       llvm::concat<ContestedBytes>(Races.InBuffers, Races.InGroups)) {
     Grew |= std::exchange(Contested.Grew, false);
+    Facts.Raced |= Contested.Raced;
+  }
   return Grew;
 }
 
@@ -45,25 +48,34 @@ public:
       Stages[unsigned(S->stage())].emplace(*S);
   }
 
-  Expected<Outputs> run(const Scenario &Inputs, const InputTags *Tags) override;
+  Expected<Outputs> run(const Scenario &Inputs, const InputTags *Tags,
+                        BufferGrower Grow = {}) override;
+  Expected<Outputs> runInOrder(const Scenario &Inputs) override {
+    llvm::SaveAndRestore<bool> Ignoring(IgnoresRaces, true);
+    return run(Inputs, nullptr);
+  }
   const RunFacts &facts() const override { return Facts; }
 
 private:
   Error runOnce(const Scenario &Inputs, KnownRaces &Races,
-                const InputTags *Tags, Outputs &Results);
+                const InputTags *Tags, BufferGrower Grow, Outputs &Results);
 
   StageRunners Stages;
   bool AnotherTessellator;
+  bool IgnoresRaces = false;
   RunFacts Facts;
   FlowGraph Flows;
 };
 
 Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
-                                   const InputTags *Tags, Outputs &Results) {
+                                   const InputTags *Tags, BufferGrower Grow,
+                                   Outputs &Results) {
   Results = initialOutputs(Inputs);
   if (Tags)
     Flows.begin(*Tags);
-  Machine M(Inputs, Results, Races, Facts, Tags ? &Flows : nullptr);
+  Machine M(Inputs, Results, Races, Facts, Tags ? &Flows : nullptr,
+            IgnoresRaces);
+  M.Grow = Grow;
   for (std::optional<StageRunner> &Runner : Stages) {
     if (!Runner)
       continue;
@@ -75,7 +87,7 @@ Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
   if (Kernel.has_value() == Inputs.Graphics.has_value())
     return makeError(Kernel ? "a compute shader cannot draw"
                             : "only a compute shader can be dispatched");
-  if (Error E = Kernel ? interpretDispatch(*Kernel, Inputs)
+  if (Error E = Kernel ? interpretDispatch(*Kernel, M)
                        : interpretDraw(Stages, M, AnotherTessellator, Results))
     return E;
   for (size_t I = 0; I < Inputs.Buffers.size(); ++I)
@@ -86,13 +98,14 @@ Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
 }
 
 Expected<Outputs> PipelineInterpreter::run(const Scenario &Inputs,
-                                           const InputTags *Tags) {
+                                           const InputTags *Tags,
+                                           BufferGrower Grow) {
   KnownRaces Races;
   Races.InBuffers.resize(Inputs.Buffers.size());
   Outputs Results;
   for (unsigned Pass = 1;; ++Pass) {
     Facts = {};
-    Error E = runOnce(Inputs, Races, Tags, Results);
+    Error E = runOnce(Inputs, Races, Tags, Grow, Results);
     for (std::optional<StageRunner> &Runner : Stages)
       if (Runner)
         Runner->program().addCoverage(Results.Executed);
@@ -101,7 +114,7 @@ Expected<Outputs> PipelineInterpreter::run(const Scenario &Inputs,
       Facts.Exposed = Flows.finish();
     if (E)
       return E;
-    if (!takeNews(Races))
+    if (!takeNews(Races, Facts))
       break;
     if (Pass == MaxPasses) {
       Facts.Hazard = "the invocations race";

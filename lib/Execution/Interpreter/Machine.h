@@ -9,6 +9,8 @@
 
 #include "nir/Execution/Interpreter.h"
 
+#include <set>
+
 namespace nir::exec {
 
 /// What one pass over a scenario has learnt about races, for the next.
@@ -34,19 +36,34 @@ struct OwnedMemory {
 
 struct Machine {
   Machine(const Scenario &Inputs, Outputs &Results, KnownRaces &Races,
-          RunFacts &Facts, FlowGraph *Flows)
-      : Inputs(Inputs), Races(Races), Facts(Facts), Flows(Flows),
-        PushConstants(Inputs.PushConstants) {
+          RunFacts &Facts, FlowGraph *Flows, bool IgnoresRaces)
+      : Inputs(Inputs), Results(Results), Races(Races), Facts(Facts),
+        Flows(Flows), Order(IgnoresRaces), PushConstants(Inputs.PushConstants) {
     for (size_t I = 0; I < Inputs.Buffers.size(); ++I)
       Memories.emplace_back(Results.Buffers[I], Inputs.Buffers[I].Writable,
                             Order, Races.InBuffers[I]);
     Memories.emplace_back(PushConstants, false, Order, Races.None);
     Facts.UsedBytes.resize(Memories.size());
+    for (const Pointer &P : Inputs.Pointers)
+      Links.emplace(P.Holder, P.Offset);
   }
 
   uint32_t pushConstantMemory() const { return Inputs.Buffers.size(); }
 
+  /// Tries to make a buffer as long as an access needs, which saves a new
+  /// start.
+  bool lengthen(uint32_t Index, uint64_t Size) {
+    if (!Grow || Measured.count(Index) || !Grow(Index, Size))
+      return false;
+    const Bytes &Longer = Inputs.Buffers[Index].Contents;
+    Bytes &Own = Results.Buffers[Index];
+    Own.insert(Own.end(), Longer.begin() + Own.size(), Longer.end());
+    Memories[Index].moveTo(Own);
+    return true;
+  }
+
   const Scenario &Inputs;
+  Outputs &Results;
   KnownRaces &Races;
   RunFacts &Facts;
   /// Null unless the run is traced.
@@ -55,6 +72,13 @@ struct Machine {
   Bytes PushConstants;
   /// The scenario's buffers, then the push constants.
   std::vector<TrackedMemory> Memories;
+  /// The buffer and offset of each address that has not been taken for data.
+  std::set<std::pair<uint32_t, uint64_t>> Links;
+  BufferGrower Grow;
+  /// The buffers whose size a shader has asked for.
+  std::set<uint32_t> Measured;
+  /// The one that is running.
+  std::array<uint32_t, 3> Workgroup = {};
 };
 
 /// What the subgroups of one stage have in common.
@@ -63,7 +87,10 @@ struct StageMemory {
       : Group(Code.groupMemorySize(), M.Order,
               M.Races.InGroups[unsigned(Code.shader().stage())]),
         Preamble(Code.shader().pilot() ? PreambleBytes : 0, M.Order,
-                 M.Races.None) {}
+                 M.Races.None) {
+    if (!Code.shader().info().SharedSize)
+      Group.Tracked.holdsOnlyCells();
+  }
 
   static constexpr size_t PreambleBytes = 4096;
 

@@ -3,17 +3,14 @@
 #include "../Layout.h"
 #include "Subgroup.h"
 
+#include <cstring>
+
 namespace nir::exec {
 namespace {
 
 std::string nameOfBinding(const Variable &Var) {
   return std::to_string(Var.Decor.Set) + "." +
          std::to_string(Var.Decor.Binding);
-}
-
-bool isInvocationMode(Mode M) {
-  return M == Mode::Local || M == Mode::Private || M == Mode::Input ||
-         M == Mode::Output;
 }
 
 /// The distance between the components of what a deref points to.
@@ -55,14 +52,19 @@ TrackedMemory *Subgroup::memoryAt(Place &P, unsigned Size, unsigned Lane) {
                    nameOfBinding(Code.variable(P.Region)));
     return nullptr;
   }
+  if (P.Kind == Mode::Global && Size && P.Offset % Size)
+    noteHazard("uses an address that is not aligned");
   uint32_t Index = P.Region - Place::FirstMemory;
   TrackedMemory &Memory = M->Memories[Index];
-  if (P.Offset + Size <= Memory.size()) {
+  bool IsBuffer = Index != M->pushConstantMemory();
+  if (P.Offset + Size <= Memory.size() ||
+      (IsBuffer && P.InRange && M->lengthen(Index, P.Offset + Size))) {
+    if (!Size)
+      M->Measured.insert(Index);
     uint64_t &Used = M->Facts.UsedBytes[Index];
     Used = Size ? std::max(Used, P.Offset + Size) : Memory.size();
     return &Memory;
   }
-  bool IsBuffer = Index != M->pushConstantMemory();
   if (IsBuffer && P.InRange) {
     M->Facts.ShortBuffer = Index;
     M->Facts.NeededSize = std::max(M->Facts.NeededSize, P.Offset + Size);
@@ -87,8 +89,7 @@ Datum Subgroup::load(Place P, unsigned Bits, unsigned Lane) {
       Value = {Table.Initializer[P.Offset]};
     else
       noteHazard("goes beyond the end of an array");
-  } else if (isInvocationMode(P.Kind) && !Code.isGroupMemory(P.Kind) &&
-             !P.InBytes) {
+  } else if (Code.isOwnMemory(P.Kind) && !P.InBytes) {
     if (P.InRange)
       Value = Cells[P.Offset].get(Lane);
     else
@@ -116,7 +117,7 @@ bool Subgroup::storesFor(TrackedMemory &Memory, bool PlaceKnown,
 
 void Subgroup::store(Place P, unsigned Bits, Datum Value, bool IsFloat,
                      unsigned Lane) {
-  if (isInvocationMode(P.Kind) && !Code.isGroupMemory(P.Kind) && !P.InBytes) {
+  if (Code.isOwnMemory(P.Kind) && !P.InBytes) {
     if (P.InRange)
       Cells[P.Offset].set(Lane, Value);
     else
@@ -170,34 +171,127 @@ Datum Subgroup::atomic(const Inst &I, Place P, ArrayRef<Value> Data,
   });
 }
 
-void Subgroup::copy(Place To, const Type &ToType, Place From,
-                    const Type &FromType, unsigned Lane) {
-  if (ToType.isScalar())
-    return store(To, ToType.BitSize, load(From, FromType.BitSize, Lane),
-                 ToType.Kind == TypeKind::Float, Lane);
-  for (uint32_t I = 0; I < ToType.numChildren(); ++I)
-    copy(To.at(offsetOfChild(ToType, I, hasExplicitLayout(To.Kind))),
-         ToType.child(I),
-         From.at(offsetOfChild(FromType, I, hasExplicitLayout(From.Kind))),
-         FromType.child(I), Lane);
+/// Most loads are from one buffer that nobody writes, and within it. Returns
+/// whether this is such a load.
+bool Subgroup::loadUnchanging(Value Deref, uint64_t Distance, unsigned Bits,
+                              Register &Result) {
+  const Register &Places = reg(Deref);
+  uint32_t Region = placeOf(Deref, *LanesOf(Active)).Region;
+  uint32_t Index = Region - Place::FirstMemory;
+  if (!hasExplicitLayout(Deref->mode()) || Index >= M->Memories.size() ||
+      M->Memories[Index].isWritable() || (Places.Inexact & Active))
+    return false;
+  ArrayRef<uint8_t> Data = M->Memories[Index].bytes();
+  uint64_t Start = Place::encode(Region, 0);
+  // A place in another region, or beyond an array, is a long way off.
+  uint64_t Last = 0;
+  for (unsigned Lane : LanesOf(Active))
+    Last = std::max(Last, Places.Bits[Lane] - Start);
+  // Eight bytes are read, whatever the size.
+  if (Last >= Data.size() || Last + Distance + sizeof(uint64_t) > Data.size())
+    return false;
+  for (unsigned Lane : LanesOf(Active)) {
+    uint64_t Loaded;
+    std::memcpy(&Loaded, &Data[Places.Bits[Lane] - Start + Distance],
+                sizeof(Loaded));
+    Result.Bits[Lane] = Loaded & maskOfSize(Bits);
+  }
+  Result.trust(Active);
+  uint64_t &Used = M->Facts.UsedBytes[Index];
+  Used = std::max(Used, Last + Distance + bytesOfBits(Bits));
+  M->Facts.AccessesVary |= (Unsure & Active) != 0;
+  return true;
+}
+
+/// One scalar for each active lane, at a distance from where `Deref` points.
+void Subgroup::loadLanes(Value Deref, uint64_t Distance, unsigned Bits,
+                         Register &Result) {
+  if (loadUnchanging(Deref, Distance, Bits, Result))
+    return;
+  bool LoadOnce = isReadOnly(Deref->mode()) && Deref->mode() != Mode::Input &&
+                  reg(Deref).isUniform(Active);
+  for (unsigned Lane : LanesOf(Active)) {
+    Datum Loaded = load(placeOf(Deref, Lane).at(Distance), Bits, Lane);
+    if (LoadOnce && Loaded.isExact())
+      return Result.fill(writeMask(), Loaded.Bits);
+    Result.set(Lane, Loaded);
+  }
+}
+
+void Subgroup::storeLanes(Value Deref, uint64_t Distance, const Type &Ty,
+                          const Register &From) {
+  if (std::optional<uint32_t> Cell = commonCell(Deref))
+    return Cells[*Cell + Distance].assign(writeMask(), From);
+  for (unsigned Lane : LanesOf(Active))
+    store(placeOf(Deref, Lane).at(Distance), Ty.BitSize, From.get(Lane),
+          Ty.Kind == TypeKind::Float, Lane);
+}
+
+/// Copies the parts that lie at these distances within the operands of `I`.
+void Subgroup::copy(const Inst &I, const Type &ToType, uint64_t ToDistance,
+                    const Type &FromType, uint64_t FromDistance) {
+  if (ToType.isScalar()) {
+    Register Moved;
+    loadLanes(I.operand(1), FromDistance, FromType.BitSize, Moved);
+    return storeLanes(I.operand(0), ToDistance, ToType, Moved);
+  }
+  bool ToIsExplicit = hasExplicitLayout(I.operand(0)->mode());
+  bool FromIsExplicit = hasExplicitLayout(I.operand(1)->mode());
+  for (uint32_t Child = 0; Child < ToType.numChildren(); ++Child)
+    copy(I, ToType.child(Child),
+         ToDistance + offsetOfChild(ToType, Child, ToIsExplicit),
+         FromType.child(Child),
+         FromDistance + offsetOfChild(FromType, Child, FromIsExplicit));
+}
+
+/// Made-up memory behind an address suits every type that may lie there. This
+/// finds the addresses in it that have turned out to be in the way of data.
+void Subgroup::checkPointers(Value Deref) {
+  if (Deref->mode() != Mode::Global || !Deref->type().leaf().BitSize)
+    return;
+  const Type &Ty = Deref->type();
+  if (Ty.leaf().BitSize == 64 || isWordPair(Ty) ||
+      (Deref->is(Op::DerefArray) && isWordPair(Deref->operand(0)->type())))
+    return;
+  uint64_t Size = uint64_t{Ty.NumScalars} * bytesOfBits(Ty.leaf().BitSize);
+  for (unsigned Lane : LanesOf(Active)) {
+    Place P = placeOf(Deref, Lane);
+    uint32_t Holder = P.Region - Place::FirstMemory;
+    for (auto Link = M->Links.lower_bound(
+             {Holder, std::max<uint64_t>(P.Offset, 7) - 7});
+         Link != M->Links.end() && *Link < std::pair(Holder, P.Offset + Size);
+         Link = M->Links.erase(Link))
+      M->Facts.MistakenPointers.push_back(*Link);
+  }
 }
 
 /// The cell of the invocation's own that all active lanes point to, if any.
-std::optional<uint32_t> Subgroup::commonCell(Value Deref) {
-  if (!isInvocationMode(Deref->mode()) || Code.isGroupMemory(Deref->mode()) ||
-      !(Deref->is(Op::DerefVar) || reg(Deref).isUniform(Active)))
+std::optional<uint32_t> Subgroup::findCommonCell(Value Deref) {
+  if (!Code.isOwnMemory(Deref->mode()) || !reg(Deref).isUniform(Active))
     return std::nullopt;
   Place P = placeOf(Deref, *LanesOf(Active));
   return P.InRange ? std::optional<uint32_t>(P.Offset) : std::nullopt;
 }
 
-/// Runs a copy for all lanes at once, if it is between such cells.
+/// Runs a copy for all lanes at once, if it is into such cells, from others or
+/// from a table.
 bool Subgroup::copyCells(const Inst &I) {
   std::optional<uint32_t> To = commonCell(I.operand(0));
-  std::optional<uint32_t> From = commonCell(I.operand(1));
-  for (uint32_t C = 0; To && From && C < I.operand(0)->type().NumScalars; ++C)
-    Cells[*To + C].assign(writeMask(), Cells[*From + C]);
-  return To && From;
+  if (!To)
+    return false;
+  Value Source = I.operand(1);
+  uint32_t Count = Source->type().NumScalars;
+  if (std::optional<uint32_t> From = commonCell(Source)) {
+    for (uint32_t C = 0; C < Count; ++C)
+      Cells[*To + C].assign(writeMask(), Cells[*From + C]);
+    return true;
+  }
+  if (!Source->is(Op::DerefVar) || Source->mode() != Mode::Constant ||
+      Source->variable().Initializer.size() < Count)
+    return false;
+  for (uint32_t C = 0; C < Count; ++C)
+    Cells[*To + C].fill(writeMask(), Source->variable().Initializer[C]);
+  return true;
 }
 
 void Subgroup::relaxResult(const Inst &I) {
@@ -209,37 +303,24 @@ void Subgroup::relaxResult(const Inst &I) {
 
 void Subgroup::executeLoadDeref(const Inst &I) {
   Value Deref = I.operand(0);
-  const Type &Ty = Deref->type();
-  std::optional<uint32_t> Cell = commonCell(Deref);
-  uint64_t Stride = componentStride(Deref);
-  bool LoadOnce = !Cell && isReadOnly(Deref->mode()) &&
-                  Deref->mode() != Mode::Input && reg(Deref).isUniform(Active);
-  for (unsigned C = 0; C < I.numComponents(); ++C) {
-    Register &Result = result(I, C);
-    if (Cell) {
-      Result.assign(writeMask(), Cells[*Cell + C]);
-      continue;
-    }
-    for (unsigned Lane : LanesOf(Active)) {
-      Datum Loaded =
-          load(placeOf(Deref, Lane).at(C * Stride), I.bitSize(), Lane);
-      if (LoadOnce && Loaded.isExact()) {
-        Result.fill(writeMask(), Loaded.Bits);
-        break;
-      }
-      Result.set(Lane, Loaded);
-    }
+  if (std::optional<uint32_t> Cell = commonCell(Deref)) {
+    for (unsigned C = 0; C < I.numComponents(); ++C)
+      result(I, C).assign(writeMask(), Cells[*Cell + C]);
+  } else {
+    checkPointers(Deref);
+    uint64_t Stride = componentStride(Deref);
+    for (unsigned C = 0; C < I.numComponents(); ++C)
+      loadLanes(Deref, C * Stride, I.bitSize(), result(I, C));
   }
-  if (Ty.leaf().Kind == TypeKind::Float)
+  if (I.hasFlag(flag::Relaxed) && Deref->type().leaf().Kind == TypeKind::Float)
     relaxResult(I);
 }
 
 void Subgroup::executeStoreDeref(const Inst &I) {
   Value Deref = I.operand(0);
-  const Type &Ty = Deref->type();
   std::optional<uint32_t> Cell = commonCell(Deref);
-  uint64_t Stride = componentStride(Deref);
-  bool IsFloat = Ty.leaf().Kind == TypeKind::Float;
+  if (!Cell)
+    checkPointers(Deref);
   for (unsigned C = 0; C + 1 < I.numOperands(); ++C) {
     Value V = I.operand(C + 1);
     if (Cell) {
@@ -247,13 +328,15 @@ void Subgroup::executeStoreDeref(const Inst &I) {
                   : Cells[*Cell + C].assign(writeMask(), reg(V));
       continue;
     }
-    for (unsigned Lane : LanesOf(Active)) {
-      Place P = placeOf(Deref, Lane).at(C * Stride);
-      Datum Stored = V.isUndef()
-                         ? Datum::unknown(load(P, V.bitSize(), Lane).Bits)
-                         : lane(V, Lane);
-      store(P, V.bitSize(), Stored, IsFloat, Lane);
+    uint64_t Distance = C * componentStride(Deref);
+    if (!V.isUndef()) {
+      storeLanes(Deref, Distance, Deref->type().leaf(), reg(V));
+      continue;
     }
+    Register Old;
+    loadLanes(Deref, Distance, V.bitSize(), Old);
+    Old.forget(AllLanes);
+    storeLanes(Deref, Distance, Deref->type().leaf(), Old);
   }
 }
 
@@ -266,8 +349,14 @@ void Subgroup::executeMemory(const Inst &I) {
   Value First = I.operand(0);
   if (!First->isDeref() && !I.is(Op::GetSsboSize))
     return executeLowered(I);
-  if (I.is(Op::CopyDeref) && copyCells(I))
+  for (Value V : I.operands())
+    if (V->isDeref() && !I.is(Op::DerefArrayLength))
+      checkPointers(V);
+  if (I.is(Op::CopyDeref)) {
+    if (!copyCells(I))
+      copy(I, First->type(), 0, I.operand(1)->type(), 0);
     return;
+  }
   for (unsigned Lane : LanesOf(Active)) {
     if (I.is(Op::GetSsboSize)) {
       Place P = Place::decode(
@@ -281,9 +370,6 @@ void Subgroup::executeMemory(const Inst &I) {
       uint64_t Size = std::max(BufferSize(P, Lane), P.Offset);
       result(I).set(Lane, {(Size - P.Offset) / strideOf(First->type(), true),
                            P.Known ? 0 : Unbounded});
-    } else if (I.is(Op::CopyDeref)) {
-      copy(P, First->type(), placeOf(I.operand(1), Lane), I.operand(1)->type(),
-           Lane);
     } else {
       result(I).set(Lane, atomic(I, P, I.operands().drop_front(), Lane));
     }

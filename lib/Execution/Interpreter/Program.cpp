@@ -2,6 +2,7 @@
 
 #include "Program.h"
 
+#include "../Layout.h"
 #include "../Usage.h"
 
 #include "nir/IR/Deref.h"
@@ -82,6 +83,21 @@ void Program::addInterface(const Variable &Var) {
         });
 }
 
+uint32_t Program::findFixedCell(const Inst &Deref,
+                                uint32_t FirstRegister) const {
+  if (!isOwnMemory(Deref.mode()) || !hasConstantPath(Deref))
+    return NoCell;
+  if (Deref.is(Op::DerefVar))
+    return firstCell(Deref.variable());
+  Value Base = Deref.operand(0);
+  uint32_t First = FixedCells[FirstRegister + Base.id()];
+  uint64_t Index = Deref.is(Op::DerefStruct) ? Deref.get(attr::Index)
+                                             : Deref.operand(1).asUInt();
+  return First != NoCell && Index < Base->type().numChildren()
+             ? First + offsetOfChild(Base->type(), Index, false)
+             : NoCell;
+}
+
 void Program::addFunction(const Function &F) {
   FunctionLayout &L = Layouts[&F];
   L.FirstRegister = NumRegisters;
@@ -94,10 +110,18 @@ void Program::addFunction(const Function &F) {
   L.FirstBlock = BlockSizes.size();
   BlockSizes.resize(L.FirstBlock + F.numBlockIds());
 
+  FixedCells.resize(NumRegisters, NoCell);
+
   llvm::BitVector Seen(F.numIds());
   for (const Inst &I : F.instructions()) {
     BlockSizes[L.FirstBlock + I.block().id()] += !I.isTerminator();
     HasNonUniform |= I.hasFlag(flag::NonUniform);
+    if (uint32_t Cell =
+            I.isDeref() ? findFixedCell(I, L.FirstRegister) : NoCell;
+        Cell != NoCell) {
+      FixedCells[L.FirstRegister + I.id()] = Cell;
+      FixedDerefs.emplace_back(L.FirstRegister + I.id(), variableOf(I));
+    }
     if (I.is(Op::SpecConst))
       Constants.emplace_back(L.FirstRegister + I.id(), I.spec().Value);
     for (Value V : I.operands())

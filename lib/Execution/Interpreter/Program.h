@@ -80,7 +80,21 @@ public:
     return M == Mode::Shared ||
            (M == Mode::Output && Code.stage() == Stage::TessControl);
   }
+  /// Whether each invocation has memory of this mode to itself.
+  bool isOwnMemory(Mode M) const {
+    return (M == Mode::Local || M == Mode::Private || M == Mode::Input ||
+            M == Mode::Output) &&
+           !isGroupMemory(M);
+  }
   uint32_t firstCell(const Variable &Var) const { return FirstCells[Var.Id]; }
+  static constexpr uint32_t NoCell = ~0U;
+  /// If the register is a deref's that always points to one of the invocation's
+  /// own cells, that cell.
+  uint32_t fixedCell(uint32_t Register) const { return FixedCells[Register]; }
+  /// Each such register, with its variable.
+  ArrayRef<std::pair<uint32_t, const Variable *>> fixedDerefs() const {
+    return FixedDerefs;
+  }
   /// Those of an invocation. The globals come first, then each function's
   /// locals.
   uint32_t numCells() const { return NumCells; }
@@ -127,6 +141,7 @@ private:
   void place(const Variable &Var);
   void addInterface(const Variable &Var);
   void addFunction(const Function &F);
+  uint32_t findFixedCell(const Inst &Deref, uint32_t FirstRegister) const;
   const Effects &summarize(const void *Key, InstRange Code,
                            const Construct *Region);
 
@@ -135,6 +150,8 @@ private:
   std::vector<std::pair<uint32_t, uint64_t>> Constants;
   std::vector<const Variable *> Variables;
   std::vector<uint32_t> FirstCells;
+  std::vector<uint32_t> FixedCells;
+  std::vector<std::pair<uint32_t, const Variable *>> FixedDerefs;
   std::vector<InterfaceScalar> Inputs;
   std::vector<InterfaceScalar> Outputs;
   SmallVector<BuiltIn, 4> WrittenBuiltIns;

@@ -101,6 +101,13 @@ struct Register {
       Lanes |= unsigned{Bits[Lane] == Value} << Lane;
     return Lanes;
   }
+  /// The lanes whose bits are those of `Other`.
+  LaneMask sameAs(const Register &Other) const {
+    unsigned Lanes = 0;
+    for (unsigned Lane = 0; Lane < NumLanes; ++Lane)
+      Lanes |= unsigned{Bits[Lane] == Other.Bits[Lane]} << Lane;
+    return Lanes;
+  }
   /// Whether `Lanes`, of which there are some, have one value and one bound.
   bool isAlike(LaneMask Lanes) const {
     unsigned First = *LanesOf(Lanes);

@@ -62,6 +62,9 @@ Subgroup &StageRunner::launchAt(unsigned Index, LaneMask Lanes, unsigned First,
                                 InputSource Inputs, StageServices *Services) {
   Subgroup &S = Index < Subgroups.size() ? Subgroups[Index]
                                          : Subgroups.emplace_back(Code);
+  M->Order.Repeats = (Code.shader().stage() == Stage::Vertex ||
+                      Code.shader().stage() == Stage::TessEval) &&
+                     !M->Inputs.OnlyInterpreted;
   S.start(*M, *Common, Code.shader().entryPoint(), Lanes, Services);
   for (const InterfaceScalar &Input : Code.inputs()) {
     Register &Cell = S.cell(Input.Cell);
@@ -69,9 +72,10 @@ Subgroup &StageRunner::launchAt(unsigned Index, LaneMask Lanes, unsigned First,
     for (unsigned Lane : LanesOf(Lanes)) {
       if (Which == BuiltIn::SubgroupSize)
         Cell.set(Lane, {NumLanes});
-      else if (Which == BuiltIn::DeviceIndex || Which == BuiltIn::ViewIndex ||
-               Which == BuiltIn::DrawIndex)
+      else if (Which == BuiltIn::DeviceIndex)
         Cell.set(Lane, {});
+      else if (Which == BuiltIn::ViewIndex)
+        Cell.set(Lane, {M->Inputs.Graphics ? M->Inputs.Graphics->View : 0});
       else if (std::optional<Datum> Value = subgroupBuiltIn(Input.Decor, Lane))
         // Only in a workgroup is it settled which invocation gets which lane.
         Cell.set(Lane, Code.shader().stage() == Stage::Compute
@@ -122,7 +126,8 @@ Error StageRunner::runGroup(unsigned NumInvocations, InputSource Inputs) {
   return Error::success();
 }
 
-Error interpretDispatch(StageRunner &Kernel, const Scenario &Inputs) {
+Error interpretDispatch(StageRunner &Kernel, Machine &Run) {
+  const Scenario &Inputs = Run.Inputs;
   constexpr uint64_t MaxInvocations = 1 << 12;
   std::array<uint64_t, 3> Size;
   llvm::transform(Kernel.info().WorkgroupSize, Size.begin(),
@@ -133,6 +138,7 @@ Error interpretDispatch(StageRunner &Kernel, const Scenario &Inputs) {
                      " invocations");
 
   return runDispatch(Inputs.Groups, [&](std::array<uint32_t, 3> Group) {
+    Run.Workgroup = Group;
     return Kernel.runGroup(
         Count, [&](const InterfaceScalar &Input, unsigned Index) -> Datum {
           unsigned Axis = std::min<unsigned>(Input.Decor.Component, 2);

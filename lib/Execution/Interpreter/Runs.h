@@ -44,7 +44,7 @@ private:
 /// By stage; empty where the pipeline has none.
 using StageRunners = std::array<std::optional<StageRunner>, AllStages.size()>;
 
-Error interpretDispatch(StageRunner &Kernel, const Scenario &Inputs);
+Error interpretDispatch(StageRunner &Kernel, Machine &Run);
 Error interpretDraw(StageRunners &Stages, Machine &Run, bool AnotherTessellator,
                     Outputs &Results);
 

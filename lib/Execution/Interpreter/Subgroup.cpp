@@ -8,6 +8,9 @@ Subgroup::Subgroup(Program &Code)
     : Code(Code), Registers(Code.numRegisters()), Cells(Code.numCells()) {
   for (auto [Index, Bits] : Code.constants())
     Registers[Index].fill(AllLanes, Bits);
+  for (auto [Index, Var] : Code.fixedDerefs())
+    Registers[Index].fill(AllLanes,
+                          Place::encode(Var->Id, Code.fixedCell(Index)));
 }
 
 void Subgroup::start(Machine &Run, StageMemory &Shared, const Function &F,
@@ -95,6 +98,9 @@ void Subgroup::executeALU(const Inst &I) {
 void Subgroup::execute(const Inst &I) {
   if (I.isALU())
     return executeALU(I);
+  // Its register is set once and for all, but doubt may have reached it since.
+  if (I.isDeref() && fixedCell(I) != Program::NoCell)
+    return result(I).trust(AllLanes);
   if (M->Flows)
     traceTransfer(I);
   if (I.isDeref())

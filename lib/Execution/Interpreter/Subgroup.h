@@ -135,9 +135,23 @@ private:
   void store(Place P, unsigned Bits, Datum Value, bool IsFloat, unsigned Lane);
   bool storesFor(TrackedMemory &Memory, bool PlaceKnown, unsigned Lane);
   Datum atomic(const Inst &I, Place P, ArrayRef<Value> Data, unsigned Lane);
-  void copy(Place To, const Type &ToType, Place From, const Type &FromType,
-            unsigned Lane);
-  std::optional<uint32_t> commonCell(Value Deref);
+  bool loadUnchanging(Value Deref, uint64_t Distance, unsigned Bits,
+                      Register &Result);
+  void loadLanes(Value Deref, uint64_t Distance, unsigned Bits,
+                 Register &Result);
+  void storeLanes(Value Deref, uint64_t Distance, const Type &Ty,
+                  const Register &From);
+  void copy(const Inst &I, const Type &ToType, uint64_t ToDistance,
+            const Type &FromType, uint64_t FromDistance);
+  void checkPointers(Value Deref);
+  uint32_t fixedCell(Value Deref) const {
+    return Code.fixedCell(Layout->FirstRegister + Deref.id());
+  }
+  std::optional<uint32_t> commonCell(Value Deref) {
+    uint32_t Cell = fixedCell(Deref);
+    return Cell == Program::NoCell ? findCommonCell(Deref) : Cell;
+  }
+  std::optional<uint32_t> findCommonCell(Value Deref);
   bool copyCells(const Inst &I);
   void executeLoadDeref(const Inst &I);
   void executeStoreDeref(const Inst &I);
@@ -178,6 +192,10 @@ private:
   void executeReduction(const Inst &I);
   void executeCrossLane(const Inst &I);
 
+  // Outcomes.cpp
+  void traceOutcomes(const Inst &I, const Register *const *Operands);
+  void traceLaterGroups(const Inst &I);
+
   // Tracing.cpp
   void traceArithmetic(const Inst &I, const Register *const *Operands);
   void traceCopy(Register &To, const Register &From);
@@ -208,6 +226,8 @@ private:
   uint32_t FirstSite = 0;
   /// What the tests that may end a loop have come from.
   TagSet LoopSources;
+  /// The same for the tests of an invocation's place in the launch.
+  TagSet GuardSources;
   const Inst *Current = nullptr;
   /// Null once every lane has finished.
   const Inst *Next = nullptr;

@@ -27,6 +27,35 @@ Exponents exponentsOf(const Register &R, unsigned Size) {
   return Result;
 }
 
+TagSet sourcesOfBuiltIn(const Decorations &Decor) {
+  switch (Decor.Builtin) {
+  case BuiltIn::LocalInvocationId:
+  case BuiltIn::LocalInvocationIndex:
+  case BuiltIn::SubgroupId:
+  case BuiltIn::SubgroupInvocation:
+    return {};
+  case BuiltIn::GlobalInvocationId:
+  case BuiltIn::WorkgroupId:
+  case BuiltIn::NumWorkgroups:
+    return TagSet().set(tagOfAxis(Decor.Component % 3));
+  case BuiltIn::VertexIndex:
+  case BuiltIn::BaseVertex:
+    return TagSet().set(tagOfAxis(0)).set(tagOfAxis(1));
+  case BuiltIn::InstanceIndex:
+  case BuiltIn::BaseInstance:
+  case BuiltIn::PrimitiveId:
+    return TagSet().set(tagOfAxis(1));
+  case BuiltIn::ViewIndex:
+  case BuiltIn::DrawIndex:
+  case BuiltIn::SampleId:
+  case BuiltIn::SamplePosition:
+  case BuiltIn::SampleMask:
+    return TagSet().set(tagOfAxis(2));
+  default:
+    return TagSet().set(LaunchTag);
+  }
+}
+
 /// The values that an ALU instruction has just read and written.
 class TracedOperation {
 public:
@@ -45,7 +74,6 @@ private:
   Exponents exponents(unsigned Index) const {
     return exponentsOf(*Operands[Index], I.operand(Index).bitSize());
   }
-  LaneMask sameLanes(const Register &A, const Register &B) const;
   LaneMask lanesThatPass(unsigned Index) const;
   LaneBits lossInSum(unsigned Index) const;
 
@@ -55,23 +83,22 @@ private:
   LaneMask Lanes;
 };
 
-LaneMask TracedOperation::sameLanes(const Register &A,
-                                    const Register &B) const {
-  unsigned Same = 0;
-  for (unsigned Lane = 0; Lane < NumLanes; ++Lane)
-    Same |= unsigned{A.Bits[Lane] == B.Bits[Lane]} << Lane;
-  return Same;
-}
-
 /// A zero passes nothing on: negated or scaled, it is still zero.
 LaneMask TracedOperation::lanesThatPass(unsigned Index) const {
   const Register &Operand = *Operands[Index];
+  if (I.is(Op::FMul) || I.is(Op::IMul))
+    return ~Result.equalTo(0);
+  // Whatever a comparison is given decides it.
+  if (I.bitSize() == 1 && !I.is(Op::BCSel))
+    return I.is(Op::IAnd) || I.is(Op::IOr)
+               ? Operands[1 - Index]->equalTo(I.is(Op::IAnd))
+               : AllLanes;
   LaneMask Significant =
       I.operand(Index).bitSize() == 1 ? AllLanes : ~Operand.equalTo(0);
   switch (I.op()) {
   case Op::BCSel:
     if (Index == 0)
-      return ~sameLanes(*Operands[1], *Operands[2]);
+      return ~Operands[1]->sameAs(*Operands[2]);
     return Significant &
            (Operands[0]->equalTo(0) ^ (Index == 1 ? AllLanes : 0));
   case Op::FMin:
@@ -81,14 +108,11 @@ LaneMask TracedOperation::lanesThatPass(unsigned Index) const {
   case Op::IMax:
   case Op::UMin:
   case Op::UMax:
-    return Significant & sameLanes(Operand, Result);
+    return Significant & Operand.sameAs(Result);
   case Op::FLrp:
     if (Index == 2)
-      return Significant & ~sameLanes(*Operands[0], *Operands[1]);
-    return Significant & ~sameLanes(*Operands[1 - Index], Result);
-  case Op::FMul:
-  case Op::IMul:
-    return ~Result.equalTo(0);
+      return Significant & ~Operands[0]->sameAs(*Operands[1]);
+    return Significant & ~Operands[1 - Index]->sameAs(Result);
   default:
     return Significant;
   }
@@ -133,11 +157,8 @@ void Subgroup::traceArithmetic(const Inst &I, const Register *const *Operands) {
   }
   if (NewlyUnknown)
     M->Flows->blame(M->Flows->sourcesOf(Result.Origin));
-  if (Result.Origin && I.bitSize() == 1) {
-    LaneMask False = Result.equalTo(0);
-    M->Flows->addCondition(Result.Origin, Site, Active & False,
-                           Active & ~False);
-  }
+  if (Result.Origin)
+    traceOutcomes(I, Operands);
 }
 
 void Subgroup::traceCopy(Register &To, const Register &From) {
@@ -153,8 +174,7 @@ void Subgroup::traceCopy(Register &To, const Register &From) {
 /// goes there to be seen.
 void Subgroup::traceEscape(const Inst &I) {
   for (Value V : I.operands())
-    for (unsigned Lane : LanesOf(reg(V).Origin ? Active & ~Helpers : 0))
-      M->Flows->show(Sighting::of(reg(V), V.bitSize(), Lane));
+    M->Flows->show(reg(V), V.bitSize(), Active & ~Helpers);
 }
 
 /// Judging by the first lane, the parts of the scenario that `I` reads.
@@ -226,9 +246,12 @@ void Subgroup::traceJump(const Inst &I) {
   M->Flows->limitSize();
   if (I.is(Op::If)) {
     const Construct &If = I.construct();
+    TagSet Sources = M->Flows->sourcesOf(reg(I.operand(0)).Origin);
     if (If.lastOfThen().terminator().is(Op::Break) ||
         If.last().terminator().is(Op::Break))
-      LoopSources |= M->Flows->sourcesOf(reg(I.operand(0)).Origin);
+      LoopSources |= Sources;
+    if ((Sources & LaunchTags).any())
+      GuardSources |= Sources;
     return traceEscape(I);
   }
   if (const Block *To = I.block().successor())
@@ -250,12 +273,11 @@ void Subgroup::traceFailure() {
 }
 
 void Subgroup::traceInputs() {
-  LoopSources.reset();
+  LoopSources = GuardSources = {};
   for (const InterfaceScalar &Input : Code.inputs()) {
     bool IsBuiltIn = Input.Decor.Builtin != BuiltIn::None;
     bool IsAttribute = !IsBuiltIn && Code.shader().stage() == Stage::Vertex;
-    TagSet Sources;
-    Sources[LaunchTag] = IsBuiltIn;
+    TagSet Sources = IsBuiltIn ? sourcesOfBuiltIn(Input.Decor) : TagSet();
     if (IsAttribute)
       for (const VertexAttribute &A : M->Inputs.Graphics->Attributes)
         if (static_cast<int32_t>(A.Location) == Input.Decor.Location)
@@ -310,8 +332,10 @@ void Subgroup::traceTransfer(const Inst &I) {
     if (I.isTerminator())
       return traceJump(I);
   }
-  if (I.has(op::Writes))
+  if (I.has(op::Writes)) {
     traceEscape(I);
+    traceLaterGroups(I);
+  }
   FlowNode Node = I.numComponents() ? traceFetch(I) : 0;
   for (unsigned C = 0; C < I.numComponents(); ++C)
     result(I, C).Origin = Node;

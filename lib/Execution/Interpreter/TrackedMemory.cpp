@@ -23,12 +23,17 @@ TrackedMemory::History &TrackedMemory::historyAt(size_t Offset) {
 
 Datum TrackedMemory::peek(size_t Offset, unsigned Size) const {
   Datum Value;
-  std::memcpy(&Value.Bits, &Data[Offset], Size);
+  // A copy of a fixed size is much the quicker.
+  if (Offset + sizeof(Value.Bits) <= Data.size())
+    std::memcpy(&Value.Bits, &Data[Offset], sizeof(Value.Bits));
+  else
+    std::memcpy(&Value.Bits, &Data[Offset], Size);
+  Value.Bits &= ~uint64_t{0} >> (64 - 8 * Size);
   if (!Writable)
     return Value;
   const ByteBound *B = &Bounds[Offset];
   Value.Bound = Clobbered ? Unbounded : B[0].Bound;
-  for (unsigned I = 0; I < Size; ++I) {
+  for (unsigned I = 0; I < std::min(Size, MaxTracked); ++I) {
     bool SameFloat = B[I].FloatBytes == Size && B[I].Place == I;
     if (B[I].Bound != Value.Bound || (B[I].Bound > 0 && !SameFloat))
       Value.Bound = Unbounded;
@@ -42,14 +47,16 @@ void TrackedMemory::poke(size_t Offset, unsigned Size, Datum Value,
   uint8_t FloatBytes = IsFloat || Value.Bound > 0 ? Size : 0;
   if (Clobbered)
     Value.Bound = Unbounded;
-  for (unsigned I = 0; I < Size; ++I)
+  for (unsigned I = 0; I < std::min(Size, MaxTracked); ++I)
     Bounds[Offset + I] = {Value.Bound, FloatBytes, static_cast<uint8_t>(I),
                           true};
 }
 
-bool TrackedMemory::racesWithWriter(const History &H, Stamp Who) const {
-  return !Order->happensBefore(H.Writer, Who) ||
-         (H.ManyWriters && H.Writer == Who);
+bool TrackedMemory::racesWithWriter(const History &H, Stamp Who) {
+  bool Races = !Order->happensBefore(H.Writer, Who) ||
+               (H.ManyWriters && H.Writer == Who);
+  Contested->Raced |= Races;
+  return Races;
 }
 
 bool TrackedMemory::isContested(size_t Offset, uint8_t Reader) const {
@@ -62,7 +69,7 @@ void TrackedMemory::contest(size_t Offset, uint8_t Reader) {
     return;
   Contested->Readers.resize(Data.size());
   Contested->Readers[Offset] |= Reader;
-  Contested->Grew = true;
+  Contested->Grew = Contested->Raced = true;
 }
 
 /// Returns whether the write races with an earlier one.
@@ -70,7 +77,8 @@ bool TrackedMemory::recordWrite(size_t Offset, uint8_t Family, Stamp Who,
                                 bool Changes) {
   History &H = historyAt(Offset);
   for (Stamp Reader : H.Readers)
-    if (Changes && !Order->happensBefore(Reader, Who))
+    if (Changes && (!Order->happensBefore(Reader, Who) ||
+                    (Order->Repeats && Reader == Who)))
       contest(Offset, ContestedBytes::ByLoad);
   bool Races = racesWithWriter(H, Who);
   if (Races && H.Family != Plain)
@@ -86,7 +94,7 @@ Datum TrackedMemory::load(size_t Offset, unsigned Size, Stamp Who) {
     return peek(Offset, Size);
   track(Offset + Size);
   Datum Value = peek(Offset, Size);
-  for (size_t At = Offset; At < Offset + Size; ++At) {
+  for (size_t At = Offset; At < endOfTracked(Offset, Size); ++At) {
     History &H = historyAt(At);
     if (racesWithWriter(H, Who) || isContested(At, ContestedBytes::ByLoad))
       Value.Bound = Unbounded;
@@ -106,7 +114,7 @@ void TrackedMemory::store(size_t Offset, unsigned Size, Datum Value,
   Datum Old = peek(Offset, Size);
   bool Changes = Old.Bits != Value.Bits || Old.Bound > 0 || Value.Bound > 0;
   bool Races = false;
-  for (size_t At = Offset; At < Offset + Size; ++At)
+  for (size_t At = Offset; At < endOfTracked(Offset, Size); ++At)
     Races |= recordWrite(At, Plain, Who, Changes);
   // It does not matter who wins a race between stores of one value.
   if (Races)
@@ -120,7 +128,12 @@ Datum TrackedMemory::update(size_t Offset, unsigned Size, uint8_t Family,
   track(Offset + Size);
   Datum Old = peek(Offset, Size);
   Datum New = Update(Old);
-  for (size_t At = Offset; At < Offset + Size; ++At) {
+  if (Order->Repeats) {
+    Old.Bound = Unbounded;
+    if (Update(New).Bits != New.Bits)
+      New.Bound = Unbounded;
+  }
+  for (size_t At = Offset; At < endOfTracked(Offset, Size); ++At) {
     bool Commutes = Family != 0 && historyAt(At).Family == Family;
     bool Races = recordWrite(At, Family, Who, true);
     if (Races && !Commutes)
@@ -139,6 +152,12 @@ void TrackedMemory::clobber() {
   track(Data.size());
   for (ByteBound &B : Bounds)
     B.Bound = Unbounded;
+}
+
+void TrackedMemory::moveTo(MutableArrayRef<uint8_t> Longer) {
+  Data = Longer;
+  if (std::exchange(Clobbered, false))
+    clobber();
 }
 
 void TrackedMemory::reset() {

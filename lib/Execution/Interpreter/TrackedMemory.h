@@ -17,6 +17,13 @@ using Stamp = uint32_t;
 /// Which accesses happen before which.
 class AccessOrder {
 public:
+  /// If `Sequential`, each access happens before all that are run after it.
+  explicit AccessOrder(bool Sequential) : Sequential(Sequential) {}
+
+  /// Whether the invocations that follow may each be run more than once, as
+  /// vertices are. What one of them has read then races with what it writes.
+  bool Repeats = false;
+
   /// Starts a group of subgroups that is not ordered with any earlier one.
   void beginGroup() { GroupStart = GroupFence = next(); }
   /// Orders all that the group has done before the stretches that follow.
@@ -30,7 +37,7 @@ public:
 
   bool happensBefore(Stamp Earlier, Stamp Now) const {
     if (Earlier == 0 || Earlier == Now ||
-        (Earlier >= GroupStart && Earlier < GroupFence))
+        (Earlier >= GroupStart && Earlier < GroupFence) || Sequential)
       return true;
     return Earlier / NumLanes != Now / NumLanes &&
            SubgroupOf[Earlier / NumLanes] == SubgroupOf[Now / NumLanes];
@@ -43,6 +50,7 @@ private:
     return next() - NumLanes;
   }
 
+  bool Sequential;
   /// For each stretch, the first stamp of its subgroup.
   std::vector<Stamp> SubgroupOf = {0};
   Stamp GroupStart = 0;
@@ -55,6 +63,8 @@ struct ContestedBytes {
   enum : uint8_t { ByLoad = 1, ByAtomic = 2 };
   std::vector<uint8_t> Readers;
   bool Grew = false;
+  /// Whether any access at all has raced.
+  bool Raced = false;
 };
 
 /// Offsets must be in range.
@@ -68,6 +78,10 @@ public:
   bool isWritable() const { return Writable; }
   ArrayRef<uint8_t> bytes() const { return Data; }
 
+  /// Promises that no two accesses overlap in part, so that the first byte of
+  /// each can stand for all.
+  void holdsOnlyCells() { MaxTracked = 1; }
+
   Datum load(size_t Offset, unsigned Size, Stamp Who);
   void store(size_t Offset, unsigned Size, Datum Value, bool IsFloat,
              Stamp Who);
@@ -78,6 +92,8 @@ public:
 
   /// Marks every byte unknown, for a store that may have gone anywhere.
   void clobber();
+  /// Its bytes are now the first of these.
+  void moveTo(MutableArrayRef<uint8_t> Longer);
   /// Makes the memory as new, with undefined contents.
   void reset();
   std::vector<ByteBound> takeBounds() { return std::move(Bounds); }
@@ -94,11 +110,14 @@ private:
   };
   static constexpr uint8_t Plain = 0xFF;
 
+  size_t endOfTracked(size_t Offset, unsigned Size) const {
+    return Offset + std::min(Size, MaxTracked);
+  }
   void track(size_t End);
   History &historyAt(size_t Offset);
   Datum peek(size_t Offset, unsigned Size) const;
   void poke(size_t Offset, unsigned Size, Datum Value, bool IsFloat);
-  bool racesWithWriter(const History &H, Stamp Who) const;
+  bool racesWithWriter(const History &H, Stamp Who);
   bool isContested(size_t Offset, uint8_t Reader) const;
   void contest(size_t Offset, uint8_t Reader);
   bool recordWrite(size_t Offset, uint8_t Family, Stamp Who, bool Changes);
@@ -106,6 +125,8 @@ private:
   MutableArrayRef<uint8_t> Data;
   bool Writable;
   bool Clobbered = false;
+  /// Of the bytes of one access.
+  unsigned MaxTracked = sizeof(uint64_t);
   const AccessOrder *Order;
   ContestedBytes *Contested;
   /// These reach only as far as the accesses have.

@@ -17,9 +17,9 @@
 // RUN: nrun -against=%s %s -refine=0 -DCASE=11 | FileCheck %s --check-prefix=ONE
 // RUN: nrun -against=%s %s -refine=0 -DCASE=12 | FileCheck %s --check-prefix=ONE
 //
-// ALL: agree (32 values checked, 0 left out
+// ALL: agree{{.*}} (32 values checked, 0 left out
 // FAR: inconclusive: over a quarter of the values were left out
-// ONE: agree (31 values checked, 1 left out
+// ONE: agree{{.*}} (31 values checked, 1 left out
 // NONE: inconclusive: over a quarter of the values were left out (0 values checked, 32 left out
 #version 460
 layout(local_size_x = 32) in;
