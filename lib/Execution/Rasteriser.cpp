@@ -31,6 +31,14 @@ Error shadeInstance(const Draw &Call, uint32_t Instance, GraphicsStages &Stages,
   return Error::success();
 }
 
+/// Only a geometry shader sees the neighbours of a line or a triangle.
+void dropAdjacency(Primitive &P) {
+  if (P.Vertices.size() == 4)
+    P.Vertices = {P.Vertices[1], P.Vertices[2]};
+  else if (P.Vertices.size() == 6)
+    P.Vertices = {P.Vertices[0], P.Vertices[2], P.Vertices[4]};
+}
+
 bool mayHaveEitherSign(Word Distance) {
   return Distance.Bound > 0 && !(std::abs(Distance.asFloat()) > Distance.Bound);
 }
@@ -300,6 +308,7 @@ Error runDraw(const Draw &Call, GraphicsStages &Stages, Outputs &Results) {
       return E;
   if (Error E = Stages.expandPrimitives(Shaded))
     return E;
+  llvm::for_each(Shaded.Primitives, dropAdjacency);
   for (const Primitive &P : Shaded.Primitives)
     if (Error E = PrimitiveRasteriser(Call, Shaded, P, Stages, Results).run())
       return E;
