@@ -1,5 +1,7 @@
 #include "nir/IR/ValueTable.h"
 
+#include "nir/IR/Shader.h"
+
 #include <bit>
 
 using namespace nir;
@@ -8,7 +10,8 @@ ValueTable::ValueTable(const Function &F, unsigned Expected)
     : ByNewestOperand(F.numIds() + Expected),
       Crowded(&F.lastBlock().terminator()),
       Entries(std::bit_ceil(std::max(F.size() + Expected, 64U) * 3 / 4)),
-      Blocks(F.numBlockIds()) {
+      Blocks(F.numBlockIds()),
+      MayComputePosition(F.shader().stage() < Stage::Fragment) {
   Blocks[F.entry()].Depth = 0;
   Open.push_back(&F.entry());
 }
@@ -57,8 +60,8 @@ static uint32_t hashOfInst(const InstDesc &Desc, ArrayRef<Value> Operands) {
   return (Hash ^ Hash >> 29) * Mixer >> 32;
 }
 
-static bool isSameInst(const Inst &I, const InstDesc &Desc,
-                       ArrayRef<Value> Operands) {
+bool ValueTable::isSameInst(const Inst &I, const InstDesc &Desc,
+                            ArrayRef<Value> Operands) const {
   if (I.desc() != Desc)
     return false;
   ArrayRef<Value> Own = I.operands();
@@ -66,6 +69,10 @@ static bool isSameInst(const Inst &I, const InstDesc &Desc,
     return false;
   bool Swapped =
       I.has(op::Commutative) && Own[0] == Operands[1] && Own[1] == Operands[0];
+  // The order of its operands decides how the position's formula is regrouped,
+  // so it must not be taken from other code.
+  if (Swapped && MayComputePosition && op::isFloat(infoOf(I.op()).resultKind()))
+    Swapped = I.hasFlag(flag::Exact);
   for (size_t Index = Swapped ? 2 : 0; Index != Own.size(); ++Index)
     if (Own[Index] != Operands[Index])
       return false;

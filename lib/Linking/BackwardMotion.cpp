@@ -29,6 +29,8 @@ struct Derivation {
   bool Convergent = false;
   Value Vertex;
   VertexWeights Weights;
+  /// Whether the producer may have made one of its sources infinite.
+  bool HasInfiniteSource = false;
 
   bool isBlended() const {
     return !Convergent && (!Kind.isFlat() || Weights[0]);
@@ -84,6 +86,7 @@ private:
   void addReads(Varying &V, ArrayRef<Read> Reads);
   std::optional<Derivation> derive(const Inst &I, ArrayRef<Value> Operands,
                                    const char *&Obstacle);
+  bool hasFiniteCoefficients(const Inst &I, ArrayRef<Value> Operands);
   void visit(const Inst &I);
   void regroup(const Inst &I);
   void move();
@@ -116,6 +119,8 @@ void BackwardMotion::addReads(Varying &V, ArrayRef<Read> Reads) {
       V.Kind.Patch && Link.Producer.alwaysRuns(*Link.Groups[Group].Last);
   Derivation From{V.Kind, Group, V.Convergent || AllAgree, First.Vertex,
                   First.Weights};
+  From.HasInfiniteSource = From.Convergent && Link.Producer.Sizes.mayBeInfinite(
+                                                  V.onlyWrite().Stored);
   CheapestCut::Node Node =
       Cut.addNode(costToSend(V.Kind), CheapestCut::Impossible);
   for (const Read &Use : Reads)
@@ -149,12 +154,29 @@ static bool commutesWithBlending(const Inst &I, unsigned Blended) {
   return I.is(Op::BCSel) ? Blended == BothArms : isAffineIn(I, Blended);
 }
 
+/// Interpolating an infinity gives NaN, where the consumer might have clamped
+/// it.
+bool BackwardMotion::hasFiniteCoefficients(const Inst &I,
+                                           ArrayRef<Value> Operands) {
+  Magnitudes &Sizes = Link.Consumer.Sizes;
+  for (unsigned Index = I.is(Op::BCSel); Index != Operands.size(); ++Index) {
+    const Candidate *Input = candidateFor(Operands[Index]);
+    if (Input && Input->From.isBlended())
+      continue;
+    if (Input && Input->From.HasInfiniteSource)
+      return false;
+    if (Sizes.isInfiniteCoefficient(I.op(), Index, Operands[Index]))
+      return false;
+  }
+  return true;
+}
+
 std::optional<Derivation> BackwardMotion::derive(const Inst &I,
                                                  ArrayRef<Value> Operands,
                                                  const char *&Obstacle) {
   std::optional<Derivation> Result;
   unsigned Blended = 0;
-  bool Relaxed = I.hasFlag(flag::Relaxed);
+  bool Relaxed = I.hasFlag(flag::Relaxed), HasInfiniteSource = false;
   for (unsigned Index = 0; Index != I.numOperands(); ++Index) {
     const Candidate *Operand = candidateFor(Operands[Index]);
     if (!Operand) {
@@ -169,16 +191,25 @@ std::optional<Derivation> BackwardMotion::derive(const Inst &I,
     if (!Result || Result->Convergent)
       Result = Operand->From;
     Blended |= unsigned(Operand->From.isBlended()) << Index;
+    HasInfiniteSource |= Operand->From.HasInfiniteSource;
     Relaxed &= Operand->From.Kind.Relaxed;
   }
-  if (Blended && !commutesWithBlending(I, Blended)) {
+  // Before the rasteriser, exact code may be the position's, and whether it
+  // moved would depend on the other outputs.
+  if ((Blended && !commutesWithBlending(I, Blended)) ||
+      (I.hasFlag(flag::Exact) && !Link.feedsFragments())) {
     Obstacle = I.hasFlag(flag::Exact | flag::PreserveSpecial)
                    ? "it is used by exact arithmetic"
                    : "its use does not commute with interpolation";
     return std::nullopt;
   }
+  if (Blended && !hasFiniteCoefficients(I, Operands)) {
+    Obstacle = "it is combined with a value that may be infinite";
+    return std::nullopt;
+  }
   if (!Result || !Mover.canRun(I))
     return std::nullopt;
+  Result->HasInfiniteSource = HasInfiniteSource;
 
   // In 16 bits, a vertex could overflow where no fragment does.
   bool IsFloat = Blended || op::isFloat(infoOf(I.op()).resultKind());

@@ -10,6 +10,8 @@
 #include "UniformPrices.h"
 #include "nir/Analysis/AffineForms.h"
 
+#include <bit>
+
 using namespace nir;
 using namespace nir::linking;
 
@@ -28,11 +30,17 @@ public:
 
 private:
   using Choice = CheapestCut::Choice;
+  /// What the steps that lead to a value amount to.
+  struct Map {
+    bool HasLargeCoefficient = false;
+    bool HasSeveralSources = false;
+  };
   static constexpr CheapestCut::Node NoNode = ~0U;
   static constexpr unsigned MaxDepth = 32;
 
   CheapestCut::Node addValue(Value V, unsigned Depth);
   bool canRedo(const Inst &I, unsigned Variables) const;
+  bool canMultiplyOut(const Inst &I, unsigned Variables);
   Choice choiceFor(Value V) const { return Cut.choice(Nodes[V]); }
   void dropCostlyForms(const AffineForms &Forms, unsigned Worth);
   void keepAffordableForms();
@@ -46,6 +54,7 @@ private:
   CheapestCut Cut;
   UniformPrices Uniforms{Link, Mover, Cut};
   IdMap<CheapestCut::Node> Nodes;
+  IdMap<Map> Maps;
   /// The values that vary, operands first.
   SmallVector<Value, 128> Explored;
   Recipe Plan;
@@ -58,6 +67,38 @@ bool RecipePlanner::canRedo(const Inst &I, unsigned Variables) const {
          Mover.canRun(I);
 }
 
+/// The coefficients of `I` would be spread over the steps before it, and
+/// multiplied by theirs. For two large ones that takes a product of matrices,
+/// in which each value has several sources and several uses.
+bool RecipePlanner::canMultiplyOut(const Inst &I, unsigned Variables) {
+  Magnitudes &Sizes = Link.Producer.Sizes;
+  const unsigned NumFactors = I.is(Op::FMul) || I.is(Op::FFma) || I.is(Op::FDiv)
+                                  ? 2
+                                  : I.is(Op::FLrp) * 3;
+  Map Own{false, !std::has_single_bit(Variables)};
+  bool ScalesMuch = false, IsScaledAlready = false;
+  for (unsigned Index = 0; Index != I.numOperands(); ++Index) {
+    Value Operand = I.operand(Index);
+    if (!(Variables >> Index & 1)) {
+      if (Sizes.isInfiniteCoefficient(I.op(), Index, Operand))
+        return false;
+      ScalesMuch |=
+          Index < NumFactors && (I.is(Op::FDiv) || !Sizes.isModest(Operand));
+      continue;
+    }
+    Map Earlier = Maps.lookup(Operand);
+    IsScaledAlready |= Index < NumFactors && Earlier.HasLargeCoefficient &&
+                       (!Earlier.HasSeveralSources || Operand.numUses() == 1);
+    Own.HasLargeCoefficient |= Earlier.HasLargeCoefficient;
+    Own.HasSeveralSources |= Earlier.HasSeveralSources;
+  }
+  if (ScalesMuch && IsScaledAlready)
+    return false;
+  Own.HasLargeCoefficient |= ScalesMuch;
+  Maps[I] = Own;
+  return true;
+}
+
 CheapestCut::Node RecipePlanner::addValue(Value V, unsigned Depth) {
   if (Nodes[V] != NoNode)
     return Nodes[V];
@@ -65,6 +106,10 @@ CheapestCut::Node RecipePlanner::addValue(Value V, unsigned Depth) {
   unsigned Variables = I.isALU() ? Mover.variableOperands(I) : 0;
   bool CanRedo = Depth < MaxDepth && Cut.size() < CheapestCut::MaxNodes &&
                  canRedo(I, Variables);
+  for (unsigned Index = 0; CanRedo && Index != I.numOperands(); ++Index)
+    if (Variables >> Index & 1)
+      addValue(I.operand(Index), Depth + 1);
+  CanRedo = CanRedo && (!Plan.MultiplyOut || canMultiplyOut(I, Variables));
   // Multiplied out, the steps cost nothing: only the size of the cut matters.
   CheapestCut::Cost ToRedo = Plan.MultiplyOut ? 0 : Link.Costs.of(I);
   CheapestCut::Node Node = Cut.addNode(
@@ -73,7 +118,7 @@ CheapestCut::Node RecipePlanner::addValue(Value V, unsigned Depth) {
   for (unsigned Index = 0; CanRedo && Index != I.numOperands(); ++Index) {
     Value Operand = I.operand(Index);
     if (Variables >> Index & 1)
-      Cut.addOperand(Node, addValue(Operand, Depth + 1));
+      Cut.addOperand(Node, Nodes[Operand]);
     else
       Uniforms.addOperand(Node, Operand);
   }

@@ -10,7 +10,6 @@
 #include "Optimizations.h"
 #include "Rewriter.h"
 #include "nir/Linking/InputCounts.h"
-#include "nir/Transforms/Cost.h"
 #include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Layout.h"
 #include "nir/Transforms/Pipelines.h"
@@ -18,21 +17,6 @@
 
 using namespace nir;
 using namespace nir::linking;
-
-unsigned LinkCosts::of(const Inst &I) const {
-  switch (I.op()) {
-  case Op::LoadDeref:
-    return I.operand(0)->mode() == Mode::Ubo ? BufferLoad : 0;
-  case Op::FAdd:
-  case Op::FSub:
-    // It will be fused with a product that nothing else uses.
-    return llvm::none_of(I.operands(), [](Value V) {
-      return V->is(Op::FMul) && V.numUses() == 1;
-    });
-  default:
-    return estimateCost(I);
-  }
-}
 
 namespace {
 
@@ -239,6 +223,8 @@ void PipelineLinker::run() {
 
 static void linkStages(PipelineEditor &Editor, PassContext &Context) {
   PipelineLinker(Editor, Context).run();
+  // Only now, since an output that is declared so rules out every move.
+  Editor.forEachChild(declarePositionInvariant);
 }
 
 static void optimizeVaryings(PipelineEditor &Editor, PassContext &Context) {

@@ -36,6 +36,7 @@ private:
 void MotionRegrouper::rebuild(const Inst &Inner, ArrayRef<Value> Operands,
                               Value Stuck) {
   Editor.move(Inner, Outer);
+  Consumer.Sizes.forget(Inner);
   for (unsigned Index = 0; Index != Operands.size(); ++Index)
     Editor.setOperand(Inner, Index, Operands[Index]);
   Editor.setOperand(Outer, 0, Inner);
@@ -53,7 +54,11 @@ const Inst *MotionRegrouper::swapOperands(unsigned InnerIndex) {
        ++Index) {
     ValueVector Operands(Inner->operands().begin(), Inner->operands().end());
     Value Stuck = std::exchange(Operands[Index], Outer.operand(1 - InnerIndex));
-    if (CanMove(Inner.def(), Operands)) {
+    bool StaysInRange =
+        !Outer.is(Op::FMul) || llvm::any_of(Operands, [&](Value V) {
+          return Consumer.Sizes.isModest(V);
+        });
+    if (StaysInRange && CanMove(Inner.def(), Operands)) {
       rebuild(Inner.def(), Operands, Stuck);
       return &Inner.def();
     }

@@ -18,6 +18,9 @@ void Side::scan() {
   Order = IdMap<uint32_t>(F.numIds());
   FirstExit = FirstDiscard = ~0U;
   NumUniformWords = 0;
+  FirstPushed = INT32_MAX;
+  LastPushed = INT32_MIN;
+  Sizes = {};
   uint32_t Position = 0, Stretch = 0;
   uint8_t AllFlags = 0;
   for (const Inst &I : F.instructions()) {
@@ -31,6 +34,8 @@ void Side::scan() {
       else if (I.is(Op::DerefVar) && holdsUniforms(I.mode()) &&
                !llvm::is_contained(Buffers, &I.variable()))
         Buffers.push_back(&I.variable());
+      else if (picksPushedMember(I) && I.hasUses())
+        notePushedMember(I);
     } else if (I.isTerminator() || I.is(Op::Barrier) || I.is(Op::EmitVertex)) {
       ++Stretch;
       if (I.is(Op::Return) || I.is(Op::Terminate))
@@ -42,6 +47,11 @@ void Side::scan() {
     }
   }
   HasRelaxedCode = AllFlags & flag::Relaxed;
+}
+
+void Side::notePushedMember(const Inst &Deref) {
+  FirstPushed = std::min(FirstPushed, offsetOfMember(Deref));
+  LastPushed = std::max(LastPushed, offsetOfMember(Deref));
 }
 
 void Side::scanOperands(const Inst &I, uint32_t Stretch) {

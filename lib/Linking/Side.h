@@ -4,6 +4,7 @@
 #define NIR_LINKING_SIDE_H
 
 #include "Slots.h"
+#include "nir/Analysis/FloatPolicy.h"
 #include "nir/IR/Builder.h"
 
 namespace nir::linking {
@@ -33,6 +34,15 @@ struct Access {
   /// between them.
   uint32_t Stretch;
 };
+
+inline bool picksPushedMember(const Inst &Deref) {
+  return Deref.is(Op::DerefStruct) && Deref.mode() == Mode::PushConstant &&
+         Deref.operand(0).op() == Op::DerefVar;
+}
+
+inline int32_t offsetOfMember(const Inst &Deref) {
+  return Deref.operand(0)->type().Members[Deref.get(attr::Index)].Decor.Offset;
+}
 
 class Side {
 public:
@@ -67,6 +77,11 @@ public:
   SmallVector<Access, 32> Accesses;
   /// The uniform buffers and push constants that it uses.
   SmallVector<const Variable *, 4> Buffers;
+  /// The offsets of the first and last members of its push constants that it
+  /// uses. A stage has one range, which so covers those and all between.
+  int32_t FirstPushed = INT32_MAX;
+  int32_t LastPushed = INT32_MIN;
+  Magnitudes Sizes;
   /// The position of each instruction at the time of the scan.
   IdMap<uint32_t> Order;
   /// How many scalars it takes from them.
@@ -74,6 +89,7 @@ public:
   bool HasRelaxedCode = false;
 
 private:
+  void notePushedMember(const Inst &Deref);
   void scanOperands(const Inst &I, uint32_t Stretch);
 
   uint32_t FirstExit = ~0U;

@@ -1,8 +1,8 @@
 // Decides which expressions another stage can compute, and builds them there.
 //
 // There is no pipeline layout to consult. So a load moves only to a stage that
-// already uses the same binding, or push constants, through a block that
-// declares the same bytes.
+// already uses the same binding, or push constants on both sides of those
+// bytes, through a block that declares them alike.
 
 #include "Transplanter.h"
 #include "nir/Analysis/Uniformity.h"
@@ -35,6 +35,8 @@ bool Transplanter::canRun(const Inst &I) const {
   case Op::UMod:
     // In SPIR-V a division by zero is undefined behaviour.
     return I.operand(1).isConstant() && I.operand(1).asInt() > 0;
+  case Op::F2I: // So is a conversion that does not fit.
+  case Op::F2U:
   case Op::SDot4x8IAdd:
   case Op::UDot4x8UAdd:
   case Op::SUDot4x8IAdd:
@@ -67,10 +69,8 @@ const Variable *Transplanter::counterpartOf(const Variable &Buffer) const {
 /// The member of `Other` that starts where the member that `Deref` picks does.
 static std::optional<uint32_t> memberAtSameOffset(const Inst &Deref,
                                                   const Type &Other) {
-  const Member &Picked =
-      Deref.operand(0)->type().Members[Deref.get(attr::Index)];
   for (uint32_t Index = 0; Index != Other.Members.size(); ++Index)
-    if (Other.Members[Index].Decor.Offset == Picked.Decor.Offset)
+    if (Other.Members[Index].Decor.Offset == offsetOfMember(Deref))
       return Index;
   return std::nullopt;
 }
@@ -116,13 +116,17 @@ Portability Transplanter::judgeAlone(const Inst &I) const {
   if (!IsPushed && Deref->mode() != Mode::Ubo)
     return Portability::Varies;
   if (I.isDeref())
-    return Portability::Portable;
+    return StrandedUnless(!picksPushedMember(I) ||
+                          (offsetOfMember(I) >= To.FirstPushed &&
+                           offsetOfMember(I) <= To.LastPushed));
 
   const Type *There = typeInOtherStage(Deref.def());
-  // A discard may be what keeps an index in bounds.
-  bool IsSafe = hasConstantPath(Deref)
-                    ? IsPushed || From.alwaysRuns(I)
-                    : From.alwaysRuns(I) && !From.followsDiscard(I);
+  // A discard may be what keeps an index in bounds, or a descriptor unread. So
+  // may a draw that never reaches the later stage.
+  bool IsCertain = From.alwaysRuns(I) && !From.followsDiscard(I) &&
+                   From.stage() < To.stage();
+  bool IsFixed = hasConstantPath(Deref) && !variableOf(Deref)->Ty->isArray();
+  bool IsSafe = IsFixed ? IsPushed || From.alwaysRuns(I) : IsCertain;
   return StrandedUnless(There == &Deref->type() && I.bitSize() == 32 &&
                         IsSafe && I.isPure());
 }

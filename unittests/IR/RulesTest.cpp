@@ -1,5 +1,6 @@
 // Builds random instances of each rewrite rule's pattern, applies the rule, and
-// evaluates both sides as strictly as the rule's exactness promises.
+// evaluates both sides as strictly as the rule's exactness promises. Those
+// that change rounding must also keep to nir/Analysis/FloatPolicy.h.
 
 #include "nir/IR/Folder.h"
 #include "nir/IR/Rule.h"
@@ -22,7 +23,7 @@ public:
     return Choices.begin()[below(Choices.size())];
   }
 
-  /// Edge cases are likely. A tame float is one that rounding affects little.
+  /// Edge cases are likely. A tame float is finite and not denormal.
   uint64_t bits(unsigned Size, bool IsFloat, bool Tame) {
     return (IsFloat && (Size == 16 || Size == 32) ? floatBits(Size, Tame)
                                                   : integerBits(Size)) &
@@ -39,12 +40,50 @@ private:
   uint64_t floatBits(unsigned Size, bool Tame) {
     double Sign = oneOf({1, 1, -1});
     double Number = oneOf({0.5, 1.0, 1.0 + below(12), (8 + below(300)) / 61.0});
+    if (below(3) == 0)
+      Number =
+          Size == 16
+              ? oneOf({0.0, 7e-5, 1e-3, 0.008, 200.0, 300.0, 4e4, 6e4})
+              : oneOf({0.0, 2e-38, 1e-30, 1e-19, 1e-7, 3e6, 1e19, 1e30, 3e38});
     if (!Tame && below(2))
       Number = oneOf<double>({0, 0, HUGE_VAL, NAN, 6e4, 3e38, 1e-7, 1e-40});
     return Tame || below(8) ? encodeFloat(Sign * Number, Size) : Engine();
   }
 
   std::mt19937_64 Engine;
+};
+
+double leastNormal(unsigned Size) { return Size == 16 ? 0x1p-14 : 0x1p-126; }
+
+/// What came up while one side was evaluated.
+struct Trace {
+  /// An infinity or NaN.
+  bool SawSpecial = false;
+  /// An operation that has no result for its operands. A pole has one.
+  bool LeftDomain = false;
+  /// An overflow or underflow.
+  bool LeftRange = false;
+  /// The largest term of a sum, which the rounding of that sum is relative to.
+  double LargestTerm = 0;
+
+  void note(Op O, ArrayRef<double> Operands, double Result, unsigned Size) {
+    auto IsOrdinary = [](double X) { return std::isfinite(X) && X != 0; };
+    LeftDomain |= std::isnan(Result) ||
+                  (O == Op::FPow && Operands[0] == 0 && Operands[1] <= 0);
+    bool IsSum =
+        O == Op::FAdd || O == Op::FSub || O == Op::FFma || O == Op::FLrp;
+    if (llvm::all_of(Operands, IsOrdinary) && O != Op::FLog2)
+      LeftRange |= std::isinf(Result) ||
+                   (!IsSum && std::fabs(Result) < leastNormal(Size));
+    if (O == Op::FLog2)
+      LargestTerm = std::max(LargestTerm, 1.0);
+    if (IsSum)
+      for (double Term : {Operands[0] * (O == Op::FFma   ? Operands[1]
+                                         : O == Op::FLrp ? 1 - Operands[2]
+                                                         : 1),
+                          O == Op::FLrp ? 0 : Operands.back()})
+        LargestTerm = std::max(LargestTerm, std::fabs(Term));
+  }
 };
 
 /// An instance of a pattern, with parameters for its variables.
@@ -63,7 +102,6 @@ public:
       if (Variables[Slot])
         Inputs[Slot] =
             Random.bits(Variables[Slot].bitSize(), IsFloat[Slot], Tame);
-    SawSpecial = false;
   }
 
   uint64_t valueOf(Value V) {
@@ -73,25 +111,28 @@ public:
       return Inputs[V->get(attr::Index)];
     StringRef Kinds = infoOf(V.op()).operandKinds();
     SmallVector<Scalar, 4> Operands;
+    SmallVector<double, 4> Floats;
     for (Value Operand : V->operands()) {
       Operands.push_back({valueOf(Operand), Operand.bitSize()});
-      noteSpecial(Kinds[Operands.size() - 1], Operands.back());
+      if (op::isFloat(Kinds[Operands.size() - 1]))
+        Floats.push_back(decode(Operands.back()));
     }
     uint64_t Result = evaluate(V.op(), V.bitSize(), Operands.data(),
                                B.function().shader().info().Floats);
-    noteSpecial(infoOf(V.op()).resultKind(), {Result, V.bitSize()});
+    if (op::isFloat(infoOf(V.op()).resultKind()))
+      Seen.note(V.op(), Floats, decode({Result, V.bitSize()}), V.bitSize());
     return Result;
   }
 
-  /// Whether an infinity or NaN came up since the inputs were drawn.
-  bool SawSpecial = false;
+  Trace Seen;
   bool HasFloats = false;
   bool HasUndefined = false;
 
 private:
-  void noteSpecial(char Kind, Scalar S) {
-    SawSpecial |=
-        op::isFloat(Kind) && !std::isfinite(decodeFloat(S.Bits, S.Size));
+  double decode(Scalar S) {
+    double Number = decodeFloat(S.Bits, S.Size);
+    Seen.SawSpecial |= !std::isfinite(Number);
+    return Number;
   }
 
   unsigned drawSize(bool Float, bool MayBeBoolean) {
@@ -165,10 +206,15 @@ private:
 
 bool sidesAgree(Instance &Sides, Value After, Exactness Holds) {
   Sides.drawInputs();
+  Sides.Seen = {};
   uint64_t Left = Sides.valueOf(Sides.root());
-  bool WasSpecial = Sides.SawSpecial;
+  const Trace Before = std::exchange(Sides.Seen, {});
   uint64_t Right = Sides.valueOf(After);
-  if (Left == Right || (Holds >= Exactness::Finite && WasSpecial))
+  if (Holds == Exactness::Real && (Before.LeftDomain || Before.LeftRange))
+    return true;
+  if (Holds == Exactness::Real && Sides.Seen.LeftDomain)
+    return false;
+  if (Left == Right || (Holds == Exactness::Finite && Before.SawSpecial))
     return true;
 
   char Kind = infoOf(Sides.root().op()).resultKind();
@@ -180,9 +226,14 @@ bool sidesAgree(Instance &Sides, Value After, Exactness Holds) {
     return std::isnan(X) && std::isnan(Y);
   if (Holds == Exactness::Finite)
     return X == Y || !std::isfinite(X) || !std::isfinite(Y);
-  // A few roundings of values up to 16, and of powers up to the 32nd.
+  if (X == Y || std::isinf(X))
+    return X == Y;
+  // A few roundings, of powers up to the 32nd and of logarithms.
   double Epsilon = After.bitSize() == 16 ? 0x1p-10 : 0x1p-23;
-  return std::fabs(X - Y) <= 32 * Epsilon * std::max(1.0, std::fabs(X));
+  double Roundings = 32 + (X == 0 ? 0 : std::fabs(std::log2(std::fabs(X))));
+  return std::fabs(X - Y) <= Roundings * Epsilon *
+                                 std::max({Before.LargestTerm, std::fabs(X),
+                                           leastNormal(After.bitSize())});
 }
 
 /// Returns how many instances the rule applied to.
@@ -199,7 +250,7 @@ unsigned checkRule(const Rule &R, FloatMode Floats) {
   Dice Random(R.Line);
 
   unsigned Applied = 0;
-  for (unsigned Try = 0; Try != 2000 && Applied != 100; ++Try) {
+  for (unsigned Try = 0; Try != 4000 && Applied != 100; ++Try) {
     Instance Sides(B, R, Random);
     Value After = Sides.root() ? applyRule(B, R, Sides.root().def()) : Value();
     if (!After)

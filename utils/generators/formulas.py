@@ -6,12 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
+from typing import Any
 
 from .intervals import HALF, SINGLE, Interval
 
 # One interval for a float, three for a vector, and nine for a matrix, by columns.
 Value = Sequence[Interval]
 Inputs = Mapping[str, Interval]
+# A function of intervals or values, of any arity.
+Bounding = Callable[..., Any]
 
 CONSTANTS = [0.01, 0.25, 0.5, 1.0, 1.0, 1.5, 2.0, 3.0, 10.0, 255.0]
 EXPONENTS = [-1.0, 0.5, 1.5, 2.0, 2.2, 3.0, 5.0, 16.0]
@@ -54,7 +57,7 @@ def apply(pattern: str, function: Callable[..., Value], *parts: Formula) -> Form
     )
 
 
-def each(function: Callable[..., Interval]) -> Callable[..., Value]:
+def each(function: Bounding) -> Bounding:
     """Applies to each component, repeating a float beside a vector."""
     return lambda *values: [
         function(*(value[index % len(value)] for value in values))
@@ -67,7 +70,8 @@ def dot(a: Value, b: Value) -> Value:
 
 
 def length(a: Value) -> Value:
-    return [dot([*map(abs, a)], [*map(abs, a)])[0].sqrt()]
+    sizes = [abs(x) for x in a]
+    return [dot(sizes, sizes)[0].sqrt()]
 
 
 def normalize(a: Value) -> Value:
@@ -93,7 +97,7 @@ def power(x: Interval, y: Interval) -> Interval:
 
 # In a pattern's kinds, `t` is a float or a vector as the result is, `f` a float, `v` a vector,
 # `m` a matrix, `k` a constant and `e` a constant exponent.
-Shape = tuple[str, str, Callable[..., Value]]
+Shape = tuple[str, str, Bounding]
 COMPONENTWISE: list[Shape] = [
     ("({} + {})", "tt", each(lambda a, b: a + b)),
     ("({} - {})", "tt", each(lambda a, b: a - b)),

@@ -86,6 +86,8 @@ private:
   bool isAvailable(const Inst &I) const {
     return !I.isErased() && isOpen(I.block());
   }
+  bool isSameInst(const Inst &I, const InstDesc &Desc,
+                  ArrayRef<Value> Operands) const;
   [[gnu::cold]] void grow();
   uint32_t depthOfOpenDominator(const Block &B);
 
@@ -97,6 +99,7 @@ private:
   uint32_t NumEntries = 0;
   IdMap<BlockState> Blocks;
   SmallVector<const Block *, 32> Open;
+  bool MayComputePosition;
 };
 
 } // namespace nir

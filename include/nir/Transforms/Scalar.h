@@ -11,10 +11,14 @@ namespace nir {
 extern const ShaderPass Inlining;
 
 /// `propagate-invariance`: marks all float arithmetic that an Invariant output
-/// depends on as exact.
+/// or the position depends on as exact. The position depends only on its own
+/// formula, whatever else is live or linked, so this must come before any pass
+/// that changes rounding or control flow.
 extern const ShaderPass InvariancePropagation;
 /// Whether any output, or any member of one, is Invariant.
 bool hasInvariantOutput(const Shader &S);
+/// Asks the same of a driver or back end, by decorating the position.
+void declarePositionInvariant(ShaderEditor Editor);
 
 /// `dce`: erases the instructions, constructs and locals that no side effect
 /// depends on.
@@ -27,6 +31,8 @@ extern const ShaderPass DeadVariableElimination;
 /// `simplify`: the next four in one sweep, in which branches on known
 /// conditions are folded and unused instructions erased too.
 extern const FunctionPass Simplification;
+/// All of that sweep that keeps the formulas and branches as they are written.
+void numberValues(FunctionEditor &Editor);
 /// `constant-fold`
 extern const FunctionPass ConstantFolding;
 /// `algebraic`

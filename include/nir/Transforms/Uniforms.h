@@ -13,8 +13,7 @@ extern const FunctionPass RangeFolding;
 /// `fold-conditions`: decides integer comparisons by the ifs that lead to them.
 extern const FunctionPass ConditionFolding;
 
-/// `drop-scales`: removes normalizations that only others, or cube lookups,
-/// read. It leaves products with 1.
+/// `drop-scales`: removes normalizations that only a cube lookup reads.
 extern const FunctionPass ScaleDropping;
 
 /// `reassociate`: regroups arithmetic so that less is left for each invocation

@@ -247,6 +247,13 @@ static Value chosenValue(Builder &B, Value V, bool Truth) {
   return foldConstants(B.editor(), V->desc(), B.boolean(Truth));
 }
 
+/// Whether SPIR-V leaves its behaviour undefined for some operands, which a
+/// choice may be there to keep out.
+static bool isPartial(Op O) {
+  return O == Op::IDiv || O == Op::UDiv || O == Op::IRem || O == Op::IMod ||
+         O == Op::UMod || O == Op::F2I || O == Op::F2U;
+}
+
 /// op(c ? K : a, c ? L : b) is c ? op(K, L) : op(a, b), whatever the op. It
 /// pays if more choices die than ops are left, or if all that is left is the
 /// condition.
@@ -267,6 +274,7 @@ static Value foldIntoChoice(Builder &B, const FoldRequest &Request) {
   }
   unsigned NumLeft = !IsConstantIf[0] + !IsConstantIf[1];
   if ((NumDying <= NumLeft && (NumLeft || Request.Desc.BitSize != 1)) ||
+      (NumLeft && isPartial(Request.Desc.Opcode)) ||
       mustRunOnDevice(Request.Desc, B.function().shader()))
     return {};
 

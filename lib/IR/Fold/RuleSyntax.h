@@ -97,6 +97,8 @@ constexpr Term isWhole(const Term &X) { return FEq(FFloor(X), X); }
 constexpr Term isModerate(const Term &X) {
   return FLt(FAbs(FLog2(FAbs(X))), 14.0);
 }
+/// The same for overflow alone.
+constexpr Term isSmall(const Term &X) { return FLt(FAbs(X), 16384.0); }
 /// Whether a shift amount is less than the size of the result.
 constexpr Term isInRange(const Term &X) { return ULt(X, ResultSize); }
 

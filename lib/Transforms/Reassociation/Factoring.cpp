@@ -2,8 +2,8 @@
 //
 //   c * l1 * a + c * l2 * b   =>   c * (l1 * a + l2 * b)
 //
-// That is one surface colour under several lights, or a dot product with a
-// vector that was scaled just for it.
+// That is one surface colour under several lights. A term has at most two
+// factors that may be large, and those are multiplied last.
 
 #include "Regrouper.h"
 
@@ -91,6 +91,19 @@ private:
     return Own.HasLongProduct;
   }
 
+  int numLarge(ArrayRef<Value> Factors) const {
+    return llvm::count_if(Factors, [&](Value V) { return R.mayBeLarge(V); });
+  }
+
+  /// Whether what would be left of each term has one large factor at most.
+  bool mayTakeOut(const FactoredSum &Sum, Value Common) const {
+    return R.mayBeLarge(Common) ||
+           llvm::none_of(Sum, [&](const FactoredTerm &Term) {
+             return llvm::is_contained(Term.Factors, Common) &&
+                    numLarge(Term.Factors) > 1;
+           });
+  }
+
   FactoredTerm expand(const SumTerm &Term, const Inst &Root) const {
     FactoredTerm Whole{{Term.A}, Term.Negated};
     if (Term.B)
@@ -99,6 +112,9 @@ private:
       while (Whole.Factors.size() != MaxFactors &&
              isOwnProduct(Whole.Factors[Index], Root)) {
         const Inst &Product = Whole.Factors[Index].def();
+        if (numLarge(Whole.Factors) + numLarge(Product.operands()) >
+            2 + R.mayBeLarge(Product))
+          break;
         Whole.Factors[Index] = Product.operand(0);
         Whole.Factors.push_back(Product.operand(1));
       }
@@ -148,7 +164,7 @@ private:
     int BestCost = costWithout(Sum, {});
     for (const FactoredTerm &Term : Sum) {
       for (Value Factor : Term.Factors)
-        if (llvm::count(Seen, Factor) == 1)
+        if (llvm::count(Seen, Factor) == 1 && mayTakeOut(Sum, Factor))
           if (int Cost = costWithout(Sum, Factor); Cost < BestCost) {
             Best = Factor;
             BestCost = Cost;
@@ -198,6 +214,8 @@ private:
       return {R.floatConstant(1), {}, Term.Negated};
     while (Factors.size() > 2) {
       frontBestPair(Factors);
+      if (R.mayBeLarge(Factors[0]) && R.mayBeLarge(Factors[1]))
+        std::swap(Factors[1], Factors[2]);
       buildAfter({Factors[0], Factors[1]});
       Factors[1] = R.buildShared(Op::FMul, {Factors[0], Factors[1]});
       Factors.erase(Factors.begin());

@@ -6,8 +6,8 @@
 // multiply-adds than its share of the present code.
 //
 // A factor is never distributed over `x - y` or the like, where the source
-// relies on exact cancellation, and a reciprocal, which may be infinite, is
-// never distributed at all.
+// relies on exact cancellation, and one that may be infinite is never
+// distributed at all.
 
 #include "Regrouper.h"
 
@@ -34,6 +34,8 @@ struct LinearForm {
   uint8_t NumAtoms = 0;
   /// Whether an atom is added as it is.
   bool HasBareAtom = false;
+  /// Its terms that are another form times a factor that may be large, up to 2.
+  uint8_t NumScaledForms = 0;
   bool IsWrittenOut = false;
   bool IsNeeded = false;
   uint32_t NumLinearUses = 0;
@@ -42,6 +44,8 @@ struct LinearForm {
 
   ArrayRef<LinearInput> inputs() const { return {Inputs.data(), NumInputs}; }
   ArrayRef<Value> atoms() const { return {Atoms.data(), NumAtoms}; }
+  /// One such term alone is no product of matrices.
+  bool mayBeWrittenOut() const { return NumScaledForms != 1; }
   bool hasOtherUses() const { return Def->numUses(0) > NumLinearUses; }
 };
 
@@ -69,9 +73,14 @@ public:
   }
 
 private:
-  static bool isDistributable(Value Factor) {
-    return Factor.op() != Op::FRcp && Factor.op() != Op::FRsq &&
-           Factor.op() != Op::FDiv;
+  bool mayDistribute(Value Factor, const LinearForm &Over) const {
+    if (Over.HasBareAtom || R.mayBeInfinite(Factor))
+      return false;
+    // In a product of matrices, each value has several sources and several
+    // uses.
+    return !R.mayBeLarge(Factor) ||
+           (Over.NumAtoms > 1 && Over.Def->numUses(0) > 1 &&
+            Over.mayBeWrittenOut());
   }
 
   /// A quick test: each map starts with a free factor.
@@ -101,11 +110,14 @@ private:
       return true;
     uint32_t Source = Indices.lookup(Term.A);
     if (Source == NoForm || R.levelOf(Term.A) != R.levelOf(*Form.Def) ||
-        (Term.B && (Forms[Source].HasBareAtom || !isDistributable(Term.B)))) {
+        (Term.B && !mayDistribute(Term.B, Forms[Source]))) {
       Form.HasBareAtom |= !Term.B;
       return addAtom(Form, Term.A);
     }
     Input.Source = Source;
+    unsigned Scaled =
+        Term.B && R.mayBeLarge(Term.B) ? 1 : Forms[Source].NumScaledForms;
+    Form.NumScaledForms = std::min(Form.NumScaledForms + Scaled, 2U);
     Form.HasBareAtom |= Forms[Source].HasBareAtom;
     return llvm::all_of(Forms[Source].atoms(),
                         [&](Value Atom) { return addAtom(Form, Atom); });
@@ -158,8 +170,9 @@ private:
     for (LinearForm &Form : Forms) {
       for (const LinearInput &Input : Form.inputs())
         Form.Cost += costOf(Input);
-      Form.IsWrittenOut = Form.IsNeeded =
-          Form.hasOtherUses() && Form.Cost >= float(Form.NumAtoms + 1);
+      Form.IsWrittenOut = Form.IsNeeded = Form.hasOtherUses() &&
+                                          Form.mayBeWrittenOut() &&
+                                          Form.Cost >= float(Form.NumAtoms + 1);
       Any |= Form.IsWrittenOut;
     }
     return Any;

@@ -76,7 +76,7 @@ private:
         continue;
       }
       SmallVector<SumTerm, 4> Parts;
-      if (!flatten(Entry.def(), Parts))
+      if (R.mayBeInfinite(Component) || !flatten(Entry.def(), Parts))
         return false;
       for (const SumTerm &Part : Parts)
         Monomials.push_back({Part.A, Part.B, Component});

@@ -1,5 +1,6 @@
-// Regroups arithmetic as Vulkan allows for floats that are not exact. The steps
-// all work from one list of candidates, and build their results in final form.
+// Regroups arithmetic, within the policy of nir/Analysis/FloatPolicy.h. The
+// steps all work from one list of candidates, and build their results in final
+// form.
 
 #include "Regrouper.h"
 
@@ -8,9 +9,18 @@
 
 using namespace nir;
 
+/// In `x - y` the source may rely on exact cancellation.
+static bool isPlainDifference(const Inst &I) {
+  return I.is(Op::FSub) && llvm::none_of(I.operands(), [](Value V) {
+           return V.isConstant() || V.op() == Op::FMul;
+         });
+}
+
 static bool mayRegroup(const Inst &I) {
+  // With 16 bits, even a sum in another order overflows too easily.
   if (op::isFloat(infoOf(I.op()).resultKind()))
     return !I.hasFlag(flag::Exact | flag::PreserveSpecial) &&
+           I.bitSize() != 16 && !isPlainDifference(I) &&
            (I.has(op::Associative) || isFloatSum(I) || I.is(Op::FNeg));
   return I.has(op::Associative);
 }

@@ -4,6 +4,7 @@
 #ifndef NIR_LIB_TRANSFORMS_REASSOCIATION_REGROUPER_H
 #define NIR_LIB_TRANSFORMS_REASSOCIATION_REGROUPER_H
 
+#include "nir/Analysis/FloatPolicy.h"
 #include "nir/IR/Builder.h"
 
 namespace nir {
@@ -57,6 +58,9 @@ public:
     return std::max(levelOf(Term.A), levelOf(Term.B));
   }
   bool isFree(Value V) const { return levelOf(V) == 0; }
+  bool mayBeInfinite(Value V) { return Sizes.mayBeInfinite(V); }
+  /// Two such factors may be multiplied only where the source does so.
+  bool mayBeLarge(Value V) { return !Sizes.isModest(V); }
   /// Grows in program order. A new value shares it with what it stands before.
   uint32_t positionOf(Value V) const { return V ? Facts[V.def()].Position : 0; }
 
@@ -92,6 +96,7 @@ private:
   FunctionEditor &Editor;
   Builder B;
   IdMap<ValueFacts> Facts;
+  Magnitudes Sizes;
   SmallVector<const Inst *, 128> Candidates;
   llvm::DenseMap<SharedKey, Value> Shared;
 };

@@ -206,6 +206,13 @@ private:
     return frontKnownProduct() || SharesOf(Terms.back()) < SharesOf(Terms[1]);
   }
 
+  /// Whether no product on the way to the whole has two large factors.
+  bool staysInRange() {
+    return llvm::count_if(
+               ArrayRef<SumTerm>(Terms).drop_back(),
+               [&](const SumTerm &Term) { return R.mayBeLarge(Term.A); }) < 2;
+  }
+
   void regroupOther(const Inst &Root) {
     Nodes.push_back(&Root);
     for (size_t Index = 0; Index != Nodes.size(); ++Index)
@@ -216,8 +223,10 @@ private:
         else
           Terms.push_back({Operand});
     sortTerms();
-    if (Terms.size() > 2 && (R.levelOf(Terms[1]) < R.levelOf(Root) ||
-                             (Root.is(Op::FMul) && frontSharedFactors(Root))))
+    if (Terms.size() > 2 &&
+        (R.levelOf(Terms[1]) < R.levelOf(Root) ||
+         (Root.is(Op::FMul) && frontSharedFactors(Root))) &&
+        (!Root.is(Op::FMul) || staysInRange()))
       buildChain(Root, [&](Value Result, const SumTerm &Term) {
         return Result ? R.buildShared(Root.op(), {Result, Term.A}) : Term.A;
       });

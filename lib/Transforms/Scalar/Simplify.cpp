@@ -300,6 +300,10 @@ template <unsigned Steps> static void simplifyWith(FunctionEditor &Editor) {
   Simplifier(Editor, Steps).run();
 }
 
+void nir::numberValues(FunctionEditor &Editor) {
+  simplifyWith<FoldConstants | PropagateCopies | NumberValues>(Editor);
+}
+
 constinit const FunctionPass nir::Simplification{
     {"simplify", "Fold, rewrite and number values, and fold branches"},
     simplifyWith<AllSteps>};

@@ -1,11 +1,10 @@
-// A normalization goes if only its direction is used, and otherwise stays.
+// A normalization goes if only a cube lookup reads it, and otherwise stays.
 //
-// RUN: nopt -passes=default,drop-scales -DCOLOR='vec4(normalize(turn * unit), 1)' %s | grep frsq | count 1
-// RUN: nopt -passes=default,drop-scales -DCOLOR='texture(sky, normalize(turn * unit))' %s | not grep frsq
+// RUN: nopt -passes=default,drop-scales -DCOLOR='texture(sky, vec3(-unit.x, unit.yz))' %s | not grep frsq
+// RUN: nopt -passes=default,drop-scales -DCOLOR='texture(sky, normalize(turn * unit))' %s | grep frsq | count 1
 //
-// RUN: nopt -passes=default,drop-scales -DCOLOR='vec4(normalize(turn * unit), unit.x)' %s | grep frsq | count 2
-// RUN: nopt -passes=default,drop-scales -DCOLOR='vec4(normalize(turn * unit + 1), 1)' %s | grep frsq | count 2
-// RUN: nopt -passes=default,drop-scales -DCOLOR='vec4(direction * inversesqrt(dot(unit, unit)), 1)' %s | grep frsq | count 2
+// RUN: nopt -passes=default,drop-scales -DCOLOR='vec4(normalize(turn * unit), 1)' %s | grep frsq | count 2
+// RUN: nopt -passes=default,drop-scales -DCOLOR='texture(sky, unit) * unit.x' %s | grep frsq | count 1
 // RUN: nopt -passes=default,drop-scales -DCOLOR='texture(sky, vec3(unit.xy, 1))' %s | grep frsq | count 1
 // RUN: nopt -passes=default,drop-scales -DCOLOR='textureGrad(sky, unit, turn[0], turn[1])' %s | grep frsq | count 1
 //

@@ -21,17 +21,24 @@
 // RUN: grep -E 'ffma|fmul' %t.nir | count 44
 // RUN: nrun -against=%t.nir %t.nested.spv
 //
-// An invariant position is computed as it was written.
+// An invariant output is computed as it was written.
 // RUN: nopt -passes=default %t.exact.spv -o %t.nir
 // RUN: nopt -passes='default,reassociate<pilot=0>' %t.exact.spv | diff - %t.nir
+//
+// The position is composed too, for all that it is exact. The viewport takes six more.
+// RUN: nllc %s -DPRODUCT='P*V*M*v' -Dresult=gl_Position | sed -n '/.program position/,/.program/p' | grep FMA.f32 | count 18
 #version 450
 layout(binding = 0) uniform Matrices { mat4 P, V, M; };
 layout(location = 0) in vec3 position;
+#ifndef result
+layout(location = 0) out vec4 result;
+#endif
 #ifdef INVARIANT
-invariant gl_Position;
+invariant result;
 #endif
 
 void main() {
   vec4 v = vec4(position, 1);
-  gl_Position = PRODUCT;
+  gl_Position = v;
+  result = PRODUCT;
 }

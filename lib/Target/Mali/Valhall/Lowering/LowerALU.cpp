@@ -3,6 +3,7 @@
 
 #include "Formula.h"
 #include "Passes.h"
+#include "nir/Analysis/FloatPolicy.h"
 #include "nir/Analysis/Uniformity.h"
 #include "nir/IR/Builder.h"
 
@@ -14,18 +15,30 @@ bool isPlainUniform(Value V) {
          V.op() == Op::LoadPushConstant;
 }
 
-/// Both forms take two instructions. One is exact at both ends, and half of the
-/// other depends on the ends alone. `reassociate` finds what else is uniform,
-/// except in relaxed arithmetic.
-Value lowerLerp(const Formula &F, Value From, Value To, Value Weight) {
+/// Whether `From + (To - From)` gives `To` back.
+bool haveExactDistance(Value From, Value To) {
+  if (!From.isConstant() || !To.isConstant() || From.bitSize() != 32)
+    return false;
+  auto Start = float(From.asFloat()), End = float(To.asFloat());
+  return Start + (End - Start) == End;
+}
+
+/// Every form gives each end exactly, however large the other is. The flag
+/// keeps the sums around it from taking that apart.
+Value lowerLerp(const Formula &F, Magnitudes &Sizes, Value From, Value To,
+                Value Weight) {
   using enum Op;
-  if (isPlainUniform(To) && !(F.B.Flags & flag::Exact)) {
-    if (isPlainUniform(From))
-      return F(FAdd, F(FMul, F(FSub, To, From), Weight), From);
-    if (isPlainUniform(Weight) && (F.B.Flags & flag::Relaxed))
-      return F(FFma, From, F(FSub, 1.0, Weight), F(FMul, To, Weight));
-  }
-  return F(FFma, To, Weight, F(FFma, F(FNeg, Weight), From, From));
+  const uint8_t Flags = F.B.Flags;
+  // What is exact must not depend on what is known of its operands.
+  const bool MayChoose = !(Flags & flag::Exact);
+  if (MayChoose && haveExactDistance(From, To))
+    return F(FAdd, F(FMul, F(FSub, To, From), Weight), From);
+  if (MayChoose && (isPlainUniform(Weight) || Sizes.mayBeInfinite(From)))
+    return F(FFma, From, F(FSub, 1.0, Weight), F(FMul, To, Weight));
+  F.B.Flags |= flag::PreserveSpecial;
+  Value Kept = F(FFma, F(FNeg, Weight), From, From);
+  F.B.Flags = Flags;
+  return F(FFma, To, Weight, Kept);
 }
 
 Value lowerFloatSign(const Formula &F, Value X) {
@@ -67,6 +80,8 @@ Value lowerQuantization(const Formula &F, Value X) {
 /// Functions that exist only at 32 bits, or whose steps would overflow at 16.
 Value lowerSingleFunction(const Formula &F, Op O, ArrayRef<Value> Operands) {
   using enum Op;
+  if (O == FDiv)
+    return F(FMul, Operands[0], F(FRcp, Operands[1]));
   if (O == FPow)
     return F(FExp2, F(FMul, F(FLog2, Operands[0]), Operands[1]));
   if (O == FMod || O == FRem) {
@@ -91,18 +106,20 @@ Value lowerFunction(const Formula &F, const Inst &I) {
                   lowerSingleFunction(F, I.op(), Operands));
 }
 
-Value lowerFloatOp(const Formula &F, const Inst &I) {
+Value lowerFloatOp(const Formula &F, Magnitudes &Sizes, const Inst &I) {
   using enum Op;
-  Value A = I.operand(0), B = I.operands().back();
+  Value A = I.operand(0);
   switch (I.op()) {
   case FSign:
     return lowerFloatSign(F, A);
   case FFract:
     return lowerFraction(F, A);
   case FLrp:
-    return lowerLerp(F, A, I.operand(1), I.operand(2));
+    return lowerLerp(F, Sizes, A, I.operand(1), I.operand(2));
   case FDiv:
-    return F(FMul, A, F(FRcp, B));
+    // The reciprocal of a half may be out of range where the quotient is not.
+    return I.bitSize() == 16 ? lowerFunction(F, I)
+                             : lowerSingleFunction(F, FDiv, I.operands());
   case FQuantize2F16:
     return lowerQuantization(F, A);
   default:
@@ -245,6 +262,7 @@ void lowerALU(FunctionEditor &Editor, PassContext &Context) {
 
   Builder B(Editor);
   Formula F(B);
+  Magnitudes Sizes;
   uint32_t Left = 0;
   for (unsigned O = 0; O != NumALUOps; ++O)
     Left += ExpansionOfOp[O] != Expansion::Never ? Fn.count(Op(O)) : 0;
@@ -260,7 +278,7 @@ void lowerALU(FunctionEditor &Editor, PassContext &Context) {
           I, lowerDivision(F, I.op(), I.operand(0), I.operand(1),
                            Uniform && Uniform->isUniform(I.operand(1))));
     else
-      Editor.replace(I, I.op() < Op::FLt ? lowerFloatOp(F, I)
+      Editor.replace(I, I.op() < Op::FLt ? lowerFloatOp(F, Sizes, I)
                                          : lowerIntegerOp(F, I));
   }
 }

@@ -1,0 +1,56 @@
+// The policy for every rewrite of float arithmetic, and the facts it needs.
+//
+// Arithmetic that is not exact may be rounded differently, and no more than
+// that. Vulkan would allow the following, but users would call the result a
+// bug:
+//
+//  1. Taking an operation outside its domain, as `pow(x, -y)` in the place of
+//     `1 / pow(x, y)` does at zero.
+//  2. Holding a value at a higher power than the source did, by squaring it, by
+//     dropping a normalization, or by multiplying two factors of unknown size
+//     that the source kept apart. The one exception is a product of matrices.
+//  3. Spreading over a sum, or interpolating, a factor that ordinary inputs
+//     make infinite, such as `log2(0)` or `1 / 0`.
+//
+// Inputs are taken to be finite, and to have room for a few modest factors. The
+// position has a rule of its own, in nir/Transforms/Scalar.h.
+
+#ifndef NIR_ANALYSIS_FLOATPOLICY_H
+#define NIR_ANALYSIS_FLOATPOLICY_H
+
+#include "nir/IR/Function.h"
+
+#include <optional>
+
+namespace nir {
+
+/// Bounds the floats of one function, given that all it reads is finite. It
+/// works on demand, so it may be asked about values that are newer than itself.
+class Magnitudes {
+public:
+  struct Interval {
+    float Low;
+    float High;
+  };
+
+  /// Whether it derives from a pole or an exponential, with nothing to bound
+  /// it.
+  bool mayBeInfinite(Value V);
+  /// The same for an operand of an affine op, which may be a divisor.
+  bool isInfiniteCoefficient(Op O, unsigned Index, Value Operand);
+  /// Whether it is known to be too small to make a product overflow, unless the
+  /// other factor all but does so alone.
+  bool isModest(Value V);
+  /// For an instruction that was given other operands.
+  void forget(Value V) { Known[V].reset(); }
+
+private:
+  Interval of(Value V, unsigned Depth);
+  Interval compute(const Inst &I, unsigned Depth);
+
+  IdMap<std::optional<Interval>> Known;
+};
+
+} // namespace nir
+
+#endif // NIR_ANALYSIS_FLOATPOLICY_H

@@ -1,0 +1,296 @@
+// The passes look at how often a value is used, at its place in the program and
+// at what else is at hand. So each formula is copied to a scratch function, in
+// the order of its operands, and they run there.
+//
+// A formula ends at whatever is not smooth arithmetic: loads, phis,
+// comparisons, roundings. Formulas share nothing in the scratch function, for
+// whether they do in the shader depends on what other code has computed before
+// them.
+
+#include "Isolation.h"
+
+#include "nir/Analysis/Uniformity.h"
+#include "nir/IR/Builder.h"
+#include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/Uniforms.h"
+
+using namespace nir;
+
+/// Whether two copies that differ in rounding give nearly the same result.
+static bool isSmooth(const Inst &I) {
+  switch (I.op()) {
+  case Op::FNeg:
+  case Op::FAbs:
+  case Op::FSat:
+  case Op::FMin:
+  case Op::FMax:
+  case Op::FAdd:
+  case Op::FSub:
+  case Op::FMul:
+  case Op::FFma:
+    break;
+  default:
+    if (!I.has(op::Approximate) || I.is(Op::FMod) || I.is(Op::FRem))
+      return false;
+  }
+  return !I.hasFlag(flag::Exact);
+}
+
+/// Once exact, a product and a sum can no longer be fused by a back end.
+static void fuseProducts(FunctionEditor Editor) {
+  Builder B(Editor);
+  B.Folds = Folding::None;
+  for (const Inst &Sum : Editor.function().instructions()) {
+    if (!Sum.is(Op::FAdd) && !Sum.is(Op::FSub))
+      continue;
+    for (unsigned Index : {1, 0}) {
+      Value Product = Sum.operand(Index), Addend = Sum.operand(1 - Index);
+      if (Product.op() != Op::FMul || Product.numUses() != 1)
+        continue;
+      B.standIn(Sum);
+      Value Factor = Product->operand(0);
+      if (Value &Subtracted = Index ? Factor : Addend; Sum.is(Op::FSub))
+        Subtracted = B.alu(Op::FNeg, Subtracted);
+      Editor.replace(Sum, B.alu(Op::FFma, Factor, Product->operand(1), Addend));
+      Editor.erase(Product.def());
+      break;
+    }
+  }
+}
+
+namespace {
+
+class Isolator {
+public:
+  Isolator(FunctionEditor Editor, ArrayRef<const Inst *> Slice);
+
+  /// Fails, and changes nothing, if the formulas are too large.
+  bool copyOut();
+  void optimize(bool HasPilot);
+  void copyBack();
+
+private:
+  /// Formulas that overlap are copied once each, so this bounds the work.
+  static constexpr uint32_t MaxCopies = 1 << 14;
+
+  struct Facts {
+    /// In the slice, from 1.
+    uint32_t Order = 0;
+    /// Unlike `Uniformity`, this does not ask what else reads a buffer.
+    bool IsUniform = false;
+    /// Something that is not smooth reads it, so all must see the same bits.
+    bool IsPinned = false;
+  };
+  /// A value of the shader, and where the code that reads it can start.
+  struct Placed {
+    Value V;
+    uint32_t Order = 0;
+    const Inst *Before = nullptr;
+  };
+  struct Root {
+    const Inst *User;
+    unsigned Operand;
+    bool IsPinned;
+    /// The store that keeps it alive in the scratch function.
+    const Inst *Result;
+  };
+  /// Values of the scratch function, by the id of the shader's.
+  using Copies = llvm::SmallDenseMap<uint32_t, Value, 128>;
+
+  bool isUniform(const Inst &I) const;
+  void addRoot(const Inst &User, unsigned Operand, Copies &Made);
+  Value copyFormula(Value Top, Copies &Made);
+  Value copyLeaf(Value V);
+
+  FunctionEditor Editor;
+  ArrayRef<const Inst *> Slice;
+  IdMap<Facts> Known;
+  Pipeline Scratch;
+  ShaderEditor ScratchShader;
+  Builder B;
+  /// By the index of the load that stands for each.
+  SmallVector<Placed, 64> Leaves;
+  SmallVector<Root, 8> Roots;
+};
+
+} // namespace
+
+/// Whether it only hands on its operands, which may then be private copies.
+static bool onlyCarries(const Inst &I) {
+  return I.isPhi() || I.is(Op::StoreDeref);
+}
+
+Isolator::Isolator(FunctionEditor Editor, ArrayRef<const Inst *> Slice)
+    : Editor(Editor), Slice(Slice), Known(Editor.function().numIds()),
+      ScratchShader(PipelineEditor(Scratch).addShader(Editor.shader().stage())),
+      B(ScratchShader.addFunction("formulas")) {
+  ShaderInfo Info;
+  Info.Floats = Editor.shader().info().Floats;
+  ScratchShader.setInfo(Info);
+  B.Folds = Folding::None;
+  uint32_t Order = 0;
+  for (const Inst *I : Slice) {
+    Known[*I] = {++Order, isUniform(*I)};
+    if (!isSmooth(*I) && !onlyCarries(*I))
+      for (Value Operand : I->operands())
+        Known[Operand.def()].IsPinned = true;
+  }
+}
+
+bool Isolator::isUniform(const Inst &I) const {
+  auto IsUniform = [&](Value V) {
+    return V->isFloating() || Known.lookup(V.def()).IsUniform;
+  };
+  if (I.is(Op::DerefVar))
+    return I.mode() == Mode::Ubo || I.mode() == Mode::PushConstant;
+  if (I.isPhi()) {
+    const Construct *If = ifJoinedBy(I.block());
+    if (!If || !IsUniform(If->condition()))
+      return false;
+  } else if (!I.isALU() && !I.is(Op::LoadDeref) && !I.is(Op::DerefStruct) &&
+             !I.is(Op::DerefArray)) {
+    return I.is(Op::SpecConst);
+  }
+  return llvm::all_of(I.operands(), IsUniform);
+}
+
+Value Isolator::copyLeaf(Value V) {
+  if (V->isFloating())
+    return V.isUndef() ? B.undef(V.bitSize())
+                       : B.constant(V.bitSize(), V.asUInt());
+  const Facts &Own = Known[V.def()];
+  InstDesc Load(Own.IsUniform ? Op::LoadSystemValue : Op::LoadParam,
+                V.bitSize());
+  Load.set(attr::Index, Leaves.size());
+  Leaves.push_back(
+      {V, Own.Order, V->isPhi() ? &V->block().firstNonPhi() : V->next()});
+  return B.create(Load);
+}
+
+Value Isolator::copyFormula(Value Top, Copies &Made) {
+  SmallVector<Value, 32> Path{Top};
+  while (!Path.empty() && B.function().size() < MaxCopies) {
+    const Inst &I = Path.back().def();
+    SmallVector<Value, 3> Operands;
+    for (Value Operand : I.operands()) {
+      Value &Copy = Made[Operand.id()];
+      if (!Copy && isSmooth(Operand.def()) && !Known[Operand.def()].IsPinned) {
+        Path.push_back(Operand);
+        break;
+      }
+      if (!Copy)
+        Copy = copyLeaf(Operand);
+      Operands.push_back(Copy);
+    }
+    if (Operands.size() != I.numOperands())
+      continue;
+    InstDesc Desc = I.desc();
+    Desc.Flags &= ~flag::Relaxed;
+    B.Loc = I.loc();
+    Made[Path.pop_back_val().id()] = B.alu(Desc, Operands);
+  }
+  return Made.lookup(Top.id());
+}
+
+void Isolator::addRoot(const Inst &User, unsigned Operand, Copies &Made) {
+  Value Top = User.operand(Operand);
+  Value Copy = Made.lookup(Top.id());
+  if (!Copy)
+    Copy = copyFormula(Top, Made);
+  if (Copy)
+    Roots.push_back(
+        {&User, Operand, !onlyCarries(User),
+         &B.create(InstDesc(Op::StoreGlobal), {B.constant(64, 0), Copy})});
+}
+
+bool Isolator::copyOut() {
+  IdMap<bool> IsDone;
+  Copies Made;
+  for (const Inst *User : Slice) {
+    if (isSmooth(*User))
+      continue;
+    for (unsigned Index = 0; Index != User->numOperands(); ++Index) {
+      // The components of a store are one formula, such as a matrix product.
+      if (Index == 0 || !User->is(Op::StoreDeref))
+        Made.clear();
+      const Inst &Top = User->operand(Index).def();
+      if (isSmooth(Top) &&
+          (onlyCarries(*User) ? !Known[Top].IsPinned
+                              : !std::exchange(IsDone[Top], true)))
+        addRoot(*User, Index, Made);
+    }
+  }
+  return B.function().size() < MaxCopies;
+}
+
+void Isolator::optimize(bool HasPilot) {
+  PassRunner Runner;
+  Runner.run(Simplification, B.editor());
+  Runner.run(Reassociation, B.editor(), PassParameter{"pilot", HasPilot});
+  fuseProducts(B.editor());
+}
+
+/// Each instruction goes right after the last leaf that it depends on. The
+/// leaves all dominate its root, and so that one is dominated by the others.
+void Isolator::copyBack() {
+  const Inst *Start = &Editor.function().entry().front();
+  IdMap<Placed> Originals(B.function().numIds());
+  auto OriginalOf = [&](Value V) -> Placed {
+    if (!V->isFloating())
+      return Originals[V];
+    return {V.isUndef() ? Editor.undef(V.bitSize())
+                        : Editor.constant(V.bitSize(), V.asUInt())};
+  };
+  for (const Inst &I : B.function().instructions()) {
+    if (!I.isALU()) {
+      if (I.numComponents())
+        Originals[I] = Leaves[I.get(attr::Index)];
+      continue;
+    }
+    Placed Latest{{}, 0, Start};
+    SmallVector<Value, 3> Operands;
+    for (Value Operand : I.operands()) {
+      Placed Source = OriginalOf(Operand);
+      Operands.push_back(Source.V);
+      if (Source.Order > Latest.Order)
+        Latest = Source;
+    }
+    InstDesc Desc = I.desc();
+    Desc.Flags |= flag::Exact;
+    Latest.V = Editor.insert(*Latest.Before, Desc, Operands, I.loc());
+    Originals[I] = Latest;
+  }
+
+  SmallVector<const Inst *, 8> MaybeDead;
+  for (const Root &Each : Roots) {
+    const Inst &Old = Each.User->operand(Each.Operand).def();
+    Value New = OriginalOf(Each.Result->operand(1)).V.current();
+    if (Each.IsPinned) {
+      for (Value Operand : Old.operands())
+        MaybeDead.push_back(&Operand.def());
+      Editor.replace(Old, New);
+    } else {
+      MaybeDead.push_back(&Old);
+      Editor.setOperand(*Each.User, Each.Operand, New);
+    }
+  }
+  for (const Inst *Old : MaybeDead)
+    if (!Old->isErased())
+      Editor.eraseIfDead(*Old);
+}
+
+SmallVector<const Inst *, 0>
+nir::optimizeInIsolation(FunctionEditor Editor, ArrayRef<const Inst *> Slice,
+                         bool HasPilot) {
+  SmallVector<const Inst *, 0> Needed(Slice.begin(), Slice.end());
+  if (llvm::none_of(Slice, [](const Inst *I) { return isSmooth(*I); }))
+    return Needed;
+  Isolator Formulas(Editor, Slice);
+  if (!Formulas.copyOut())
+    return Needed;
+  Formulas.optimize(HasPilot);
+  Formulas.copyBack();
+  llvm::erase_if(Needed,
+                 [](const Inst *I) { return I->isErased() || isSmooth(*I); });
+  return Needed;
+}
