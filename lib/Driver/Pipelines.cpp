@@ -1,10 +1,10 @@
 #include "nir/Driver/Pipelines.h"
 
 #include "nir/Linking/Linker.h"
+#include "nir/Transforms/Cost.h"
 #include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Pipelines.h"
 #include "nir/Transforms/Scalar.h"
-#include "nir/Transforms/UniformRows.h"
 #include "nir/Transforms/Uniforms.h"
 
 using namespace nir;
@@ -19,7 +19,6 @@ static void optimizeStages(PipelineEditor &Editor, PassRunner &Runner,
 /// Does what drivers tend not to, and our own back end does by itself.
 static void prepareForExport(ShaderEditor Editor, PassRunner &Runner) {
   Runner.run(Reassociation, Editor, PassParameter{"pilot", 0});
-  Runner.run(UniformLoadMerging, Editor);
   cleanUp(Editor, Runner);
   Runner.run(Sinking, Editor);
   Runner.run(PressureFlattening, Editor);
@@ -48,6 +47,9 @@ constinit const PipelinePass nir::DefaultSpecialization{
     [](PipelineEditor &Editor) { Editor.specialize({}, true); }};
 
 void nir::prepareForCodeGeneration(PipelineEditor Editor, PassRunner &Runner) {
+  // It holds for the back end too, which goes on with this runner.
+  static constexpr SpeculationOptions ForMachine{.ArithmeticIsTotal = true};
+  Runner.provide(ForMachine);
   optimizeStages(Editor, Runner, /*FoldedAlready=*/true);
   if (Editor.pipeline().find(Stage::Compute))
     return;

@@ -2,6 +2,8 @@
 
 #include "nir/Transforms/Cost.h"
 
+#include "nir/IR/Deref.h"
+
 using namespace nir;
 
 unsigned nir::estimateCost(const Inst &I) {
@@ -65,7 +67,33 @@ static bool isFixedPlace(Value Deref) {
   return true;
 }
 
-bool nir::isSafeToSpeculate(const Inst &I) {
+/// An input patch may have fewer vertices than its array is declared with.
+static bool readsInputPatch(const Inst &Load, Stage S) {
+  return (S == Stage::TessControl || S == Stage::TessEval) &&
+         isPerVertex(*variableOf(Load.operand(0)), S);
+}
+
+bool nir::mayBeUndefinedInSpirv(const Inst &I) {
+  switch (I.op()) {
+  case Op::UDiv:
+  case Op::UMod:
+    return !I.operand(1).isConstant() || I.operand(1).asUInt() == 0;
+  case Op::IDiv:
+  case Op::IRem:
+  case Op::IMod:
+    // The least integer overflows when it is divided by -1.
+    return !I.operand(1).isConstant() || I.operand(1).asInt() == 0 ||
+           I.operand(1).asInt() == -1;
+  case Op::F2I:
+  case Op::F2U:
+    return true;
+  default:
+    return false;
+  }
+}
+
+bool nir::isSafeToSpeculate(const Inst &I, Stage S,
+                            SpeculationOptions Options) {
   switch (I.op()) {
   case Op::SpecConst:
   case Op::LoadParam:
@@ -77,9 +105,11 @@ bool nir::isSafeToSpeculate(const Inst &I) {
   case Op::LoadDeref: {
     Mode Where = I.operand(0)->mode();
     return I.isPure() && isFixedPlace(I.operand(0)) &&
-           (Where == Mode::Input || Where == Mode::PushConstant);
+           (Where == Mode::PushConstant ||
+            (Where == Mode::Input && !readsInputPatch(I, S)));
   }
   default:
-    return I.isALU() || I.isDeref();
+    return I.isDeref() || (I.isALU() && (Options.ArithmeticIsTotal ||
+                                         !mayBeUndefinedInSpirv(I)));
   }
 }

@@ -18,8 +18,9 @@ namespace {
 
 class IfConverter {
 public:
-  IfConverter(FunctionEditor Editor, int64_t Limit)
-      : Editor(Editor), Flow(Editor), B(Editor), Limit(Limit) {}
+  IfConverter(FunctionEditor Editor, int64_t Limit, SpeculationOptions Options)
+      : Editor(Editor), Flow(Editor), B(Editor), Limit(Limit),
+        Options(Options) {}
 
   void visit(const Construct &If) {
     if (canFlatten(If))
@@ -31,12 +32,13 @@ public:
 
 private:
   /// Takes the cost of the block from `Budget`.
-  static bool canSpeculate(const Block &Body, int64_t &Budget) {
+  bool canSpeculate(const Block &Body, int64_t &Budget) const {
+    const Stage S = Editor.shader().stage();
     return !Body.front().isPhi() &&
            llvm::all_of(Body.body(), [&](const Inst &I) {
              Budget -= estimateCost(I);
-             return Budget >= 0 &&
-                    (isSafeToSpeculate(I) || isConditionalDiscard(I));
+             return Budget >= 0 && (isSafeToSpeculate(I, S, Options) ||
+                                    isConditionalDiscard(I));
            });
   }
 
@@ -121,6 +123,7 @@ private:
   ControlFlowEditor Flow;
   Builder B;
   int64_t Limit;
+  SpeculationOptions Options;
 };
 
 } // namespace
@@ -128,7 +131,8 @@ private:
 static void convertIfs(FunctionEditor &Editor, PassContext &Context) {
   if (!Editor.function().count(Op::If))
     return;
-  IfConverter Converter(Editor, Context.parameter("limit", 16));
+  IfConverter Converter(Editor, Context.parameter("limit", 16),
+                        Context.runner().setting<SpeculationOptions>());
   forEachConstructInnerFirst(Editor.function(), [&](const Construct &C) {
     if (C.isIf())
       Converter.visit(C);

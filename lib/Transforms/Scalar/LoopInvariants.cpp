@@ -30,8 +30,9 @@ namespace {
 
 class InvariantHoister {
 public:
-  InvariantHoister(FunctionEditor Editor, int64_t Registers)
-      : Editor(Editor), F(Editor.function()),
+  InvariantHoister(FunctionEditor Editor, int64_t Registers,
+                   SpeculationOptions Options)
+      : Editor(Editor), F(Editor.function()), Options(Options),
         Numbers(F.snapshot<BlockNumbering>()), Live(F.snapshot<Liveness>()) {
     // With half the registers, twice as many threads run.
     Limit = Live->maxPressure() <= Registers / 2 ? Registers / 2 : Registers;
@@ -63,7 +64,7 @@ private:
       Guarded |= mayCutTripShort(I);
       if (I.block().parent() != &Loop)
         continue;
-      bool MayRunEarly = isSafeToSpeculate(I) ||
+      bool MayRunEarly = isSafeToSpeculate(I, F.shader().stage(), Options) ||
                          (!Guarded && (I.isPure() || isPlainLoad(I, Written)));
       if (MayRunEarly && hasInvariantOperands(I, Loop) &&
           takeRegisters(I, Loop))
@@ -97,6 +98,7 @@ private:
 
   FunctionEditor Editor;
   const Function &F;
+  SpeculationOptions Options;
   std::shared_ptr<const BlockNumbering> Numbers;
   std::shared_ptr<const Liveness> Live;
   /// What hoisting from inner loops has added to the pressure in each loop.
@@ -109,7 +111,9 @@ private:
 
 static void hoistInvariants(FunctionEditor &Editor, PassContext &Context) {
   if (Editor.function().count(Op::Loop))
-    InvariantHoister(Editor, Context.parameter("registers", 52)).run();
+    InvariantHoister(Editor, Context.parameter("registers", 52),
+                     Context.runner().setting<SpeculationOptions>())
+        .run();
 }
 
 constinit const FunctionPass nir::InvariantHoisting{

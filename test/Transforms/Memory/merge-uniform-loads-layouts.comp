@@ -1,5 +1,5 @@
 // RUN: rm -rf %t && mkdir %t
-// RUN: nopt -passes=default -emit=spirv -o %t %s
+// RUN: nopt -passes=default,merge-uniform-loads,simplify,dce -emit=spirv -o %t %s
 // RUN: spirv-val --target-env vulkan1.3 --scalar-block-layout %t/comp.spv
 // RUN: nrun -engine=interp -against=%t %s
 // RUN: nopt %t | FileCheck %s
