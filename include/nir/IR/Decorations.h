@@ -3,6 +3,8 @@
 #ifndef NIR_IR_DECORATIONS_H
 #define NIR_IR_DECORATIONS_H
 
+#include "nir/IR/Support.h"
+
 #include <cstdint>
 
 // The numbers are SPIR-V's.
@@ -62,6 +64,15 @@ enum class BuiltIn : uint16_t {
 enum class Interpolation : uint8_t { Smooth, Flat, NoPerspective };
 enum class Sampling : uint8_t { Center, Centroid, Sample };
 
+/// What an HLSL compiler tells the tools that reflect a module. It has no
+/// effect.
+struct Reflection {
+  StringRef Semantic = {};
+  StringRef UserType = {};
+  /// Of the buffer in the same set that holds this one's counter, or -1.
+  int32_t CounterBinding = -1;
+};
+
 /// Negative numbers mean "not given".
 struct Decorations {
   int32_t Set = -1;
@@ -88,6 +99,8 @@ struct Decorations {
   bool Aliased = false;
   /// Workgroup memory that starts as zeros.
   bool ZeroInitialized = false;
+  /// Null, or kept in the context together with its strings.
+  const Reflection *ForTools = nullptr;
 
   bool operator==(const Decorations &) const = default;
 };

@@ -30,6 +30,17 @@ enum class DepthLayout : uint8_t { Any, Greater, Less, Unchanged };
 struct ShaderInfo {
   std::array<Extent, 3> WorkgroupSize = {{{1}, {1}, {1}}};
   FloatControls Floats;
+  /// What FPFastMathDefault forbids. Import also puts flag::Exact and
+  /// flag::PreserveSpecial on each op that this concerns.
+  bool ExactByDefault = false;
+  bool PreservesSpecialByDefault = false;
+
+  /// Promises about which lanes run an operation together. All passes and
+  /// engines keep them for any shader, so only export reads these.
+  bool MaximalReconvergence = false;
+  bool SubgroupUniformControlFlow = false;
+  bool QuadDerivatives = false;
+  bool FullQuads = false;
 
   /// What a geometry shader reads, or the tessellator's domain.
   Primitive InputPrimitive = Primitive::None;
@@ -57,6 +68,10 @@ struct ShaderInfo {
   uint32_t SpirvVersion = 0;
   bool VulkanMemoryModel = false;
   SmallVector<uint32_t, 8> Capabilities;
+  /// It had OpTerminateInvocation, which unlike OpKill cannot be a demotion.
+  bool UsesTerminateInvocation = false;
+  /// Its device addresses came from the EXT extension, and not the KHR one.
+  bool UsesExtAddresses = false;
 
   bool operator==(const ShaderInfo &) const = default;
 };

@@ -90,7 +90,7 @@ void Declarations::parseStruct() {
     Member &Field = Members.emplace_back();
     Field.Ty = &parseType();
     Field.Name = Ctx.save(StringRef(Lex.takeName()));
-    Lex.takeFields(Field.Decor);
+    parseDecorations(Field.Decor);
   }
   Lex.expect("}");
   const Type &Struct = Ctx.structType(Symbol.Name, Members, IsBlock);
@@ -182,6 +182,23 @@ Mode Declarations::parseMode() {
   return Found.value_or(Mode::Private);
 }
 
+void Declarations::parseDecorations(Decorations &Into) {
+  Reflection *ForTools = nullptr;
+  Lex.takeFields(Into, [&](StringRef Name) {
+    if (Name != "semantic" && Name != "user_type" && Name != "counter_binding")
+      return false;
+    if (!ForTools)
+      Into.ForTools = ForTools = new (Ctx.allocate<Reflection>()) Reflection();
+    Lex.expect("=");
+    if (Name == "counter_binding")
+      ForTools->CounterBinding = Lex.takeInteger(0, INT32_MAX);
+    else
+      (Name == "semantic" ? ForTools->Semantic : ForTools->UserType) =
+          Ctx.save(StringRef(Lex.takeName()));
+    return true;
+  });
+}
+
 void Declarations::parseInitializer(const Type &Ty,
                                     std::vector<uint64_t> &Values) {
   if (!Ty.isScalar()) {
@@ -203,7 +220,7 @@ std::string Declarations::parseVariable(
   Wanted.Ty = &parseType();
   SymbolName Symbol = Lex.takeSymbol();
   Wanted.Name = Symbol.Name;
-  Lex.takeFields(Wanted.Decor);
+  parseDecorations(Wanted.Decor);
   std::vector<uint64_t> Values;
   if (Lex.accept("=")) {
     Lex.expect("{");

@@ -74,6 +74,7 @@ public:
 private:
   const Type *parseMatrix(StringRef Name);
   const Type *parseBaseType();
+  void parseDecorations(Decorations &Into);
   void parseInitializer(const Type &Ty, std::vector<uint64_t> &Values);
   void checkDepth(const Type &Ty, const char *Position);
 

@@ -201,6 +201,12 @@ ArrayRef<Field<ShaderInfo>> text::fieldsOf(const ShaderInfo &) {
       memberField<S, &S::Floats, &F::Single, &M::Round>({"fp32_rounding", FieldKind::Choice, Roundings}),
       memberField<S, &S::Floats, &F::Single, &M::Denorms>({"fp32_denormals", FieldKind::Choice, DenormalModes}),
       memberField<S, &S::Floats, &F::Single, &M::PreserveSpecial>({"fp32_preserve_special", FieldKind::Switch}),
+      memberField<S, &S::ExactByDefault>({"exact_by_default", FieldKind::Switch}),
+      memberField<S, &S::PreservesSpecialByDefault>({"preserve_special_by_default", FieldKind::Switch}),
+      memberField<S, &S::MaximalReconvergence>({"maximal_reconvergence", FieldKind::Switch}),
+      memberField<S, &S::SubgroupUniformControlFlow>({"subgroup_uniform_control_flow", FieldKind::Switch}),
+      memberField<S, &S::QuadDerivatives>({"quad_derivatives", FieldKind::Switch}),
+      memberField<S, &S::FullQuads>({"full_quads", FieldKind::Switch}),
       memberField<S, &S::InputPrimitive>({"input_primitive", FieldKind::Choice, Primitives}),
       memberField<S, &S::OutputPrimitive>({"output_primitive", FieldKind::Choice, Primitives}),
       memberField<S, &S::TessSpacing>({"spacing", FieldKind::Choice, "none equal fractional_even fractional_odd"}),
@@ -216,6 +222,8 @@ ArrayRef<Field<ShaderInfo>> text::fieldsOf(const ShaderInfo &) {
       memberField<S, &S::SharedSize>({"shared_size", FieldKind::Number}),
       memberField<S, &S::ScratchSize>({"scratch_size", FieldKind::Number}),
       memberField<S, &S::SpirvVersion>({"spirv_version", FieldKind::Number}),
+      memberField<S, &S::UsesTerminateInvocation>({"terminate_invocation", FieldKind::Switch}),
+      memberField<S, &S::UsesExtAddresses>({"ext_addresses", FieldKind::Switch}),
       memberField<S, &S::VulkanMemoryModel>({"vulkan_memory_model", FieldKind::Switch})};
   return Fields;
 }

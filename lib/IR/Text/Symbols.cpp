@@ -21,6 +21,20 @@ void text::printName(raw_ostream &OS, StringRef Name) {
     printQuoted(OS, Name);
 }
 
+static void printDecorations(raw_ostream &OS, const Decorations &Decor) {
+  FieldListPrinter List(OS);
+  List.addFields(Decor);
+  if (!Decor.ForTools)
+    return;
+  const auto &[Semantic, UserType, CounterBinding] = *Decor.ForTools;
+  if (!Semantic.empty())
+    printName(List.add() << "semantic=", Semantic);
+  if (!UserType.empty())
+    printName(List.add() << "user_type=", UserType);
+  if (CounterBinding >= 0)
+    List.add() << "counter_binding=" << CounterBinding;
+}
+
 StringRef Symbols::intern(const void *Entity, StringRef Name,
                           NameCounts &Taken) {
   StringRef &Known = Interned[Entity];
@@ -90,7 +104,7 @@ StringRef Symbols::structName(const Type &Struct) {
   llvm::raw_string_ostream OS(Body);
   for (const Member &Field : Struct.Members) {
     printName(OS << "    " << text(*Field.Ty) << ' ', Field.Name);
-    FieldListPrinter(OS).addFields(Field.Decor);
+    printDecorations(OS, Field.Decor);
     OS << '\n';
   }
   StringRef Name = intern(&Struct, Struct.Name, StructNames);
@@ -156,7 +170,7 @@ static void printInitializer(raw_ostream &OS, const Type &Ty,
 void Symbols::printDeclaration(raw_ostream &OS, const Variable &Var) {
   OS << "decl_var " << nameOf(Var.VarMode) << ' ' << text(*Var.Ty) << ' '
      << name(Var);
-  FieldListPrinter(OS).addFields(Var.Decor);
+  printDecorations(OS, Var.Decor);
   if (ArrayRef<uint64_t> Values = Var.Initializer; !Values.empty()) {
     printInitializer(OS << " = {", *Var.Ty, Values);
     OS << '}';

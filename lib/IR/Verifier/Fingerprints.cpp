@@ -104,10 +104,11 @@ private:
   void addDecorations(const Decorations &Decor) {
     const auto &[Set, Binding, Attachment, Offset, Location, XfbBuffer,
                  XfbStride, Builtin, Component, Index, Stream, Interp, Sample,
-                 Access, Patch, Invariant, Relaxed, Aliased, Zeroed] = Decor;
+                 Access, Patch, Invariant, Relaxed, Aliased, Zeroed, ForTools] =
+        Decor;
     add(Set, Binding, Attachment, Offset, Location, XfbBuffer, XfbStride,
         Builtin, Component, Index, Stream, Interp, Sample, Access, Patch,
-        Invariant, Relaxed, Aliased, Zeroed);
+        Invariant, Relaxed, Aliased, Zeroed, ForTools);
   }
 
   llvm::SmallPtrSet<const Type *, 16> Seen;
