@@ -17,7 +17,13 @@ static bool promoteFixedVariables(ShaderEditor Editor, PassRunner &Runner) {
 /// Leaves the code simplified, if it was so or `Simplify` is set.
 static void flattenControlFlow(ShaderEditor Editor, PassRunner &Runner,
                                bool Simplify = false) {
+  const Function &Main = Editor.shader().entryPoint();
+  const auto NumReturns = Main.count(Op::Return);
   Simplify |= Runner.run(ControlFlowSimplification, Editor);
+  // The stores to outputs before a return that is gone are no longer last.
+  if (Main.count(Op::Return) < NumReturns &&
+      Runner.run(OutputShadowing, Editor))
+    promoteFixedVariables(Editor, Runner);
   Simplify |= Runner.run(IfConversion, Editor);
   if (Simplify)
     Runner.run(Simplification, Editor);
