@@ -43,9 +43,20 @@ bool readInto(const Match<Theirs, Ours> (&Table)[N], Theirs Wanted,
   return Found.has_value();
 }
 
-// SPV_KHR_float_controls2 is newer than the headers.
+// These are newer than the headers.
+constexpr auto QuadControl = spv::Capability(5087);
+constexpr auto ReplicatedComposites = spv::Capability(6024);
 constexpr auto FloatControls2 = spv::Capability(6029);
+constexpr auto QuadDerivativesMode = spv::ExecutionMode(5088);
+constexpr auto FullQuadsMode = spv::ExecutionMode(5089);
+constexpr auto MaximalReconvergenceMode = spv::ExecutionMode(6023);
 constexpr auto FastMathDefaultMode = spv::ExecutionMode(6028);
+constexpr auto OpConstantReplicate = spv::Op(4461);
+constexpr auto OpSpecConstantReplicate = spv::Op(4462);
+constexpr auto OpConstructReplicate = spv::Op(4463);
+
+/// The flags that limit what may be done with floats.
+constexpr uint8_t FloatFlags = flag::Exact | flag::PreserveSpecial;
 /// NotNaN, NotInf and NSZ.
 constexpr uint32_t IgnoreSpecialValues = 0x7;
 /// AllowRecip, AllowContract, AllowReassoc and AllowTransform.
@@ -57,13 +68,27 @@ constexpr uint8_t flagsForFastMath(uint32_t Mask) {
          (~Mask & AllowRewrites ? flag::Exact : 0);
 }
 
+constexpr uint32_t fastMathForFlags(uint8_t Flags) {
+  return (Flags & flag::PreserveSpecial ? 0 : IgnoreSpecialValues) |
+         (Flags & flag::Exact ? 0 : AllowRewrites);
+}
+
+inline bool hasCapability(const ShaderInfo &Info, spv::Capability Wanted) {
+  return llvm::is_contained(Info.Capabilities, uint32_t(Wanted));
+}
+
 template <typename Ours> using ModeMatch = Match<spv::ExecutionMode, Ours>;
 
 constexpr ModeMatch<bool ShaderInfo::*> FlagModes[] = {
     {spv::ExecutionMode::PointMode, &ShaderInfo::PointMode},
     {spv::ExecutionMode::Xfb, &ShaderInfo::TransformFeedback},
     {spv::ExecutionMode::EarlyFragmentTests, &ShaderInfo::EarlyFragmentTests},
-    {spv::ExecutionMode::PostDepthCoverage, &ShaderInfo::PostDepthCoverage}};
+    {spv::ExecutionMode::PostDepthCoverage, &ShaderInfo::PostDepthCoverage},
+    {spv::ExecutionMode::SubgroupUniformControlFlowKHR,
+     &ShaderInfo::SubgroupUniformControlFlow},
+    {MaximalReconvergenceMode, &ShaderInfo::MaximalReconvergence},
+    {QuadDerivativesMode, &ShaderInfo::QuadDerivatives},
+    {FullQuadsMode, &ShaderInfo::FullQuads}};
 constexpr ModeMatch<Primitive> InputPrimitiveModes[] = {
     {spv::ExecutionMode::InputPoints, Primitive::Points},
     {spv::ExecutionMode::InputLines, Primitive::Lines},
@@ -323,6 +348,20 @@ constexpr Match<spv::Op, Op> LogicalReductionOpcodes[] = {
     {spv::Op::OpGroupNonUniformLogicalAnd, Op::IAnd},
     {spv::Op::OpGroupNonUniformLogicalOr, Op::IOr},
     {spv::Op::OpGroupNonUniformLogicalXor, Op::IXor}};
+
+/// In NIR, these reduce a cluster of that many lanes.
+constexpr unsigned LanesInQuad = 4;
+constexpr Match<spv::Op, Op> QuadVoteOpcodes[] = {{spv::Op(5110), Op::IAnd},
+                                                  {spv::Op(5111), Op::IOr}};
+
+/// Int or UInt if its format says which its texels are, or else `Otherwise`.
+inline TypeKind texelKindOf(const ImageInfo &Image, TypeKind Otherwise) {
+  using enum spv::ImageFormat;
+  const auto Format = spv::ImageFormat(Image.Format);
+  if (Format >= Rgba32i && Format <= R8i)
+    return TypeKind::Int;
+  return Format >= Rgba32ui && Format <= R8ui ? TypeKind::UInt : Otherwise;
+}
 
 /// The components of a query for its size.
 inline unsigned numSizes(const ImageInfo &Image) {

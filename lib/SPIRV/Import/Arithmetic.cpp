@@ -66,8 +66,11 @@ void Importer::translateComponentwise(Op O, unsigned First, bool Swap) {
       return fail("the types of its operands and result do not agree");
     for (unsigned Index = 0; Index != Count; ++Index) {
       Value Scalar = Operand[Operand.size() == 1 ? 0 : Index];
-      Operands[Index][Arity] =
-          Kind == 'w' && Bits != 32 ? B.convert(Op::I2I, 32, Scalar) : Scalar;
+      // An exponent may have any value. Counts of bits are unsigned and small.
+      if (Kind == 'w' && Bits != 32)
+        Scalar = O == Op::Ldexp ? saturatedInt32(Scalar)
+                                : B.convert(Op::U2U, 32, Scalar);
+      Operands[Index][Arity] = Scalar;
     }
   }
   expect(Signature.resultKind() != 'g' || Ty.BitSize == 32,

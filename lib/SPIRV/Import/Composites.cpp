@@ -14,6 +14,17 @@ void Importer::translateConstruct() {
   defineScalars(Scalars);
 }
 
+void Importer::translateReplicate() {
+  const Type &Ty = dataType(In[1]);
+  if (!expect(Ty.numChildren(), "the result must be a composite"))
+    return;
+  ArrayRef<Value> Part = scalars(word(3), Ty.child(0));
+  ScalarList Scalars;
+  while (!Part.empty() && Scalars.size() < Ty.NumScalars)
+    llvm::append_range(Scalars, Part);
+  defineScalars(Scalars);
+}
+
 /// Follows the indices from word `First` on, and adds the scalars before the
 /// part to `Offset`.
 const Type &Importer::partOf(const Type &Whole, unsigned First,
@@ -37,6 +48,8 @@ void Importer::translateExtract() {
       Path = &child(*Path, B.int32(Index));
     return defineLoaded(*Path, {}, true);
   }
+  if (Whole.Is == Kind::Null)
+    return defineFilled(true);
   if (!expect(Whole.Is == Kind::Scalars, "it needs a composite of data"))
     return;
   uint32_t Offset = 0;
@@ -114,7 +127,7 @@ void Importer::translateCopy() {
 }
 
 void Importer::translateSelect() {
-  B.Flags |= M.facts(In[2]).Flags & flag::Relaxed;
+  takeResultFlags();
   const Type &Ty = dataType(In[1]);
   ArrayRef<Value> Condition = vector(word(3), Numeric::Bool);
   ArrayRef<Value> Then = scalars(word(4), Ty), Else = scalars(word(5), Ty);

@@ -57,7 +57,9 @@ bool Importer::declareConstant() {
     declareSpecOperation();
     break;
   default:
-    return false;
+    if (Opcode != OpConstantReplicate && Opcode != OpSpecConstantReplicate)
+      return false;
+    translateReplicate();
   }
   return true;
 }
@@ -115,21 +117,6 @@ void Importer::declareSpecOperation() {
         B.editor().replace(std::exchange(Scalar, Folded).def(), Folded);
 }
 
-/// One of a type that cannot be flattened stays undefined, since it may be
-/// unused, or only say that workgroup memory starts as zeros.
-void Importer::defineFilled(bool WithZeros) {
-  const Definition &TypeDef = Defs[In[1]];
-  if (!TypeDef.Ty ||
-      (TypeDef.Traits & (trait::NotData | trait::SymbolicLength)))
-    return;
-  ScalarList Scalars;
-  forEachVectorIn(dataType(In[1]), [&](unsigned BitSize, unsigned Count) {
-    Scalars.append(Count,
-                   WithZeros ? B.constant(BitSize, 0) : B.undef(BitSize));
-  });
-  defineScalars(Scalars);
-}
-
 void Importer::readWorkgroupSize() {
   if (Entry.stage() != Stage::Compute)
     return;
@@ -146,12 +133,25 @@ void Importer::readWorkgroupSize() {
            "a side of the workgroup must be between 1 and 65536");
 }
 
-/// The strictest default for any size goes for all.
+/// The strictest default for any size goes for all. Once a type has one, a type
+/// without one has no freedoms.
 void Importer::readFloatDefaults() {
   if (Info.Floats.Half.PreserveSpecial || Info.Floats.Single.PreserveSpecial)
     BaseFlags = flag::PreserveSpecial;
-  for (Id Mask : Entry.FastMathDefaults)
-    BaseFlags |= flagsForFastMath(constantInt(Mask));
+  if (Entry.FastMathDefaults.empty())
+    return;
+  for (Instruction Declared : M.Declarations) {
+    if (!Declared.is(spv::Op::OpTypeFloat))
+      continue;
+    const auto *Default =
+        llvm::find_if(Entry.FastMathDefaults,
+                      [&](Instruction Mode) { return Mode[3] == Declared[1]; });
+    BaseFlags |= flagsForFastMath(Default == Entry.FastMathDefaults.end()
+                                      ? 0
+                                      : constantInt((*Default)[4]));
+  }
+  Info.ExactByDefault = BaseFlags & flag::Exact;
+  Info.PreservesSpecialByDefault = BaseFlags & flag::PreserveSpecial;
 }
 
 Extent Importer::extentOf(Value Constant) {

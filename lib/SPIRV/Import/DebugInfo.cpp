@@ -18,7 +18,7 @@ bool Importer::declareDebugInfo() {
     else if (Name == "NonSemantic.Shader.DebugInfo.100")
       define(In[1], Kind::DebugInfo);
     else if (Name.consume_front("NonSemantic.") ||
-             Name == "OpenCL.DebugInfo.100")
+             Name == "OpenCL.DebugInfo.100" || Name == "DebugInfo")
       define(In[1], Kind::IgnoredSet);
     else
       fail("the instruction set " + Name + " is not supported");

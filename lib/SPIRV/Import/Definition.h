@@ -67,6 +67,7 @@ struct Definition {
     PointerType, ///< `Ty` is null unless it is a device address.
     Scalars,     ///< A value, flattened.
     Snapshot,    ///< A value in memory that does not change.
+    Null,        ///< Zeros that are too many to flatten, or of no fixed number.
     Pointer,
     Handle,
     Variable, ///< A global one that nothing has used yet.

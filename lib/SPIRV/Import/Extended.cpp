@@ -208,8 +208,12 @@ void Importer::translatePacking(unsigned Components, bool Signed) {
   ValueVector Fields;
   for (Value X :
        vector(word(FirstExtendedOperand), Numeric::Float, Components, 32)) {
+    // Exported, the conversion of a NaN would be undefined behaviour.
+    const uint8_t Flags = B.Flags;
+    B.Flags |= Options.Flatten ? 0 : flag::PreserveSpecial;
     X = Signed ? alu(Op::FMin, alu(Op::FMax, X, number(X, -1)), number(X, 1))
                : alu(Op::FSat, X);
+    B.Flags = Flags;
     X = alu(Op::FMul, X, number(X, maskOfSize(Bits - Signed)));
     X = B.convert(Signed ? Op::F2I : Op::F2U, 32, alu(Op::FRoundEven, X));
     if (Signed)
@@ -264,6 +268,7 @@ void Importer::translateExtended() {
   const uint32_t Function = word(4);
   if (!expect(Function < GLSLstd450Count, "GLSL.std.450 has no such function"))
     return;
+  takeExactness();
   if (std::optional<Op> O = toNir(ExtendedOpcodes, GLSLstd450(Function)))
     return translateComponentwise(*O, FirstExtendedOperand);
 

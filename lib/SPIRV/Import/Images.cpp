@@ -88,8 +88,8 @@ ValueVector Importer::coordinates(Id Operand, Numeric Class, unsigned Count) {
     Given = standIn(Count, 32);
   ValueVector Result;
   for (Value Scalar : Given.take_front(Count))
-    Result.push_back(
-        B.convert(Class == Numeric::Float ? Op::F2F : Op::I2I, 32, Scalar));
+    Result.push_back(Class == Numeric::Float ? B.convert(Op::F2F, 32, Scalar)
+                                             : saturatedInt32(Scalar));
   return Result;
 }
 
@@ -125,6 +125,11 @@ Id Importer::readImageOperands(unsigned Index, ImageOperands &Ops,
   }
   How.Access |= (Has(NonPrivateTexel) ? access::NonPrivate : 0) |
                 (Has(VolatileTexel) ? access::Volatile : 0);
+  expect(!Has(Offsets), "offsets for each texel must be constants");
+  if (Has(SignExtend) || Has(ZeroExtend))
+    expect(texelKindOf(Ops.info(), Ops.Image->type().Element->Kind) ==
+               (Has(SignExtend) ? TypeKind::Int : TypeKind::UInt),
+           "its texels must be extended as the image's format or type says");
   if (Desc.Opcode == Op::Tex && Has(Bias))
     Desc.Opcode = Op::Txb;
   else if (Desc.Opcode == Op::Txl && Has(Grad))
@@ -270,7 +275,7 @@ Value Importer::accessTexel(const Pointer &Texel, InstDesc Desc,
   Ops.Coord =
       coordinates(Origin[4], Numeric::Integer, numTexelCoordinates(Ops.info()));
   if (Ops.info().Multisampled)
-    Ops.Sample = int32(Origin[5]);
+    Ops.Sample = coordinates(Origin[5], Numeric::Integer, 1)[0];
   llvm::append_range(Ops.Data, Data);
   ValueVector Old = finishImageAccess(Ops, Desc);
   return Old.empty() ? Value() : Old[0];

@@ -1,6 +1,7 @@
 // The order of an import, and the dispatch on opcodes.
 
 #include "Importer.h"
+#include "../Correspondence.h"
 #include "FlowTranslator.h"
 
 using namespace nir;
@@ -101,6 +102,8 @@ void Importer::translateFunction(const FunctionFacts &Body,
     defineParameters(Body);
   }
   FlowTranslator(*this).run(Body);
+  if (!ResidencyCodes.empty() && !failed())
+    refuseUsedResidency();
 }
 
 void Importer::translate(spv::Op Opcode) {
@@ -186,8 +189,11 @@ void Importer::translate(spv::Op Opcode) {
   default:
     if (Opcode >= OpAtomicLoad && Opcode <= OpAtomicXor)
       translateAtomic();
+    else if (Opcode == OpConstructReplicate)
+      translateReplicate();
     else if (!translateArithmetic(Opcode) && !translateImage(Opcode) &&
-             !translateSubgroup(Opcode) && Opcode != OpExtInstWithForwardRefs)
+             !translateSubgroup(Opcode) && !translateSparse(Opcode) &&
+             Opcode != OpExtInstWithForwardRefs)
       fail("it is not supported in a function");
   }
 }

@@ -34,6 +34,8 @@ struct MemoryAccess {
   uint32_t Alignment = 0;
 
   InstDesc &applyTo(InstDesc &Desc) const;
+  /// With the qualifiers of that member or element.
+  MemoryAccess toChild(const Type &Ty, uint32_t Index) const;
 };
 
 class Importer {
@@ -110,6 +112,8 @@ private:
   ArrayRef<Value> vector(Id Operand, Numeric Class, unsigned Components,
                          unsigned BitSize);
   Value int32(Id Operand, Op Extension = Op::U2U);
+  /// A signed integer in 32 bits; one that does not fit stays far out of range.
+  Value saturatedInt32(Value Scalar);
   uint32_t constantInt(Id Operand);
   [[gnu::cold]] ArrayRef<Value> refuseVector(Id Operand, Numeric Class);
   [[gnu::cold]] ArrayRef<Value> refuseVector(Id Operand, unsigned Components,
@@ -118,6 +122,10 @@ private:
   void takeResultFlags() {
     B.Flags |= M.facts(In[2]).Flags &
                (flag::Exact | flag::PreserveSpecial | flag::Relaxed);
+  }
+  /// For a result whose precision says nothing about that of its steps.
+  void takeExactness() {
+    B.Flags |= M.facts(In[2]).Flags & (flag::Exact | flag::PreserveSpecial);
   }
   /// The type of the current instruction, whose flags go to the builder.
   const Type &resultType(Numeric Class);
@@ -165,6 +173,7 @@ private:
   }
   [[gnu::cold]] const Definition &refuseInnerType(Id TypeId);
   const Type &withMatrixLayout(const Type &Ty, uint32_t Stride, bool RowMajor);
+  void readReflection(const Annotation &A, Decorations &Into);
   void readDecoration(const Annotation &A, Decorations &Into);
   Decorations decorationsOf(Id Subject);
   /// The definition of what a pointer type points to.
@@ -175,7 +184,6 @@ private:
   bool declareConstant();
   void declareScalarConstant(uint64_t Bits, bool Specializable);
   void declareSpecOperation();
-  void defineFilled(bool WithZeros);
   void readWorkgroupSize();
   void readFloatDefaults();
   Extent extentOf(Value Constant);
@@ -183,6 +191,11 @@ private:
   Value adopt(Value Global);
   /// Null unless it is a constant without symbolic parts.
   const Pointer *tableOf(const Definition &Constant, StringRef Name = {});
+
+  // Nulls.cpp
+  void defineFilled(bool WithZeros);
+  ScalarList filledScalars(const Type &Ty, bool WithZeros);
+  void storeZeros(Value To, Id TypeId, MemoryAccess How);
 
   // Variables.cpp
   /// A tangled module is left to vars-to-ssa, which knows where variables live.
@@ -207,6 +220,8 @@ private:
   const Pointer &pointerAt(Id Address, const Definition &Def);
   const Pointer &child(const Pointer &Parent, Value Index);
   const Pointer &asNonUniform(Pointer P);
+  const Pointer &elementAt(const Pointer &Base, Value Index, uint32_t Stride);
+  const Pointer &wideChild(const Pointer &Parent, Value Index);
   const Pointer &displace(const Pointer &Base);
   void translateAccessChain(bool Displaced);
   Value deref(const Pointer &P, uint32_t Alignment = 0,
@@ -239,6 +254,7 @@ private:
 
   // Composites.cpp
   void translateConstruct();
+  void translateReplicate();
   const Type &partOf(const Type &Whole, unsigned First, uint32_t &Offset);
   void translateExtract();
   void translateInsert();
@@ -305,6 +321,10 @@ private:
   Value accessTexel(const Pointer &Texel, InstDesc Desc, ArrayRef<Value> Data);
   bool translateImage(spv::Op Opcode);
 
+  // Sparse.cpp
+  bool translateSparse(spv::Op Opcode);
+  void refuseUsedResidency();
+
   // Subgroups.cpp
   ValueVector loadBuiltIn(BuiltIn Which, const Type &Ty);
   void translateLaneOp(Op O, unsigned First);
@@ -344,7 +364,7 @@ private:
   uint8_t BaseFlags = 0;
 
   Instruction In;
-  /// The OpSpecConstantOp that `In` was unwrapped from.
+  /// The OpSpecConstantOp or sparse access that `In` was unwrapped from.
   std::optional<Instruction> Wrapper;
   Builder B;
   std::optional<SSABuilder> SSA;
@@ -366,6 +386,8 @@ private:
   SmallVector<const FunctionFacts *, 8> Called;
   SmallVector<BlockState, 16> BlockStates;
   uint32_t NumActivations = 0;
+  /// What stands for the residency code of each sparse access in the function.
+  SmallVector<std::pair<Value, WordOffset>, 0> ResidencyCodes;
 
   struct Source {
     StringRef Name;

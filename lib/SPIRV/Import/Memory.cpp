@@ -1,5 +1,6 @@
 // Loads, stores and copies, of memory and of variables in SSA form.
 
+#include "../Correspondence.h"
 #include "Importer.h"
 
 #include "nir/IR/Folder.h"
@@ -69,8 +70,8 @@ InstDesc &MemoryAccess::applyTo(InstDesc &Desc) const {
   return Desc;
 }
 
-static MemoryAccess accessToChild(MemoryAccess How, const Type &Ty,
-                                  uint32_t Index) {
+MemoryAccess MemoryAccess::toChild(const Type &Ty, uint32_t Index) const {
+  MemoryAccess How = *this;
   if (Ty.isStruct())
     How.Access |= Ty.Members[Index].Decor.Access;
   return How;
@@ -136,7 +137,7 @@ void Importer::loadDeref(Value From, MemoryAccess How, ScalarList &Into) {
   if (!Ty.isScalarOrVector()) {
     for (uint32_t Index = 0; Ty.NumScalars && Index != Ty.numChildren();
          ++Index)
-      loadDeref(B.derefChild(From, Index), accessToChild(How, Ty, Index), Into);
+      loadDeref(B.derefChild(From, Index), How.toChild(Ty, Index), Into);
     return;
   }
   InstDesc Desc(Op::LoadDeref, Ty.BitSize, Ty.numComponents());
@@ -181,7 +182,7 @@ void Importer::storeDeref(Value To, ArrayRef<Value> Scalars, MemoryAccess How) {
     for (uint32_t Index = 0; !Scalars.empty(); ++Index) {
       const uint32_t Count = Ty.child(Index).NumScalars;
       storeDeref(B.derefChild(To, Index), Scalars.take_front(Count),
-                 accessToChild(How, Ty, Index));
+                 How.toChild(Ty, Index));
       Scalars = Scalars.drop_front(Count);
     }
     return;
@@ -198,10 +199,18 @@ bool Importer::canStore(const Pointer &To, const Type *Stored) {
          expect(!isReadOnly(To.Where), "that memory cannot be written");
 }
 
+static bool hasDeref(const Pointer &P) {
+  return !P.isInSlots() && P.Root != Pointer::Step::BuiltInBlock;
+}
+
 void Importer::store(const Pointer &To, const Definition &Def,
                      MemoryAccess How) {
   if (!canStore(To, Def.Ty))
     return;
+  if (Def.Is == Kind::Null && hasDeref(To)) {
+    How.Access |= To.Access;
+    return storeZeros(deref(To, How.Alignment), Def.TypeId, How);
+  }
   const Pointer *From = Def.Is == Kind::Snapshot ? Def.Path : nullptr;
   if (!From && Def.Ty->NumScalars > SmallComposite)
     From = tableOf(Def);
@@ -214,10 +223,7 @@ void Importer::store(const Pointer &To, const Definition &Def,
 /// Both have the same shape, which is data with a size.
 void Importer::copy(const Pointer &To, const Pointer &From,
                     MemoryAccess ToAccess, MemoryAccess FromAccess) {
-  auto IsPlain = [](const Pointer &P) {
-    return !P.isInSlots() && P.Root != Step::BuiltInBlock;
-  };
-  if (!IsPlain(To) || !IsPlain(From) || From.Ty->isScalarOrVector()) {
+  if (!hasDeref(To) || !hasDeref(From) || From.Ty->isScalarOrVector()) {
     ScalarList Scalars;
     if (spend(From.Ty->NumScalars))
       load(From, FromAccess, Scalars);
@@ -266,9 +272,11 @@ void Importer::translateLoad() {
   const Pointer &From = pointer(word(3));
   unsigned Index = 4;
   const MemoryAccess How = readMemoryAccess(Index);
+  // Only a demotion can change it.
   if (From.Where == Mode::Input && From.Var &&
       From.Var->Decor.Builtin == BuiltIn::HelperInvocation &&
       ((From.Access | How.Access) & access::Volatile) &&
+      hasCapability(Info, spv::Capability::DemoteToHelperInvocation) &&
       expectStage(Stage::Fragment))
     return defineScalars(B.create(InstDesc(Op::IsHelper, 1)).result());
   defineLoaded(From, How, false);

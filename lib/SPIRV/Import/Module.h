@@ -193,6 +193,7 @@ public:
   /// The constant that is decorated as that built-in.
   Id WorkgroupSize = 0;
   bool HasInvariant = false;
+  bool HasTerminateInvocation = false;
   /// Whether a function has so many constructs and writes that carrying its
   /// variables through them all would take quadratic time.
   bool IsTangled = false;

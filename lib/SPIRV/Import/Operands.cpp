@@ -38,7 +38,10 @@ ArrayRef<Value> Importer::gatherScalars(const Definition &Def) {
   }
 
   ScalarList Scalars;
-  if (Def.Is == Kind::Pointer && Def.Path->Where == Mode::Global && Def.Ty) {
+  if (Def.Is == Kind::Null) {
+    Scalars = filledScalars(dataType(Def.TypeId), true);
+  } else if (Def.Is == Kind::Pointer && Def.Path->Where == Mode::Global &&
+             Def.Ty) {
     Scalars.push_back(addressOf(*Def.Path));
   } else if (Def.Is != Kind::Snapshot || !Def.Ty) {
     fail("an image, sampler or logical pointer is not supported here");
@@ -93,6 +96,15 @@ Value Importer::int32(Id Operand, Op Extension) {
   if (Scalar.isConstant())
     return B.int32(Extension == Op::I2I ? Scalar.asInt() : Scalar.asUInt());
   return B.alu(InstDesc(Extension, 32), Scalar);
+}
+
+Value Importer::saturatedInt32(Value Scalar) {
+  if (Scalar.isConstant())
+    return B.int32(std::clamp<int64_t>(Scalar.asInt(), INT32_MIN, INT32_MAX));
+  if (Scalar.bitSize() == 64)
+    Scalar = alu(Op::IMin, alu(Op::IMax, Scalar, B.constant(64, INT32_MIN)),
+                 B.constant(64, INT32_MAX));
+  return B.convert(Op::I2I, 32, Scalar);
 }
 
 uint32_t Importer::constantInt(Id Operand) {

@@ -54,6 +54,33 @@ const Pointer &Importer::asNonUniform(Pointer P) {
   return keep(P);
 }
 
+/// The address that lies `Index` strides after another.
+const Pointer &Importer::elementAt(const Pointer &Base, Value Index,
+                                   uint32_t Stride) {
+  Value Bytes =
+      alu(Op::IMul, B.convert(Op::I2I, 64, Index), B.constant(64, Stride));
+  return keep(Pointer{.Ty = Base.Ty,
+                      .Is = Step::Address,
+                      .Where = Mode::Global,
+                      .Access = Base.Access,
+                      .Index = alu(Op::IAdd, addressOf(Base), Bytes)});
+}
+
+/// A deref takes 32 bits, which would not reach all that an address can, and
+/// might bring an index that robust access rejects back within bounds.
+const Pointer &Importer::wideChild(const Pointer &Parent, Value Index) {
+  const bool Fits =
+      Index.isConstant() && Index.asInt() == int32_t(Index.asInt());
+  if (!Fits && Parent.Where == Mode::Global && Parent.Ty->isArray())
+    return elementAt(child(Parent, B.int32(0)), Index, Parent.Ty->Stride);
+  // Our own code computes offsets into buffers in 32 bits in any case.
+  const bool IsChecked = !Options.Flatten && (Parent.Where == Mode::Ssbo ||
+                                              Parent.Where == Mode::Ubo);
+  return child(Parent, IsChecked || Index.isConstant()
+                           ? saturatedInt32(Index)
+                           : B.convert(Op::I2I, 32, Index));
+}
+
 /// Applies the first index of OpPtrAccessChain.
 const Pointer &Importer::displace(const Pointer &Base) {
   Value Count = vector(word(4), Numeric::Integer)[0];
@@ -63,13 +90,7 @@ const Pointer &Importer::displace(const Pointer &Base) {
     std::optional<uint32_t> Stride =
         M.decoration(Defs[In[3]].TypeId, spv::Decoration::ArrayStride);
     expect(Stride.has_value(), "the type of its base needs an ArrayStride");
-    Value Bytes = alu(Op::IMul, B.convert(Op::I2I, 64, Count),
-                      B.constant(64, Stride.value_or(0)));
-    return keep(Pointer{.Ty = Base.Ty,
-                        .Is = Step::Address,
-                        .Where = Mode::Global,
-                        .Access = Base.Access,
-                        .Index = alu(Op::IAdd, addressOf(Base), Bytes)});
+    return elementAt(Base, Count, Stride.value_or(0));
   }
   if (!expect(Base.Is == Step::Element,
               "its base must point to an element of an array"))
@@ -85,7 +106,10 @@ void Importer::translateAccessChain(bool Displaced) {
     Path = &displace(*Path);
   for (Id Index : In.from(4 + Displaced)) {
     Flags |= M.facts(Index).Flags;
-    Path = &child(*Path, int32(Index, Op::I2I));
+    const Type *Ty = Defs[Index].Ty;
+    Path = Ty && Ty->BitSize == 64
+               ? &wideChild(*Path, vector(Index, Numeric::Integer, 1, 64)[0])
+               : &child(*Path, int32(Index, Op::I2I));
   }
   if (Flags & flag::NonUniform)
     Path = &asNonUniform(*Path);

@@ -82,6 +82,8 @@ static bool isSupported(spv::Capability Capability) {
       DemoteToHelperInvocation,
       ExpectAssumeKHR,
       GroupNonUniformRotateKHR,
+      QuadControl,
+      ReplicatedComposites,
       FloatControls2};
   return llvm::is_contained(Others, Capability);
 }
@@ -95,15 +97,18 @@ static bool isSupportedExtension(StringRef Name) {
                                        "SPV_KHR_expect_assume",
                                        "SPV_KHR_float_controls",
                                        "SPV_KHR_float_controls2",
+                                       "SPV_KHR_maximal_reconvergence",
                                        "SPV_KHR_multiview",
                                        "SPV_KHR_no_integer_wrap_decoration",
                                        "SPV_KHR_non_semantic_info",
                                        "SPV_KHR_physical_storage_buffer",
                                        "SPV_KHR_post_depth_coverage",
+                                       "SPV_KHR_quad_control",
                                        "SPV_KHR_relaxed_extended_instruction",
                                        "SPV_KHR_shader_ballot",
                                        "SPV_KHR_shader_draw_parameters",
                                        "SPV_KHR_subgroup_rotate",
+                                       "SPV_KHR_subgroup_uniform_control_flow",
                                        "SPV_KHR_subgroup_vote",
                                        "SPV_KHR_terminate_invocation",
                                        "SPV_KHR_variable_pointers",
@@ -111,6 +116,7 @@ static bool isSupportedExtension(StringRef Name) {
                                        "SPV_EXT_demote_to_helper_invocation",
                                        "SPV_EXT_descriptor_indexing",
                                        "SPV_EXT_physical_storage_buffer",
+                                       "SPV_EXT_replicated_composites",
                                        "SPV_EXT_shader_stencil_export",
                                        "SPV_EXT_shader_viewport_index_layer",
                                        "SPV_GOOGLE_decorate_string",
@@ -172,7 +178,7 @@ static bool readExecutionMode(Instruction In, EntryPoint &Entry) {
                       : In[3] == 32 ? Info.Floats.Single
                                     : Unused;
   if (Which == FastMathDefaultMode) {
-    Entry.FastMathDefaults.push_back(In[4]);
+    Entry.FastMathDefaults.push_back(In);
     return true;
   }
   switch (Which) {
@@ -227,11 +233,15 @@ Expected<EntryPoint> spirv::readPreamble(const Module &M,
     return M.errorAt(*Chosen, "it does not name a function with a body");
 
   Entry.Info.SpirvVersion = M.version();
+  Entry.Info.UsesTerminateInvocation = M.HasTerminateInvocation;
   for (Instruction In : M.Preamble) {
     if (In.is(spv::Op::OpCapability)) {
       // Import does away with all that this one brings.
       if (spv::Capability(In[1]) != spv::Capability::ExpectAssumeKHR)
         Entry.Info.Capabilities.push_back(In[1]);
+    } else if (In.is(spv::Op::OpExtension)) {
+      Entry.Info.UsesExtAddresses |=
+          In.string(1) == "SPV_EXT_physical_storage_buffer";
     } else if (In.is(spv::Op::OpMemoryModel)) {
       Entry.Info.VulkanMemoryModel =
           spv::MemoryModel(In[2]) == spv::MemoryModel::Vulkan;

@@ -17,8 +17,8 @@ struct EntryPoint {
   /// Its LocalSizeId, which can be read only after the constants.
   std::optional<Instruction> SizeByIds = std::nullopt;
 
-  /// The constants that its FPFastMathDefault modes name.
-  SmallVector<Id, 2> FastMathDefaults = {};
+  /// Its FPFastMathDefault modes, which name types and constants.
+  SmallVector<Instruction, 2> FastMathDefaults = {};
 
   Stage stage() const { return Stage(Declaration[1]); }
   StringRef name() const { return Declaration.string(3); }

@@ -97,8 +97,11 @@ void Module::Scanner::scanDeclaration() {
   case OpMemberName:
     return annotate(In[1], In[2], Annotation::MemberName, 0);
   case OpDecorate:
+  case OpDecorateId:
+  case OpDecorateString:
     return annotate(In[1], Annotation::NoMember, spv::Decoration(In[2]), In[3]);
   case OpMemberDecorate:
+  case OpMemberDecorateString:
     return annotate(In[1], In[2], spv::Decoration(In[3]), In[4]);
   case OpGroupDecorate:
     for (Id Target : In.from(2))
@@ -109,9 +112,6 @@ void Module::Scanner::scanDeclaration() {
       applyGroup(In[Index], In[Index + 1]);
     return;
   case OpDecorationGroup:
-  case OpDecorateId:
-  case OpDecorateString:
-  case OpMemberDecorateString:
   case OpSourceExtension:
   case OpModuleProcessed:
     return;
@@ -125,6 +125,8 @@ void Module::Scanner::scanDeclaration() {
     declare(In[2], Role::Pointer, In[2]);
     break;
   default:
+    if (In.is(OpConstantReplicate) || In.is(OpSpecConstantReplicate))
+      declare(In[2], Role::Constant);
     break;
   }
   M.Declarations.push_back(In);
@@ -246,6 +248,7 @@ void Module::Scanner::scanInBlock() {
   case OpKill:
   case OpTerminateInvocation:
   case OpUnreachable:
+    M.HasTerminateInvocation |= In.is(OpTerminateInvocation);
     M.Blocks.back().Terminator = Place;
     InBlock = false;
     break;

@@ -100,6 +100,8 @@ void Importer::translateReduction(Op Combiner, Numeric Class) {
     return;
   InstDesc Desc(*O, Ty.BitSize);
   Desc.set(attr::Reduction, Combiner);
+  if (Class == Numeric::Float)
+    Desc.Flags = B.Flags & FloatFlags;
   ArrayRef<Value> Operand = vector(word(5), Class, Ty.NumScalars, Ty.BitSize);
   const Value Size = Operation == spv::GroupOperation::ClusteredReduce
                          ? clusterSize(word(6))
@@ -175,6 +177,12 @@ bool Importer::translateSubgroup(spv::Op Opcode) {
   using enum spv::Op;
   if (std::optional<Op> O = toNir(OldSubgroupOpcodes, Opcode)) {
     translateLaneOp(*O, 3);
+    return true;
+  }
+  if (std::optional<Op> Combiner = toNir(QuadVoteOpcodes, Opcode)) {
+    defineScalars(createInClusters(
+        B, InstDesc(Op::Reduce, 1).set(attr::Reduction, *Combiner),
+        vector(word(3), Numeric::Bool, 1, 1), B.int32(LanesInQuad)));
     return true;
   }
   if ((Opcode < OpGroupNonUniformElect || Opcode > OpGroupNonUniformQuadSwap) &&

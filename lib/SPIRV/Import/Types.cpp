@@ -239,7 +239,13 @@ const Definition &Importer::pointee(Id PointerType) {
   const Definition &Def = Defs[PointerType];
   if (Def.Is != Kind::PointerType)
     failOn(PointerType, "must be a pointer type");
-  return innerType(M.at(Def.Place)[3]);
+  const Id Inner = M.at(Def.Place)[3];
+  if (Defs[Inner].Is != Kind::Type || Defs[Inner].Ty)
+    return innerType(Inner);
+  // A variable may be void, and then holds nothing.
+  Definition Nothing = Defs[Inner];
+  Nothing.Ty = &Ctx.structType({}, {});
+  return keep(Nothing);
 }
 
 Mode Importer::modeOf(spv::StorageClass Class) {
@@ -255,6 +261,25 @@ static bool isKnownBuiltIn(uint32_t Number) {
       std::initializer_list<uint32_t>{NIR_BUILTINS(NIR_BUILTIN_NUMBER)},
       Number);
 #undef NIR_BUILTIN_NUMBER
+}
+
+/// Only export has a use for these.
+void Importer::readReflection(const Annotation &A, Decorations &Into) {
+  using enum spv::Op;
+  const Instruction Origin = M.at(A.Place);
+  if (Options.Flatten || Origin.is(OpGroupDecorate) ||
+      Origin.is(OpGroupMemberDecorate))
+    return;
+  Reflection Notes = Into.ForTools ? *Into.ForTools : Reflection();
+  if (A.Kind != spv::Decoration::CounterBuffer)
+    (A.Kind == spv::Decoration::UserSemantic ? Notes.Semantic
+                                             : Notes.UserType) =
+        Ctx.save(Origin.string(A.Member == Annotation::NoMember ? 3 : 4));
+  else if (M.decoration(A.Literal, spv::Decoration::DescriptorSet) ==
+           M.decoration(Origin[1], spv::Decoration::DescriptorSet))
+    Notes.CounterBinding =
+        int32_t(M.decoration(A.Literal, spv::Decoration::Binding).value_or(-1));
+  Into.ForTools = new (Ctx.allocate<Reflection>()) Reflection(Notes);
 }
 
 /// Decorations that change nothing in NIR are passed over.
@@ -277,6 +302,10 @@ void Importer::readDecoration(const Annotation &A, Decorations &Into) {
     else if (A.Member == Annotation::NoMember)
       fail("the built-in " + spell(spv::BuiltIn(A.Literal)) +
            " is not supported");
+  } else if (A.Kind == spv::Decoration::UserSemantic ||
+             A.Kind == spv::Decoration::UserTypeGOOGLE ||
+             A.Kind == spv::Decoration::CounterBuffer) {
+    readReflection(A, Into);
   } else if (!readInto(InterpolationDecorations, A.Kind, Into.Interp)) {
     readInto(SamplingDecorations, A.Kind, Into.Sample);
   }

@@ -81,6 +81,15 @@ def wide_switch(width: int) -> Iterator[str]:
     yield f"OpStore %out %phi {END}"
 
 
+def falling_switch(width: int) -> Iterator[str]:
+    yield START
+    cases = " ".join(f"{index} %case{index}" for index in range(width))
+    yield f"OpSelectionMerge %case{width} None OpSwitch %x %case{width} {cases}"
+    for index in range(width):
+        yield f"%case{index} = OpLabel OpStore %out %x OpBranch %case{index + 1}"
+    yield f"%case{width} = OpLabel {END}"
+
+
 def nested_calls(depth: int) -> Iterator[str]:
     """Each function makes its call inside an if."""
     for n in range(depth):
@@ -150,6 +159,7 @@ def main(what: str, argument: str) -> None:
             "private-array": array_variable("Private", size),
             "output-array": array_variable("Output", size),
             "wide-switch": wide_switch(size),
+            "falling-switch": falling_switch(size),
         }
         print(HEADER, *shapes[what], sep="\n")
 
