@@ -1,4 +1,4 @@
-nir_add_library(SPIRV NIRIR)
+nir_add_library(SPIRV NIRAnalysis NIRIR)
 
 # Messages name what they refuse. The headers give those names only as
 # enumerators, so each enumeration is turned into a table.

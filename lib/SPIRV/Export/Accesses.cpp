@@ -30,11 +30,10 @@ FunctionWriter::Chain FunctionWriter::chainOf(Value Deref) {
     C.Alignment = 1U << Root.get(attr::AlignLog2) | Root.get(attr::AlignOffset);
     C.Base = emit(D.hasArithmetic(TypeKind::UInt, 64) ? spv::Op::OpConvertUToPtr
                                                       : spv::Op::OpBitcast,
-                  D.pointerType(D.rootType(*C.Ty, C.Where), C.Where),
-                  {getInteger(Root.operand(0))});
+                  D.addressType(*C.Ty), {getInteger(Root.operand(0))});
   }
 
-  bool Wrapped = Declarations::isWrapped(*C.Ty, C.Where);
+  bool Wrapped = D.isWrapped(*C.Ty, C.Where);
   auto Unwrap = [&] {
     const bool InDescriptorArray =
         C.Ty->isArray() && (C.Where == Mode::Ubo || C.Where == Mode::Ssbo);
@@ -42,12 +41,18 @@ FunctionWriter::Chain FunctionWriter::chainOf(Value Deref) {
       C.Indices.push_back(D.uint32(0));
   };
   Unwrap();
+  bool PicksDescriptor = C.Where == Mode::Resource || C.Where == Mode::Ubo ||
+                         C.Where == Mode::Ssbo;
   for (const Inst *Step : llvm::drop_begin(Path)) {
     C.NonUniform |= Step->hasFlag(flag::NonUniform);
+    PicksDescriptor &= C.Ty->isArray();
     if (Step->is(Op::DerefStruct))
       descend(C, D.uint32(Step->get(attr::Index)), Step->get(attr::Index));
     else if (Value Index = Step->operand(1); Index.isConstant())
       descend(C, getInteger(Index), Index.asUInt());
+    // To pick a descriptor by anything but a constant takes a device feature.
+    else if (Id Constant = PicksDescriptor ? getConstant(Index) : 0)
+      descend(C, Constant, std::nullopt);
     else
       descend(C, getInteger(Index), std::nullopt);
     Unwrap();
@@ -118,14 +123,23 @@ void FunctionWriter::storeTo(const Inst &I, const Chain &C, Id Stored) {
   Body.add(spv::Op::OpStore, Operands);
 }
 
+/// SPIR-V can ask for a rounding only on the way to a buffer or an output.
+bool FunctionWriter::roundsItself(const Inst &Store) {
+  const Value Deref = Store.operand(0);
+  const Op Maker = Store.operand(1).op();
+  const Mode Where = Deref->mode();
+  return (Maker == Op::F2F16Rtne || Maker == Op::F2F16Rtz) &&
+         Deref->type().leaf().Kind == TypeKind::Float &&
+         (Where == Mode::Ssbo || Where == Mode::Global ||
+          Where == Mode::Output) &&
+         llvm::all_of(Store.operands().drop_front(), [&](Value V) {
+           return V.op() == Maker && &V->block() == &Store.block();
+         });
+}
+
 void FunctionWriter::writeStore(const Inst &I, const Chain &C) {
   ArrayRef<Value> Data = I.operands().drop_front();
-  const Op Maker = Data[0].op();
-  if ((Maker != Op::F2F16Rtne && Maker != Op::F2F16Rtz) ||
-      C.Ty->leaf().Kind != TypeKind::Float || C.Where <= Mode::Private ||
-      llvm::any_of(Data, [&](Value V) {
-        return V.op() != Maker || &V->block() != &I.block();
-      }))
+  if (!roundsItself(I))
     return storeTo(I, C, getAs(Data, *C.Ty));
 
   ValueVector Singles;
@@ -134,8 +148,8 @@ void FunctionWriter::writeStore(const Inst &I, const Chain &C) {
   const Id Rounded = emit(spv::Op::OpFConvert, D.type(*C.Ty, C.Where),
                           {getVector(Singles, TypeKind::Float)});
   W.decorate(Rounded, spv::Decoration::FPRoundingMode,
-             {Maker == Op::F2F16Rtz ? spv::FPRoundingMode::RTZ
-                                    : spv::FPRoundingMode::RTE});
+             {Data[0]->is(Op::F2F16Rtz) ? spv::FPRoundingMode::RTZ
+                                        : spv::FPRoundingMode::RTE});
   storeTo(I, C, Rounded);
 }
 
@@ -154,16 +168,27 @@ void FunctionWriter::writeCopy(const Inst &I, const Chain &To,
       To.Where <= Mode::Constant || From.Where <= Mode::Constant;
   if (Target == Source && IsPrivate)
     return storeTo(I, To, loadFrom(I, From));
-  if (Ty.Length.isSymbolic())
-    return W.fail("an array whose length is a specialization constant is "
-                  "copied between layouts; give the constant a value");
-  for (uint32_t Index = 0; Ty.NumScalars && Index != Ty.numChildren();
-       ++Index) {
+  auto CopyPart = [&](Id Index, std::optional<uint32_t> Known) {
     Chain ToPart = To, FromPart = From;
-    descend(ToPart, D.uint32(Index), Index);
-    descend(FromPart, D.uint32(Index), Index);
+    descend(ToPart, Index, Known);
+    descend(FromPart, Index, Known);
     writeCopy(I, ToPart, FromPart);
-  }
+  };
+  // Beyond this, a loop is much the shorter.
+  constexpr uint32_t MostScalarsInLine = 16;
+  if (Ty.Length.isSymbolic() ||
+      (Ty.isArray() && Ty.NumScalars > MostScalarsInLine))
+    return writeCountedLoop(Ty.Length,
+                            [&](Id Index) { CopyPart(Index, std::nullopt); });
+  for (uint32_t Index = 0; Ty.NumScalars && Index != Ty.numChildren(); ++Index)
+    CopyPart(D.uint32(Index), Index);
+}
+
+void FunctionWriter::writeNull(Value Deref) {
+  const Chain C = chainOf(Deref);
+  Body.add(spv::Op::OpStore,
+           {pointerTo(C),
+            W.constant(spv::Op::OpConstantNull, D.type(*C.Ty, C.Where))});
 }
 
 /// Also atomic loads and stores. Barriers do any ordering.

@@ -87,9 +87,12 @@ Id Declarations::type(const Type &Ty, Mode Where, bool IsBlock) {
   }
 }
 
-bool Declarations::isWrapped(const Type &Ty, Mode Where) {
+bool Declarations::isWrapped(const Type &Ty, Mode Where) const {
+  // See addressType for the small scalars.
   if (Where == Mode::Global)
-    return !Ty.isStruct() && !Ty.isScalarOrVector();
+    return !Ty.isStruct() &&
+           (!Ty.isScalarOrVector() ||
+            (Ty.BitSize < 32 && !hasArithmetic(TypeKind::UInt, 64)));
   return hasLayout(Where) &&
          !(Where == Mode::PushConstant ? Ty : Ty.withoutArrays()).isStruct();
 }
@@ -183,6 +186,24 @@ Id Declarations::pointerType(Id Pointee, Mode Where) {
   if (Where == Mode::Global)
     W.require(spv::Capability::PhysicalStorageBufferAddresses);
   return W.type(spv::Op::OpTypePointer, {storageClass(Where), Pointee});
+}
+
+/// Without 64-bit integers the conversion is a bitcast. Validators refuse one
+/// to a pointer at small types, unless that is declared forward, as front ends
+/// declare theirs. Only a pointer to a structure can be.
+Id Declarations::addressType(const Type &Ty) {
+  constexpr auto Class = spv::StorageClass::PhysicalStorageBuffer;
+  const Id Pointee = rootType(Ty, Mode::Global);
+  if (hasArithmetic(TypeKind::UInt, 64) ||
+      (!Ty.isStruct() && !isWrapped(Ty, Mode::Global)))
+    return pointerType(Pointee, Mode::Global);
+  Id &Known = AddressTypes[Pointee];
+  if (!Known) {
+    W.require(spv::Capability::PhysicalStorageBufferAddresses);
+    W.Globals.add(spv::Op::OpTypeForwardPointer, {Known = W.newId(), Class});
+    W.Globals.add(spv::Op::OpTypePointer, {Known, Class, Pointee});
+  }
+  return Known;
 }
 
 static WordList literalWords(TypeKind Kind, unsigned BitSize, uint64_t Bits) {
@@ -307,6 +328,50 @@ void Declarations::decorate(Id Target, std::optional<uint32_t> Member,
     W.require(spv::Capability::GeometryStreams);
   if (Decor.XfbBuffer >= 0)
     W.require(spv::Capability::TransformFeedback);
+  if (Decor.ForTools)
+    decorateForTools(Target, Member, *Decor.ForTools);
+}
+
+static void requireHlslDecorations(ModuleWriter &W) {
+  if (W.version() < 104)
+    W.requireExtension("SPV_GOOGLE_hlsl_functionality1");
+}
+
+void Declarations::decorateForTools(Id Target, std::optional<uint32_t> Member,
+                                    const Reflection &Notes) {
+  auto Add = [&](spv::Decoration Kind, StringRef Text) {
+    requireHlslDecorations(W);
+    if (Member)
+      W.Annotations.add(spv::Op::OpMemberDecorateString,
+                        {Target, *Member, Kind}, Text);
+    else
+      W.Annotations.add(spv::Op::OpDecorateString, {Target, Kind}, Text);
+  };
+  if (!Notes.Semantic.empty())
+    Add(spv::Decoration::UserSemantic, Notes.Semantic);
+  if (!Notes.UserType.empty()) {
+    W.requireExtension("SPV_GOOGLE_user_type");
+    Add(spv::Decoration::UserTypeGOOGLE, Notes.UserType);
+  }
+}
+
+void Declarations::decorateCounters() {
+  for (const Variable *Buffer : S.variables()) {
+    const Reflection *Notes = Buffer->Decor.ForTools;
+    if (!Notes || Notes->CounterBinding < 0)
+      continue;
+    const auto *Counter =
+        llvm::find_if(S.variables(), [&](const Variable *Var) {
+          return Var->Decor.Set == Buffer->Decor.Set &&
+                 Var->Decor.Binding == Notes->CounterBinding;
+        });
+    if (Counter == S.variables().end())
+      continue;
+    requireHlslDecorations(W);
+    W.Annotations.add(spv::Op::OpDecorateId,
+                      {variable(*Buffer), spv::Decoration::CounterBuffer,
+                       variable(**Counter)});
+  }
 }
 
 void Declarations::requireBuiltIn(BuiltIn Which) {
@@ -349,13 +414,21 @@ Id Declarations::initializer(const Type &Ty, ArrayRef<uint64_t> &Bits) {
   if (Ty.isScalar())
     return constant(Ty.Kind, Ty.BitSize,
                     std::exchange(Bits, Bits.drop_front()).front());
-  if (!Ty.NumScalars)
-    return W.constant(spv::Op::OpConstantNull, type(Ty, Mode::Constant));
+  const Id TypeId = type(Ty, Mode::Constant);
+  if (!Ty.isScalarOrVector() &&
+      llvm::all_of(Bits.take_front(Ty.NumScalars),
+                   [](uint64_t Scalar) { return Scalar == 0; })) {
+    Bits = Bits.drop_front(Ty.NumScalars);
+    return W.constant(spv::Op::OpConstantNull, TypeId);
+  }
   WordList Parts;
   for (uint32_t Index = 0; Index != Ty.numChildren(); ++Index)
     Parts.push_back(initializer(Ty.child(Index), Bits));
-  return W.constant(spv::Op::OpConstantComposite, type(Ty, Mode::Constant),
-                    Parts);
+  if (Ty.isArray() && hasCapability(S.info(), ReplicatedComposites) &&
+      llvm::all_of(Parts,
+                   [&](Word Part) { return Part.Bits == Parts[0].Bits; }))
+    return W.constant(OpConstantReplicate, TypeId, Parts[0]);
+  return W.constant(spv::Op::OpConstantComposite, TypeId, Parts);
 }
 
 Id Declarations::declare(const Variable &Var, Section &Into) {

@@ -19,9 +19,11 @@ public:
   /// What a variable or an address points to.
   Id rootType(const Type &Ty, Mode Where);
   /// Whether `rootType` puts it into a block, as member 0.
-  static bool isWrapped(const Type &Ty, Mode Where);
+  bool isWrapped(const Type &Ty, Mode Where) const;
   spv::StorageClass storageClass(Mode Where) const;
   Id pointerType(Id Pointee, Mode Where);
+  /// What an address is converted to, to point at `rootType`.
+  Id addressType(const Type &Ty);
 
   Id constant(TypeKind Kind, unsigned BitSize, uint64_t Bits);
   Id uint32(uint32_t Number) { return constant(TypeKind::UInt, 32, Number); }
@@ -37,6 +39,8 @@ public:
   Id declare(const Variable &Var, Section &Into);
   Id variable(const Variable &Var) const { return Variables.lookup(&Var); }
   Id function(const Function &F);
+  /// Ties each declared buffer to its counter, if that is declared too.
+  void decorateCounters();
 
 private:
   Id type(const Type &Ty, Mode Where, bool IsBlock);
@@ -44,6 +48,8 @@ private:
   Id imageType(const Type &Ty);
   void decorate(Id Target, std::optional<uint32_t> Member,
                 const Decorations &Decor);
+  void decorateForTools(Id Target, std::optional<uint32_t> Member,
+                        const Reflection &Notes);
   void requireStorage(unsigned BitSize, Mode Where);
   void requireBuiltIn(BuiltIn Which);
   Id initializer(const Type &Ty, ArrayRef<uint64_t> &Bits);
@@ -51,6 +57,7 @@ private:
   ModuleWriter &W;
   const Shader &S;
   llvm::DenseMap<std::pair<const Type *, unsigned>, Id> Types;
+  llvm::DenseMap<Id, Id> AddressTypes;
   llvm::DenseMap<const SpecConstant *, Id> SpecLeaves;
   llvm::DenseMap<const SpecConstant *, Id> SpecExpressions;
   llvm::DenseMap<const Variable *, Id> Variables;
@@ -65,6 +72,12 @@ inline TypeKind kindOf(const SpecConstant &Spec) {
   return Spec.IsFloat    ? TypeKind::Float
          : Spec.IsSigned ? TypeKind::Int
                          : integerKind(Spec.BitSize);
+}
+
+/// The `flag::` bits that an op has without a decoration.
+inline uint8_t defaultFloatFlags(const ShaderInfo &Info) {
+  return (Info.ExactByDefault ? flag::Exact : 0) |
+         (Info.PreservesSpecialByDefault ? flag::PreserveSpecial : 0);
 }
 
 /// The core opcode for an ALU op on operands of that size, if there is one.

@@ -26,6 +26,7 @@ private:
       add(*Which);
   }
   void writeFloatMode(unsigned BitSize);
+  void writeFastMathDefault(unsigned BitSize);
   void writeWorkgroupSize();
 
   ModuleWriter &W;
@@ -51,6 +52,18 @@ void ModeWriter::writeFloatMode(unsigned BitSize) {
     W.require(spv::Capability(uint32_t(spv::Capability::DenormPreserve) +
                               uint32_t(*Which) - uint32_t(DenormPreserve)));
   }
+}
+
+void ModeWriter::writeFastMathDefault(unsigned BitSize) {
+  const uint8_t Flags = defaultFloatFlags(Info);
+  if (!Flags ||
+      (BitSize == 16 && !hasCapability(Info, spv::Capability::Float16)))
+    return;
+  W.require(FloatControls2);
+  W.Entry.add(spv::Op::OpExecutionModeId,
+              {D.function(S.entryPoint()), FastMathDefaultMode,
+               D.scalarType(TypeKind::Float, BitSize),
+               D.uint32(fastMathForFlags(Flags))});
 }
 
 /// A size that can be specialized is given by the built-in constant, which,
@@ -86,6 +99,12 @@ void ModeWriter::run() {
     W.require(spv::Capability::TransformFeedback);
   if (Info.PostDepthCoverage)
     W.require(spv::Capability::SampleMaskPostDepthCoverage);
+  if (Info.QuadDerivatives || Info.FullQuads)
+    W.require(QuadControl);
+  if (Info.MaximalReconvergence)
+    W.requireExtension("SPV_KHR_maximal_reconvergence");
+  if (Info.SubgroupUniformControlFlow)
+    W.requireExtension("SPV_KHR_subgroup_uniform_control_flow");
 
   for (auto [Which, Field] : FlagModes)
     if (Info.*Field)
@@ -95,8 +114,10 @@ void ModeWriter::run() {
   addIf(toSpirv(SpacingModes, Info.TessSpacing));
   addIf(toSpirv(WindingModes, Info.TessWinding));
   addIf(toSpirv(DepthModes, Info.Depth));
-  writeFloatMode(16);
-  writeFloatMode(32);
+  for (unsigned BitSize : {16, 32}) {
+    writeFloatMode(BitSize);
+    writeFastMathDefault(BitSize);
+  }
 }
 
 Expected<std::vector<uint32_t>> spirv::exportModule(const Shader &S) {
@@ -122,6 +143,7 @@ Expected<std::vector<uint32_t>> spirv::exportModule(const Shader &S) {
     if (Var->isInputOrOutput() || W.version() >= 104)
       Interface.push_back(Declared);
   }
+  D.decorateCounters();
   W.Entry.add(spv::Op::OpEntryPoint, {S.stage(), D.function(S.entryPoint())},
               S.entryPoint().name(), Interface);
   ModeWriter(W, D, S).run();

@@ -2,6 +2,7 @@
 
 #include "FunctionWriter.h"
 #include "../Correspondence.h"
+#include "ZeroFills.h"
 
 using namespace nir;
 using namespace nir::spirv;
@@ -19,11 +20,18 @@ void FunctionWriter::run(const Variable *Touched) {
   if (Touched)
     emit(OpLoad, D.type(*Touched->Ty, Mode::Input), {D.variable(*Touched)});
 
-  for (const Block &B : F.blocks()) {
-    startBlock(B);
-    for (const Inst &I : B.body())
+  for (const Block *B = &F.entry(); B; B = B->next()) {
+    startBlock(*B);
+    for (const Inst &I : B->body())
       writeInst(I);
-    endBlock(B);
+    const Construct *Opened = B->opens();
+    if (Value Array = Opened ? arrayZeroedBy(*Opened) : Value()) {
+      writeNull(Array);
+      Labels[*Opened].IsReplaced = true;
+      B = &Opened->last();
+    } else {
+      endBlock(*B);
+    }
   }
   W.Functions.add(OpLabel, {W.newId()});
   W.Functions.add(Locals);
@@ -73,7 +81,10 @@ void FunctionWriter::startBlock(const Block &B) {
 
 void FunctionWriter::endConstruct(const Construct &C) {
   using enum spv::Op;
+  if (Labels[C].IsReplaced)
+    return;
   const JumpPlan::ConstructPlan &Planned = Plan.of(C);
+  Nesting -= !C.isScope() || Planned.As == JumpPlan::Form::Switch;
   if (C.isLoop() && !Planned.ContinuesAfterScope) {
     label(Labels[C].Continue);
     branch(Labels[C].Header);
@@ -110,16 +121,45 @@ void FunctionWriter::leaveIf(Id Condition, spv::Op Opcode,
   label(Merge);
 }
 
-spv::Op FunctionWriter::terminateOpcode() const {
-  return W.version() >= 106 ? spv::Op::OpTerminateInvocation : spv::Op::OpKill;
+void FunctionWriter::writeCountedLoop(Extent Count,
+                                      function_ref<void(Id)> WriteTrip) {
+  using enum spv::Op;
+  Id End = D.extent(Count);
+  if (Count.isSymbolic() && Count.Spec->BitSize != 32)
+    End = emit(OpUConvert, uint32Type(), {End});
+  const Id Counter = W.newId(), Header = W.newId(), Trip = W.newId(),
+           Continue = W.newId(), Merge = W.newId();
+  Locals.add(OpVariable, {D.pointerType(uint32Type(), Mode::Local), Counter,
+                          spv::StorageClass::Function});
+  Body.add(OpStore, {Counter, D.uint32(0)});
+  branch(Header);
+  label(Header);
+  const Id Index = emit(OpLoad, uint32Type(), {Counter});
+  const Id GoesOn = emit(OpULessThan, boolType(), {Index, End});
+  Body.add(OpLoopMerge, {Merge, Continue, spv::LoopControlMask::MaskNone});
+  Body.add(OpBranchConditional, {GoesOn, Trip, Merge});
+  label(Trip);
+  WriteTrip(Index);
+  branch(Continue);
+  label(Continue);
+  Body.add(OpStore,
+           {Counter, emit(OpIAdd, uint32Type(), {Index, D.uint32(1)})});
+  branch(Header);
+  label(Merge);
+}
+
+spv::Op FunctionWriter::terminateOpcode() {
+  if (!F.shader().info().UsesTerminateInvocation)
+    return spv::Op::OpKill;
+  if (W.version() < 106)
+    W.requireExtension("SPV_KHR_terminate_invocation");
+  return spv::Op::OpTerminateInvocation;
 }
 
 void FunctionWriter::endBlock(const Block &B) {
   using enum spv::Op;
-  if (const Block *Successor = B.successor())
-    for (const Inst &Phi : Successor->phis())
-      if (Value Incoming = Phi.incoming(B); !Incoming.isUndef())
-        Body.add(OpStore, {variableFor(Phi), get(Incoming, Values[Phi].Kind)});
+  for (auto [Phi, Incoming] : Stores.atEndOf(B))
+    Body.add(OpStore, {variableFor(*Phi), get(Incoming, Values[*Phi].Kind)});
 
   const Inst &End = B.terminator();
   const Construct *Parent = B.parent();
@@ -174,6 +214,12 @@ void FunctionWriter::openConstruct(const Construct &C) {
     return;
   }
   label(First);
+  // One of SPIR-V's universal limits. Ifs and loops nest as the input's did,
+  // but each case that another falls into adds a scope.
+  constexpr uint32_t MaxNesting = 1023;
+  if (++Nesting > MaxNesting && C.isScope())
+    W.fail("control flow would be nested more than " + Twine(MaxNesting) +
+           " deep");
 }
 
 void FunctionWriter::writeBreak(const Inst &Break) {

@@ -11,6 +11,7 @@
 
 #include "Declarations.h"
 #include "JumpPlan.h"
+#include "PhiStores.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -23,7 +24,7 @@ namespace nir::spirv {
 class FunctionWriter {
 public:
   FunctionWriter(ModuleWriter &W, Declarations &D, const Function &F)
-      : W(W), D(D), F(F), Plan(F), Values(F.numIds()),
+      : W(W), D(D), F(F), Plan(F), Stores(F), Values(F.numIds()),
         Labels(F.numConstructIds()) {}
   /// It starts by reading `Touched`, if that is given.
   void run(const Variable *Touched);
@@ -37,9 +38,13 @@ private:
     Id Carrier = 0;
     TypeKind Kind = TypeKind::UInt;
     bool IsUsedAsFloat = false;
+    /// Of a rounded half: its uses by stores that do the rounding themselves.
+    uint32_t NumRoundingStores = 0;
   };
   struct ConstructLabels {
     Id Merge = 0, Else = 0, Header = 0, Continue = 0;
+    /// Whether one instruction was written in its place.
+    bool IsReplaced = false;
   };
   /// An access chain that has not been written yet.
   struct Chain {
@@ -67,7 +72,8 @@ private:
   void writeDemote(Value Condition);
   /// Writes `if (Condition) { Opcode Operands }`, which ends a block.
   void leaveIf(Id Condition, spv::Op Opcode, ArrayRef<Word> Operands = {});
-  spv::Op terminateOpcode() const;
+  void writeCountedLoop(Extent Count, function_ref<void(Id)> WriteTrip);
+  spv::Op terminateOpcode();
 
   // Values.cpp: the kinds of values, and casts between them.
   void chooseKinds();
@@ -95,13 +101,17 @@ private:
   void define(Value V, Id Held, TypeKind Kind);
   /// `Vector` has the type `Ty`, and at least the components of `I`.
   void defineFrom(const Inst &I, Id Vector, const Type &Ty);
+  /// Says what it has of flag::Relaxed and flag::NonUniform.
   Id withFlags(Id Result, uint8_t Flags);
+  /// Says what `I` forbids of an instruction that takes or gives floats.
+  Id withFloatRules(Id Result, const Inst &I);
 
   // Operations.cpp
   void writeALU(const Inst &I);
   Id floatOperation(const Inst &I, Id Ty, ArrayRef<Word> Operands);
   Id integerOperation(const Inst &I, Id Ty, WordList Operands);
   Id conversion(const Inst &I, TypeKind Kind, Id Operand);
+  Id roundedToHalf(Id Single, bool TowardZero);
   Id packing(const Inst &I, ArrayRef<Word> Operands);
   Id pairOperation(const Inst &I, WordList Operands);
   Id bitOperation(const Inst &I, WordList Operands);
@@ -119,8 +129,10 @@ private:
   WordList memoryOperands(const Inst &I, const Chain &C, bool IsStore);
   Id loadFrom(const Inst &I, const Chain &C);
   void storeTo(const Inst &I, const Chain &C, Id Stored);
+  static bool roundsItself(const Inst &Store);
   void writeStore(const Inst &I, const Chain &C);
   void writeCopy(const Inst &I, const Chain &To, const Chain &From);
+  void writeNull(Value Deref);
   void writeAtomic(const Inst &I, Id Pointer, const Type &Ty,
                    ArrayRef<Value> Data);
   void writeDerefOp(const Inst &I);
@@ -145,11 +157,14 @@ private:
   Declarations &D;
   const Function &F;
   const JumpPlan Plan;
+  const PhiStores Stores;
   IdMap<Written> Values;
   IdMap<ConstructLabels> Labels;
   SmallVector<Id, 8> Parameters;
   /// Holds the target of a routed break plus one, or 0.
   Id Route = 0;
+  /// The constructs of SPIR-V that are open.
+  uint32_t Nesting = 0;
   Section Locals;
   Section Body;
 };

@@ -110,6 +110,10 @@ WordList FunctionWriter::imageOperands(const Inst &I,
     if (Access & access::Volatile)
       Add(VolatileTexel);
   }
+  const TypeKind Declared = Ops.Image->type().Element->Kind;
+  if (const TypeKind Stored = texelKindOf(Ops.info(), Declared);
+      Stored != Declared && Declared != TypeKind::Float && W.version() >= 104)
+    Add(Stored == TypeKind::Int ? SignExtend : ZeroExtend);
   return Operands[0].Bits ? Operands : WordList();
 }
 

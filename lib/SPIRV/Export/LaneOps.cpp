@@ -31,9 +31,8 @@ void FunctionWriter::writeDerivative(const Inst &I) {
   Id Operand = get(I.operand(0), TypeKind::Float);
   if (heldType(TypeKind::Float, I.bitSize()) != Ty)
     Operand = emit(spv::Op::OpFConvert, Ty, {Operand});
-  defineFrom(I,
-             withFlags(emit(*toSpirv(DerivativeOpcodes, I.op()), Ty, {Operand}),
-                       I.flags() & flag::Relaxed),
+  const Id Result = emit(*toSpirv(DerivativeOpcodes, I.op()), Ty, {Operand});
+  defineFrom(I, withFlags(withFloatRules(Result, I), I.flags() & flag::Relaxed),
              Single);
 }
 
@@ -43,6 +42,10 @@ void FunctionWriter::writeReduction(const Inst &I) {
   const TypeKind Kind = op::isFloat(infoOf(Combiner).resultKind())
                             ? TypeKind::Float
                             : integerKind(I.bitSize());
+  if (std::optional<spv::Op> Vote = toSpirv(QuadVoteOpcodes, Combiner);
+      Vote && Kind == TypeKind::Bool && Cluster == LanesInQuad &&
+      hasCapability(F.shader().info(), QuadControl))
+    return define(I, emit(*Vote, boolType(), {get(I.operand(0), Kind)}), Kind);
   W.require(Cluster ? spv::Capability::GroupNonUniformClustered
                     : spv::Capability::GroupNonUniformArithmetic);
   WordList Operands = {scope(SyncScope::Subgroup),
@@ -51,12 +54,11 @@ void FunctionWriter::writeReduction(const Inst &I) {
                        get(I.operand(0), Kind)};
   if (Cluster)
     Operands.push_back(D.uint32(Cluster));
-  define(I,
-         emit(Kind == TypeKind::Bool
-                  ? *toSpirv(LogicalReductionOpcodes, Combiner)
-                  : *toSpirv(ReductionOpcodes, Combiner),
-              heldType(Kind, I.bitSize()), Operands),
-         Kind);
+  const Id Result =
+      emit(Kind == TypeKind::Bool ? *toSpirv(LogicalReductionOpcodes, Combiner)
+                                  : *toSpirv(ReductionOpcodes, Combiner),
+           heldType(Kind, I.bitSize()), Operands);
+  define(I, Kind == TypeKind::Float ? withFloatRules(Result, I) : Result, Kind);
 }
 
 void FunctionWriter::writeLaneOp(const Inst &I) {

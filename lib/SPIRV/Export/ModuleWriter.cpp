@@ -47,6 +47,9 @@ static StringRef extensionFor(spv::Capability Capability, uint32_t Version) {
       {DotProductInputAll, DotProduct, 106, "SPV_KHR_integer_dot_product"},
       {GroupNonUniformRotateKHR, GroupNonUniformRotateKHR, Never,
        "SPV_KHR_subgroup_rotate"},
+      {QuadControl, QuadControl, Never, "SPV_KHR_quad_control"},
+      {ReplicatedComposites, ReplicatedComposites, Never,
+       "SPV_EXT_replicated_composites"},
       {FloatControls2, FloatControls2, Never, "SPV_KHR_float_controls2"}};
   for (const auto &Row : Rows)
     if (Capability >= Row.First && Capability <= Row.Last &&
@@ -78,15 +81,18 @@ ModuleWriter::ModuleWriter(const ShaderInfo &Info)
 }
 
 bool ModuleWriter::mayUse(spv::Capability Capability) const {
-  return !Info.SpirvVersion ||
-         llvm::is_contained(Info.Capabilities, uint32_t(Capability));
+  return !Info.SpirvVersion || hasCapability(Info, Capability);
 }
 
 void ModuleWriter::require(spv::Capability Capability) {
   if (llvm::is_contained(Capabilities, uint32_t(Capability)))
     return;
   Capabilities.push_back(uint32_t(Capability));
-  if (StringRef Name = extensionFor(Capability, Version); !Name.empty())
+  // The two belong to different extensions of Vulkan.
+  if (Capability == spv::Capability::PhysicalStorageBufferAddresses &&
+      Info.UsesExtAddresses)
+    requireExtension("SPV_EXT_physical_storage_buffer");
+  else if (StringRef Name = extensionFor(Capability, Version); !Name.empty())
     requireExtension(Name);
 }
 

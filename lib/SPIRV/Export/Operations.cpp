@@ -17,6 +17,9 @@ static bool readsSigned(Op O) {
 }
 
 void FunctionWriter::writeALU(const Inst &I) {
+  // Those stores convert its operand.
+  if (I.hasUses() && Values[I].NumRoundingStores == I.numUses(0))
+    return;
   const op::Info &Signature = infoOf(I.op());
   TypeKind Kind = op::isFloat(Signature.resultKind())
                       ? TypeKind::Float
@@ -50,16 +53,15 @@ void FunctionWriter::writeALU(const Inst &I) {
   else
     Result = integerOperation(I, Ty, Operands);
 
-  const bool IsArithmetic =
-      Signature.resultKind() == 'f' && I.numOperands() > 1;
-  // Otherwise an execution mode says that special values are to be kept.
-  const bool HasFastMath = op::isFloat(Signature.operandKinds()[0]) &&
-                           llvm::is_contained(F.shader().info().Capabilities,
-                                              uint32_t(FloatControls2));
-  if (Result >= FirstNew)
-    withFlags(Result, I.flags() & ((Widest == 32 ? flag::Relaxed : 0) |
-                                   (IsArithmetic ? flag::Exact : 0) |
-                                   (HasFastMath ? flag::PreserveSpecial : 0)));
+  // Some ops on floats end in an instruction on integers.
+  const bool EndsOnFloats =
+      Kind == TypeKind::Float ||
+      (op::isFloat(Signature.operandKinds()[0]) && !I.is(Op::FrexpExp) &&
+       !isWidened(Kind, I.bitSize()));
+  if (Result >= FirstNew && Widest == 32)
+    withFlags(Result, I.flags() & flag::Relaxed);
+  if (Result >= FirstNew && EndsOnFloats)
+    withFloatRules(Result, I);
   define(I, Result, Kind);
 }
 
@@ -84,6 +86,7 @@ Id FunctionWriter::floatOperation(const Inst &I, Id Ty,
         GLSLstd450FrexpStruct,
         W.type(OpTypeStruct, {heldType(TypeKind::Float, Bits), Exponent}),
         Operands);
+    withFloatRules(Both, I);
     return I.is(Op::FrexpSig)
                ? emit(OpCompositeExtract, Ty, {Both, 0})
                : emit(OpBitcast, Ty,
@@ -286,6 +289,47 @@ Id FunctionWriter::conversion(const Inst &I, TypeKind Kind, Id Operand) {
   }
 }
 
+/// The 32-bit float that a half holds exactly, so that no later conversion
+/// rounds it another way. It is a whole number of the half's last places.
+Id FunctionWriter::roundedToHalf(Id Single, bool TowardZero) {
+  using enum spv::Op;
+  const Id Float = D.scalarType(TypeKind::Float, 32), Word32 = uint32Type();
+  auto Bits = [](double Number) { return uint32_t(encodeFloat(Number, 32)); };
+  auto With = [&](spv::Op Opcode, Id Left, uint32_t Right) {
+    return emit(Opcode, Word32, {Left, D.uint32(Right)});
+  };
+  constexpr double LeastNormal = 0x1p-14, GreatestPower = 0x1p15,
+                   Greatest = 65504, LastPlace = 0x1p-10;
+  const uint32_t Infinity = Bits(INFINITY), Sign = Bits(-0.0);
+
+  const Id Given = emit(OpBitcast, Word32, {Single});
+  const Id Power =
+      extended(GLSLstd450UClamp, Word32,
+               {With(OpBitwiseAnd, Given, Infinity),
+                D.uint32(Bits(LeastNormal)), D.uint32(Bits(GreatestPower))});
+  // Exponents are added and negated on their bits.
+  const Id Unit = With(OpISub, Power, Bits(1) - Bits(LastPlace));
+  const Id PerUnit = emit(OpISub, Word32, {D.uint32(2 * Bits(1)), Unit});
+  const Id Units = extended(
+      TowardZero ? GLSLstd450Trunc : GLSLstd450RoundEven, Float,
+      {emit(OpFMul, Float, {Single, emit(OpBitcast, Float, {PerUnit})})});
+  const Id Rounded =
+      emit(OpBitcast, Word32,
+           {emit(OpFMul, Float, {Units, emit(OpBitcast, Float, {Unit})})});
+
+  const Id Magnitude = With(OpBitwiseAnd, Rounded, ~Sign);
+  const uint32_t TooLarge = Bits(Greatest) + 1;
+  const Id Overflows =
+      emit(OpULessThan, boolType(),
+           {With(OpISub, Magnitude, TooLarge), D.uint32(Infinity - TooLarge)});
+  const Id Limited = emit(
+      OpSelect, Word32,
+      {Overflows, D.uint32(TowardZero ? Bits(Greatest) : Infinity), Magnitude});
+  return emit(
+      OpBitcast, Float,
+      {emit(OpBitwiseOr, Word32, {Limited, With(OpBitwiseAnd, Given, Sign)})});
+}
+
 Id FunctionWriter::packing(const Inst &I, ArrayRef<Word> Operands) {
   using enum spv::Op;
   const Op O = I.op();
@@ -293,11 +337,9 @@ Id FunctionWriter::packing(const Inst &I, ArrayRef<Word> Operands) {
   const Id Single = D.scalarType(TypeKind::Float, 32);
   const Id Pair = D.scalarType(TypeKind::Float, 32, 2);
   if (O == Op::F2F16Rtne || O == Op::F2F16Rtz) {
-    // SPIR-V can ask for a rounding only on the way to memory: see writeStore.
-    Id Rounded =
-        isWidened(TypeKind::Float, 16)
-            ? Operands[0].Bits
-            : emit(OpFConvert, heldType(TypeKind::Float, 16), Operands);
+    Id Rounded = roundedToHalf(Operands[0].Bits, O == Op::F2F16Rtz);
+    if (!isWidened(TypeKind::Float, 16))
+      Rounded = emit(OpFConvert, heldType(TypeKind::Float, 16), {Rounded});
     return reinterpret(Rounded, 16, TypeKind::Float, TypeKind::UInt);
   }
   if (O == Op::PackHalf2x16)

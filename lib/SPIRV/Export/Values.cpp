@@ -22,6 +22,9 @@ void FunctionWriter::chooseKinds() {
     for (unsigned Index = 0; Index != I.numOperands(); ++Index)
       Values[I.operand(Index)].IsUsedAsFloat |=
           AllFloats || (Index < Kinds.size() && op::isFloat(Kinds[Index]));
+    if (I.is(Op::StoreDeref) && roundsItself(I))
+      for (Value Half : I.operands().drop_front())
+        ++Values[Half].NumRoundingStores;
   }
   auto MakesFloat = [&](Value V) {
     return op::isFloat(infoOf(V.op()).resultKind()) ||
@@ -150,8 +153,14 @@ Id FunctionWriter::getConstant(Value V, unsigned Depth) {
   if (V->isFloating())
     return D.constant(integerKind(V.bitSize()), V.bitSize(), V->desc().Attrs);
   if (V->is(Op::SpecConst))
-    return D.specExpression(V->spec());
+    return V->spec().IsFloat ? 0 : D.specExpression(V->spec());
   if (!V->isALU() || Depth == Deepest)
+    return 0;
+  const std::optional<spv::Op> Opcode =
+      coreOpcodeFor(V.op(), V->operand(0).bitSize());
+  if (!Opcode || !isSpecializable(*Opcode) ||
+      op::isFloat(infoOf(V.op()).resultKind()) ||
+      (V->is(Op::U2U) && W.version() < 104))
     return 0;
   WordList Operands;
   for (Value Operand : V->operands())
@@ -205,14 +214,28 @@ void FunctionWriter::defineFrom(const Inst &I, Id Vector, const Type &Ty) {
 Id FunctionWriter::withFlags(Id Result, uint8_t Flags) {
   if (Flags & flag::Relaxed)
     W.decorate(Result, spv::Decoration::RelaxedPrecision);
-  if (Flags & flag::PreserveSpecial)
-    W.decorate(Result, spv::Decoration::FPFastMathMode,
-               {Flags & flag::Exact ? 0 : AllowRewrites});
-  else if (Flags & flag::Exact)
-    W.decorate(Result, spv::Decoration::NoContraction);
   if (Flags & flag::NonUniform) {
     W.require(spv::Capability::ShaderNonUniform);
     W.decorate(Result, spv::Decoration::NonUniform);
+  }
+  return Result;
+}
+
+Id FunctionWriter::withFloatRules(Id Result, const Inst &I) {
+  const ShaderInfo &Info = F.shader().info();
+  const uint8_t Default = defaultFloatFlags(Info);
+  uint8_t Flags = I.flags() & FloatFlags;
+  if (!Default && !hasCapability(Info, FloatControls2)) {
+    // Only an execution mode can then say that special values are kept.
+    if ((Flags & flag::Exact) &&
+        (op::isFloat(infoOf(I.op()).resultKind()) || I.has(op::CrossLane)))
+      W.decorate(Result, spv::Decoration::NoContraction);
+  } else if (Flags & ~Default) {
+    // The decoration overrides the execution modes.
+    if (Info.Floats.Half.PreserveSpecial || Info.Floats.Single.PreserveSpecial)
+      Flags |= flag::PreserveSpecial;
+    W.decorate(Result, spv::Decoration::FPFastMathMode,
+               {fastMathForFlags(Flags | Default)});
   }
   return Result;
 }
