@@ -36,6 +36,8 @@ VariableUsage::VariableUsage(const Shader &S) : Uses(S.numVariableIds()) {
         Calls.emplace_back(F, &I);
       else if (I.has(op::Writes) && I.numOperands() && I.operand(0)->isDeref())
         Mark(*F, I.operand(0), Written | (I.numComponents() ? Atomic : 0));
+      else if (I.is(Op::DerefArrayLength))
+        Mark(*F, I.operand(0), Measured);
       else if (I.is(Op::Txf))
         Mark(*F, I.operand(0), Fetched);
       else if ((Attributes & op::HasShadowAndClamp) && I.get(attr::Shadow))

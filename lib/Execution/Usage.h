@@ -22,7 +22,8 @@ public:
     DepthCompared = 8,
     Fetched = 16,
     /// For a sampler, that it is used with an image of integers.
-    SamplesIntegers = 32
+    SamplesIntegers = 32,
+    Measured = 64
   };
 
   explicit VariableUsage(const Shader &S);

@@ -23,8 +23,9 @@ struct Field {
   uint32_t Offset = 0;
   /// Shared by the scalars of one member, in all elements of any array.
   uint32_t Member = 0;
-  /// What the shader unpacks from an integer, if anything.
-  enum Packing : uint8_t { Whole, Fractions, Halves } Holds = Whole;
+  /// What the shader takes an integer for. A stride has 64 bits like an
+  /// address, but is multiplied.
+  enum Packing : uint8_t { Whole, Fractions, Halves, Stride } Holds = Whole;
 };
 
 struct BlockLayout {
@@ -51,6 +52,8 @@ struct Resource {
   bool SamplesIntegers = false;
   /// Whether single texels are read, as from a table.
   bool Fetched = false;
+  /// Whether the shader asks for the length of its array.
+  bool Measured = false;
   uint32_t AttachmentIndex = 0;
 };
 

@@ -117,12 +117,15 @@ bool usesSubgroups(const Shader &S) {
          });
 }
 
-/// By structure and index, the members that are unpacked as they are loaded.
+/// By structure and index, the members that are unpacked or multiplied as they
+/// are loaded.
 using PackedMembers =
     llvm::DenseMap<std::pair<const Type *, uint32_t>, Field::Packing>;
 
-Field::Packing packingReadBy(Op O) {
-  switch (O) {
+Field::Packing packingReadBy(const Inst &I) {
+  switch (I.op()) {
+  case Op::IMul:
+    return I.bitSize() == 64 ? Field::Stride : Field::Whole;
   case Op::ExtractU8:
   case Op::ExtractI8:
   case Op::ExtractU16:
@@ -138,14 +141,18 @@ Field::Packing packingReadBy(Op O) {
 
 void findPackedMembers(const Function &F, PackedMembers &Found) {
   for (const Inst &I : F.instructions()) {
-    Field::Packing Holds = packingReadBy(I.op());
-    if (Holds == Field::Whole || !I.operand(0)->is(Op::LoadDeref))
+    Field::Packing Holds = packingReadBy(I);
+    if (Holds == Field::Whole)
       continue;
-    Value Step = I.operand(0)->operand(0);
-    while (Step->is(Op::DerefArray))
-      Step = Step->operand(0);
-    if (Step->is(Op::DerefStruct))
-      Found[{&Step->operand(0)->type(), Step->get(attr::Index)}] = Holds;
+    for (Value Read : I.operands().take_front(Holds == Field::Stride ? 2 : 1)) {
+      if (!Read->is(Op::LoadDeref))
+        continue;
+      Value Step = Read->operand(0);
+      while (Step->is(Op::DerefArray))
+        Step = Step->operand(0);
+      if (Step->is(Op::DerefStruct))
+        Found[{&Step->operand(0)->type(), Step->get(attr::Index)}] = Holds;
+    }
   }
 }
 
@@ -188,7 +195,8 @@ void InterfaceReader::addFields(const Type &Ty, Field At, uint64_t Offset,
     At.Size = Ty.numComponents() * bytesOfBits(Ty.BitSize);
     At.Offset = Offset;
     At.Kind = Ty.Kind == TypeKind::Float ? Field::Float : Field::Integer;
-    if (Ty.Kind == TypeKind::Pointer || (UsesAddresses && At.Size == 8))
+    if (Ty.Kind == TypeKind::Pointer ||
+        (UsesAddresses && At.Size == 8 && At.Holds != Field::Stride))
       At.Kind = Field::Address;
     (InElement ? Layout.Element : Layout.Fields).push_back(At);
     if (!InElement)
@@ -257,6 +265,7 @@ void InterfaceReader::addDescriptor(const Variable &Var,
                  !isDeclaredReadOnly(Var);
   New.ComparesDepth = Usage.has(Var, VariableUsage::DepthCompared);
   New.SamplesIntegers = Usage.has(Var, VariableUsage::SamplesIntegers);
+  New.Measured = Usage.has(Var, VariableUsage::Measured);
   New.Fetched = Usage.has(Var, VariableUsage::Fetched);
   New.AttachmentIndex = std::max(Var.Decor.InputAttachment, 0);
   if (Var.VarMode != Mode::Resource)

@@ -44,6 +44,8 @@ constexpr uint32_t NumPrimitives = 4;
 /// An array of descriptors repeats this many different ones.
 constexpr uint32_t MaxDistinctDescriptors = 3;
 constexpr size_t UsualArrayBytes = 2048;
+/// Enough for any vector that is accessed at an address.
+constexpr uint64_t PointeeAlignment = 16;
 /// A long array repeats after this many elements. It is a prime, so that an
 /// index which is off by some strides still finds another value.
 constexpr size_t ArrayPeriod = 1021;
@@ -112,7 +114,7 @@ private:
                    uint64_t Subject);
   void fillArray(uint32_t Buffer, const BlockLayout &Layout, uint64_t Subject);
   uint32_t makeBlock(const std::string &Name, ArrayRef<uint32_t> Layouts,
-                     bool Writable, uint64_t Subject);
+                     bool Writable, uint64_t Subject, bool Measured = false);
   uint32_t makeImage(const std::string &Name, const Resource &R,
                      uint64_t Subject);
   uint32_t makeSampler(const Resource &R, uint64_t Subject);
@@ -180,7 +182,10 @@ void ScenarioMaker::fillMembers(uint32_t Buffer, const BlockLayout &Layout,
     Words[F.Offset / 4] = CurrentTag;
     if (F.Kind == Field::Address) {
       Result.Pointers.push_back({Buffer, F.Offset, NoResource});
-    } else if (F.Holds != Field::Whole &&
+    } else if (F.Holds == Field::Stride && !Interface.Pointees.empty()) {
+      writeInteger(To, F.Size,
+                   PointeeAlignment * integerMember(Member, Source));
+    } else if (F.Holds != Field::Whole && F.Holds != Field::Stride &&
                choose({Knob::Packed, Member}, 4) != 1) {
       writeInteger(To, F.Size, packedElement(F.Holds, Source));
     } else if (F.Kind == Field::Integer) {
@@ -249,14 +254,16 @@ void ScenarioMaker::fillArray(uint32_t Buffer, const BlockLayout &Layout,
 
 uint32_t ScenarioMaker::makeBlock(const std::string &Name,
                                   ArrayRef<uint32_t> Layouts, bool Writable,
-                                  uint64_t Subject) {
+                                  uint64_t Subject, bool Measured) {
   beginPart({Knob::Alias, Subject});
+  // The length may be that of a filter, which must be short to fit an image.
+  bool IsShort = Measured && choose({Knob::ArrayLength, Subject}, 2);
   size_t Size = 0;
   for (uint32_t Index : Layouts) {
     const BlockLayout &L = Interface.Layouts[Index];
     size_t Wanted = L.Size;
     if (L.Stride)
-      Wanted += llvm::alignTo(UsualArrayBytes, L.Stride);
+      Wanted += llvm::alignTo(IsShort ? 1 : UsualArrayBytes, L.Stride);
     Size = std::max(Size, Wanted);
   }
   if (auto Needed = Choices.BufferSizes.find(Name);
@@ -360,7 +367,8 @@ void ScenarioMaker::bind(const Resource &R) {
       Name += "[" + std::to_string(I) + "]";
     Descriptor &D = Binding.Elements.emplace_back();
     if (!R.Layouts.empty())
-      D.Buffer = makeBlock("buffer " + Name, R.Layouts, R.Writable, Subject);
+      D.Buffer = makeBlock("buffer " + Name, R.Layouts, R.Writable, Subject,
+                           R.Measured);
     else if (R.Kind != DescriptorKind::Sampler)
       D.Image = makeImage("image " + Name, R, Subject);
     if (R.Kind == DescriptorKind::Sampler ||
@@ -383,6 +391,11 @@ void ScenarioMaker::makeAttribute(VertexAttribute &A, const Draw &Call) {
   constexpr uint32_t VerticesPerQuad = 6;
   bool IsShared = choose({Knob::SharedAttribute, A.Location}, 2,
                          Choices.UsualStyle == Recipe::Rectangles);
+  // Fields that are packed into a signed short count up from its lowest value.
+  int32_t Bias =
+      F.Kind == Numeric::SInt && choose({Knob::BiasedAttribute, A.Location}, 2)
+          ? INT16_MIN
+          : 0;
   float Middle = (Range.Low + Range.High) / 2;
   float Radius = Range.High - Middle;
   Random Source = Root.fork(A.Storage);
@@ -406,6 +419,8 @@ void ScenarioMaker::makeAttribute(VertexAttribute &A, const Draw &Call) {
       Element[C] = F.isInteger() ? Word{static_cast<uint32_t>(nudgedInteger(
                                        Source.below(2 * Range.High + 2), 4, C))}
                                  : Word::ofFloat(nudged(Values[C], C));
+    for (Word &Channel : Element)
+      Channel.Bits += Bias;
     uint8_t *To = &contents(A.Storage)[Vertex * F.bytes()];
     F.encode(Element, To);
     if (IsShared && Vertex % VerticesPerQuad != 0)
