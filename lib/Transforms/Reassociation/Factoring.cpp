@@ -110,7 +110,8 @@ private:
       Whole.Factors.push_back(Term.B);
     for (unsigned Index = 0; Index != Whole.Factors.size(); ++Index)
       while (Whole.Factors.size() != MaxFactors &&
-             isOwnProduct(Whole.Factors[Index], Root)) {
+             isOwnProduct(Whole.Factors[Index], Root) &&
+             !R.isNormalization(Whole.Factors[Index])) {
         const Inst &Product = Whole.Factors[Index].def();
         if (numLarge(Whole.Factors) + numLarge(Product.operands()) >
             2 + R.mayBeLarge(Product))

@@ -62,7 +62,8 @@ private:
     bool IsAlike =
         isFloatSum(I) ? isFloatSum(Operand.def()) : Operand.op() == I.op();
     return IsAlike && R.isPartOf(Operand, I) &&
-                   R.levelOf(Operand) == R.levelOf(I)
+                   R.levelOf(Operand) == R.levelOf(I) &&
+                   !R.isNormalization(Operand)
                ? Shapes.lookup(Operand).NumLeaves
                : 0;
   }
