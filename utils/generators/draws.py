@@ -12,6 +12,8 @@ from .writer import Writer
 
 MAX_DEPTH = 2
 CONSTANTS = ["0.0", "1.0", "-1.0", "0.5", "2.0", "0.25", "0.3", "-1.7", "3.0"]
+# Near the ends of the range, of 16 bits and then of 32.
+EXTREMES = ["7e-5", "6e4", "1e-30", "1e30"]
 FLOAT_TYPES = {1: "float", 2: "vec2", 3: "vec3", 4: "vec4"}
 RESOURCES = """\
   decl_struct Table (block) {
@@ -74,7 +76,7 @@ class Draws(Writer):
 
     def vector(self, width: int, uniform: bool = False) -> list[str]:
         if self.chance(0.12):
-            return [self.random.choice(CONSTANTS) + ":32"] * width
+            return [self.random.choice(EXTREMES if self.chance(0.1) else CONSTANTS) + ":32"] * width
         source = self.uniform() if uniform or self.chance(0.3) else self.recent()
         if self.chance(0.25):
             return [self.random.choice(source)] * width
