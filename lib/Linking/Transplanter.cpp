@@ -13,11 +13,21 @@ using namespace nir::linking;
 /// Bounds the recursion; a longer expression is taken to vary.
 constexpr unsigned MaxExpressionHeight = 48;
 
+/// The rules of SPV_KHR_float_controls2 can be written only in a module that
+/// has its capability.
+static bool haveSameFloatControls(const ShaderInfo &A, const ShaderInfo &B) {
+  constexpr uint32_t FloatControls2 = 6029;
+  return A.Floats == B.Floats && A.ExactByDefault == B.ExactByDefault &&
+         A.PreservesSpecialByDefault == B.PreservesSpecialByDefault &&
+         llvm::is_contained(A.Capabilities, FloatControls2) ==
+             llvm::is_contained(B.Capabilities, FloatControls2);
+}
+
 Transplanter::Transplanter(const Side &From, Side &To)
     : From(From), To(To),
       B(To.Editor.entryPoint(), To.function().entry().front()),
-      SameFloatControls(From.shader().info().Floats ==
-                        To.shader().info().Floats),
+      SameFloatControls(
+          haveSameFloatControls(From.shader().info(), To.shader().info())),
       Judgements(From.function().numIds()) {}
 
 bool Transplanter::canRun(const Inst &I) const {
