@@ -137,6 +137,11 @@ Expected<std::vector<uint32_t>> spirv::exportModule(const Shader &S) {
       Touched = Variables.emplace_back(&SampleId);
   }
 
+  // A counter must be declared before the buffer that names it.
+  std::stable_partition(
+      Variables.begin(), Variables.end(), [](const Variable *Var) {
+        return !Var->Decor.ForTools || Var->Decor.ForTools->CounterBinding < 0;
+      });
   WordList Interface;
   for (const Variable *Var : Variables) {
     const Id Declared = D.declare(*Var, W.Globals);

@@ -88,9 +88,10 @@ void ModuleWriter::require(spv::Capability Capability) {
   if (llvm::is_contained(Capabilities, uint32_t(Capability)))
     return;
   Capabilities.push_back(uint32_t(Capability));
-  // The two belong to different extensions of Vulkan.
+  // The two belong to different extensions of Vulkan. Only the KHR one can make
+  // an address from a pair of words.
   if (Capability == spv::Capability::PhysicalStorageBufferAddresses &&
-      Info.UsesExtAddresses)
+      Info.UsesExtAddresses && mayUse(spv::Capability::Int64))
     requireExtension("SPV_EXT_physical_storage_buffer");
   else if (StringRef Name = extensionFor(Capability, Version); !Name.empty())
     requireExtension(Name);

@@ -1,8 +1,9 @@
 // RUN: %glslang --target-env vulkan1.2 %s -o %t.spv && %round-trip %t.spv
 
-// The EXT extension for addresses does not become the KHR one.
+// With 64-bit integers, the EXT extension does not become the KHR one.
 // RUN: %glslang --target-env vulkan1.1 %s -o %t.spv
-// RUN: spirv-dis %t.spv | sed s/KHR_physical/EXT_physical/ | spirv-as --target-env vulkan1.1 -o %t.spv -
+// RUN: spirv-dis %t.spv | sed 's/KHR_physical/EXT_physical/; s/OpCapability Shader/& OpCapability Int64/' \
+// RUN:   | spirv-as --target-env vulkan1.1 -o %t.spv -
 // RUN: nopt -passes=default -emit=spirv -o %t %t.spv
 // RUN: spirv-dis %t/comp.spv | FileCheck %s --implicit-check-not=KHR_physical
 // CHECK: OpExtension "SPV_EXT_physical_storage_buffer"
