@@ -5,6 +5,7 @@ format happen here, once for each draw. Most rows repeat, and are worked out onc
 """
 
 import operator
+from array import array
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -37,7 +38,7 @@ def drawn_pixels(row: bytes) -> Mask:
 @lru_cache
 def passing_pixels(row: bytes, old: bytes, layout: Layout, drawn: Mask, test: str) -> Mask:
     new = convert(row, DEPTHS, layout)
-    depths = ([layout.decode(texel)["R"] for texel in layout.split(each)] for each in (new, old))
+    depths = (array("f", convert(each, layout, DEPTHS)) for each in (new, old))
     return tuple(map(operator.and_, drawn, map(DEPTH_TESTS[test], *depths)))
 
 

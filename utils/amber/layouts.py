@@ -3,7 +3,7 @@
 import math
 import re
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
@@ -15,6 +15,8 @@ STD140_ALIGNMENT = 16
 HALF_BITS = 15
 HALF_DIGITS = 11
 HALF_INFINITY = 0x7C00
+# Enough for a few rows of a picture.
+REMEMBERED = 4096
 
 
 def round_up(size: int, alignment: int) -> int:
@@ -212,12 +214,30 @@ def nrun_format(layout: Layout) -> tuple[str, Layout]:
     return nrun_format(words_like(layout))
 
 
-@lru_cache(maxsize=1 << 17)
-def convert_texel(texel: bytes, source: Layout, target: Layout) -> bytes:
-    return target.encode({"A": 1} | source.decode(texel))
+@cache
+def converter(source: Layout, target: Layout) -> Callable[[bytes], bytes]:
+    """It remembers texels, and the values of each channel, which repeat even in a gradient."""
+
+    def remembering(old: Field, new: Field) -> Callable[[int], int]:
+        return lru_cache(REMEMBERED)(lambda bits: new.encode(old.decode(bits)))
+
+    sources = {field.channel: field for field in source.fields}
+    missing = sum(f.encode(f.channel == "A") for f in target.fields if f.channel not in sources)
+    channels = [
+        ((1 << old.bits) - 1 << old.offset, remembering(old, new))
+        for new in target.fields
+        if (old := sources.get(new.channel))
+    ]
+
+    def convert_texel(texel: bytes) -> bytes:
+        element = int.from_bytes(texel, "little")
+        shares = [convert_channel(element & mask) for mask, convert_channel in channels]
+        return sum(shares, missing).to_bytes(target.stride, "little")
+
+    return lru_cache(REMEMBERED)(convert_texel)
 
 
 def convert(data: bytes, source: Layout, target: Layout) -> bytes:
     if source.fields == target.fields:
         return data
-    return b"".join(convert_texel(texel, source, target) for texel in source.split(data))
+    return b"".join(map(converter(source, target), source.split(data)))
