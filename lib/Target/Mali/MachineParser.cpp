@@ -75,13 +75,14 @@ private:
   const MachineTarget &Target;
   StringRef Rest;
   StringRef Line;
-  llvm::StringMap<uint8_t> Swizzles, Specials, Flows;
+  llvm::StringMap<uint8_t> Swizzles, Specials;
 
   MachineEditor *Editor = nullptr;
   llvm::StringMap<ValueId> Values;
   std::vector<std::pair<BlockId, BlockName>> Edges;
   std::vector<PendingPhi> Phis;
-  uint32_t LastUses = 0;
+  /// Of the instruction that is being parsed.
+  uint16_t Annotation = 0;
 };
 
 } // namespace
@@ -91,8 +92,7 @@ MachineTextParser::MachineTextParser(const MachineTarget &Target,
     : Target(Target), Rest(Text) {
   Rest = withoutByteOrderMark(Rest);
   for (auto [Kind, Names] : {std::pair(NameKind::Swizzle, &Swizzles),
-                             std::pair(NameKind::Special, &Specials),
-                             std::pair(NameKind::Flow, &Flows)})
+                             std::pair(NameKind::Special, &Specials)})
     for (unsigned Number = 0; Number <= UINT8_MAX; ++Number)
       if (std::string Name = Target.name(Kind, Number); !Name.empty())
         Names->try_emplace(Name, Number);
@@ -199,9 +199,8 @@ bool MachineTextParser::parseOperands(SmallVectorImpl<Operand> &Operands,
         return fail("too many operands");
       if (!parseOperand(Operands.emplace_back()))
         return false;
-      if (Line.consume_front("^") && AreSources &&
-          Operands.size() <= MachineInstr::MaxOperands)
-        LastUses |= 1u << (Operands.size() - 1);
+      if (Line.consume_front("^") && AreSources)
+        Annotation |= Target.parseAnnotation("^", Operands.size() - 1);
       if (IsRun && AreSources && Operands.back().isValue())
         Flags = Operand::InRegister;
     } while (IsRun && !accept("]"));
@@ -245,7 +244,7 @@ bool MachineTextParser::parsePhiSources(PendingPhi &Phi) {
 bool MachineTextParser::parseAttributes(
     function_ref<const MachineInstr &(uint32_t)> Build) {
   uint32_t SourceLine = 0;
-  uint8_t Flow = 0;
+  uint16_t Attribute = 0;
   bool IsOrdered = false, IsExact = false;
   MemorySpace Space = MemorySpace::Any;
   for (bool More = accept("{"); More; More = !accept("}")) {
@@ -265,7 +264,7 @@ bool MachineTextParser::parseAttributes(
       IsOrdered = true;
     else if (Name == "exact")
       IsExact = true;
-    else if (!(Flow = Flows.lookup(Name)))
+    else if (!(Attribute = Target.parseAnnotation(Name, std::nullopt)))
       return fail("expected an attribute", Name.data());
   }
   const MachineInstr &I = Build(SourceLine);
@@ -276,8 +275,7 @@ bool MachineTextParser::parseAttributes(
     if (IsOrdered)
       Editor->setOrdered(I);
   }
-  Editor->setFlow(I, Flow);
-  Editor->setLastUses(I, std::exchange(LastUses, 0));
+  Editor->setAnnotation(I, std::exchange(Annotation, 0) | Attribute);
   return expectEndOfLine();
 }
 

@@ -92,16 +92,16 @@ void ValueNumbers::print(raw_ostream &OS, const Operand &O) const {
 }
 
 static void printOperands(raw_ostream &OS, const ValueNumbers &Numbers,
-                          ArrayRef<Operand> Operands, unsigned LastUses) {
+                          ArrayRef<Operand> Operands,
+                          const MachineTarget &Target, uint16_t Annotation) {
   for (size_t First = 0, Length; First != Operands.size(); First += Length) {
     Length = runAt(Operands, First).size();
     OS << (First ? ", " : "")
        << (Operands[First].is(Operand::InRegister) ? "@" : "")
        << (Length > 1 ? "[" : "");
-    for (size_t Index = First; Index != First + Length;
-         ++Index, LastUses >>= 1) {
+    for (size_t Index = First; Index != First + Length; ++Index) {
       Numbers.print(OS << (Index == First ? "" : " "), Operands[Index]);
-      OS << (LastUses & 1 ? "^" : "");
+      OS << Target.spellAnnotation(Annotation, Index);
     }
     OS << (Length > 1 ? "]" : "");
   }
@@ -132,15 +132,16 @@ static void printAttributes(raw_ostream &OS, const MachineTarget &Target,
     if (I.has(Exact))
       Next() << "exact";
   }
-  if (I.flow())
-    Next() << Target.name(MachineTarget::NameKind::Flow, I.flow());
+  if (StringRef Text = Target.spellAnnotation(I.annotation(), std::nullopt);
+      !Text.empty())
+    Next() << Text;
   if (I.line())
     Next() << "line=" << I.line();
   OS << (Any ? "}" : "");
 }
 
 void ValueNumbers::print(raw_ostream &OS, const MachineInstr &I) const {
-  printOperands(OS, *this, I.dests(), 0);
+  printOperands(OS, *this, I.dests(), F.target(), 0);
   OS << (I.dests().empty() ? "" : " = ");
   if (!I.opcode().isGeneric()) {
     F.target().printOperation(OS, {I.opcode(), I.modifiers()});
@@ -157,7 +158,7 @@ void ValueNumbers::print(raw_ostream &OS, const MachineInstr &I) const {
   if (I.isPhi() && From.size() == I.sources().size())
     printPhiSources(OS, *this, I, From);
   else
-    printOperands(OS, *this, I.sources(), I.lastUses());
+    printOperands(OS, *this, I.sources(), F.target(), I.annotation());
   printAttributes(OS, F.target(), I);
 }
 

@@ -89,11 +89,8 @@ public:
   void setExact(const MachineInstr &I) {
     assign(I.Traits, uint8_t(I.Traits | Exact), Change::Attribute);
   }
-  void setFlow(const MachineInstr &I, uint8_t Flow) {
-    assign(I.Flow, Flow, Change::Attribute);
-  }
-  void setLastUses(const MachineInstr &I, uint16_t Sources) {
-    assign(I.LastUses, Sources, Change::Attribute);
+  void setAnnotation(const MachineInstr &I, uint16_t Annotation) {
+    assign(I.Annotation, Annotation, Change::Attribute);
   }
 
 private:

@@ -111,10 +111,9 @@ public:
   /// The opcode's own fields, packed by the target.
   uint64_t modifiers() const { return Modifiers; }
   MemorySpace space() const { return Space; }
-  /// What happens afterwards (waits, reconvergence), as the target numbers it.
-  uint8_t flow() const { return Flow; }
-  /// The sources whose registers are marked as dead afterwards, a bit each.
-  unsigned lastUses() const { return LastUses; }
+  /// What the target's last passes have noted on it, for its encoder. No other
+  /// pass reads this, and a copy of the instruction does not have it.
+  uint16_t annotation() const { return Annotation; }
   /// The source line that it came from, or zero.
   uint32_t line() const { return Line; }
 
@@ -145,11 +144,10 @@ private:
   uint32_t Line = 0;
   uint32_t NumSources = 0;
   MachineOpcode Opcode;
-  uint8_t NumDests = 0;
+  uint16_t NumDests = 0;
   uint8_t Traits = 0;
   MemorySpace Space = MemorySpace::Any;
-  uint8_t Flow = 0;
-  uint16_t LastUses = 0;
+  uint16_t Annotation = 0;
 };
 static_assert(sizeof(MachineInstr) <= 48);
 

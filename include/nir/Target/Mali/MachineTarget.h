@@ -61,10 +61,17 @@ public:
   virtual void printOperation(raw_ostream &OS,
                               MachineOperation Operation) const = 0;
   virtual Expected<MachineOperation> parseOperation(StringRef Text) const = 0;
-  /// The name of each swizzle, special word and flow, by its number. Numbers
+  /// The name of each swizzle and special word, by its number. Numbers
   /// that are not in use have empty names.
-  enum class NameKind : uint8_t { Swizzle, Special, Flow };
+  enum class NameKind : uint8_t { Swizzle, Special };
   virtual std::string name(NameKind Kind, uint8_t Number) const = 0;
+  /// What an annotation says of one source, as a suffix, or of the whole
+  /// instruction, as an attribute. It is empty if it says nothing.
+  virtual StringRef spellAnnotation(uint16_t Annotation,
+                                    std::optional<unsigned> Source) const = 0;
+  /// The bits that such a text stands for, or zero if it is unknown.
+  virtual uint16_t parseAnnotation(StringRef Text,
+                                   std::optional<unsigned> Source) const = 0;
 
   /// Checks that an instruction can be encoded once it has its registers and,
   /// in `Form::Selected`, its constants have their places.

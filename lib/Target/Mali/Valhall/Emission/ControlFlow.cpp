@@ -98,7 +98,7 @@ static void endBlockWith(MachineEditor &Editor, const MachineBlock &B,
   if (!Last || flowOf(*Last) != Flow::None)
     Last = &Editor.insert(mali::InsertPoint::atEnd(B.id()), Opcode::NOP, {}, {},
                           0, Last ? Last->line() : 0);
-  Editor.setFlow(*Last, uint8_t(After));
+  setFlow(Editor, *Last, After);
 }
 
 /// Whether running off the end of a block leads to a join, by way of any number
@@ -125,7 +125,7 @@ static void markReconvergence(MachineEditor &Editor, PassContext &Context) {
     if (I && !I->is(Opcode::BRANCHZ) && fallsIntoJoin(F, B))
       endBlockWith(Editor, B, Flow::Reconverge);
     for (; I && I->is(Opcode::BRANCHZ); I = I->previous())
-      Editor.setFlow(*I, uint8_t(Flow::Reconverge));
+      setFlow(Editor, *I, Flow::Reconverge);
   }
 }
 

@@ -118,7 +118,7 @@ static void endHelperLanes(MachineEditor &Editor, PassContext &Context) {
          I = I->next()) {
       Linger |= I->is(Opcode::DISCARD_F32);
       if (Linger && flowOf(*I) == Flow::None) {
-        Editor.setFlow(*I, uint8_t(Flow::Discard));
+        setFlow(Editor, *I, Flow::Discard);
         Linger = false;
       }
     }

@@ -87,7 +87,7 @@ static void markLastUses(mali::MachineEditor &Editor, PassContext &Context) {
       }
       if (LastUses && I.has(mali::Constrained | mali::Message))
         LastUses = lastUsesOfConstrained(I, Needed);
-      Editor.setLastUses(I, LastUses);
+      setLastUses(Editor, I, LastUses);
     }
   }
 }

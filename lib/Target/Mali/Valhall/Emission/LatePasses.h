@@ -31,7 +31,26 @@ inline Modifiers modifiersOf(const mali::MachineInstr &I) {
   return {I.modifiers()};
 }
 
-inline Flow flowOf(const mali::MachineInstr &I) { return Flow(I.flow()); }
+/// An annotation holds the flow and, above it, a bit for each word of the
+/// sources that is read for the last time. Encoded sources have at most 12
+/// words.
+constexpr unsigned FlowBits = 4, FlowMask = (1 << FlowBits) - 1;
+constexpr unsigned MaxLastUses = 16 - FlowBits;
+
+inline Flow flowOf(const mali::MachineInstr &I) {
+  return Flow(I.annotation() & FlowMask);
+}
+inline unsigned lastUsesOf(const mali::MachineInstr &I) {
+  return I.annotation() >> FlowBits;
+}
+inline void setFlow(mali::MachineEditor &Editor, const mali::MachineInstr &I,
+                    Flow After) {
+  Editor.setAnnotation(I, lastUsesOf(I) << FlowBits | unsigned(After));
+}
+inline void setLastUses(mali::MachineEditor &Editor,
+                        const mali::MachineInstr &I, unsigned Words) {
+  Editor.setAnnotation(I, Words << FlowBits | unsigned(flowOf(I)));
+}
 
 /// The words of `I.sources()` that are staging input.
 inline ArrayRef<mali::Operand> stagingOf(const mali::MachineInstr &I) {

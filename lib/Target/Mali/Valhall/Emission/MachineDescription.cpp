@@ -42,6 +42,10 @@ public:
                       MachineOperation Operation) const override;
   Expected<MachineOperation> parseOperation(StringRef Text) const override;
   std::string name(NameKind Kind, uint8_t Number) const override;
+  StringRef spellAnnotation(uint16_t Annotation,
+                            std::optional<unsigned> Index) const override;
+  uint16_t parseAnnotation(StringRef Text,
+                           std::optional<unsigned> Index) const override;
   Error verify(const MachineInstr &I, mali::Form Stage) const override {
     return verifyEncodable(I, Stage);
   }
@@ -324,12 +328,23 @@ std::string ValhallTarget::name(NameKind Kind, uint8_t Number) const {
     if (!Name.empty() && Number % 2)
       return (Name + "_hi").str();
     break;
-  case NameKind::Flow:
-    if (Flow(Number) <= Flow::End)
-      Name = spellingAt(FlowSpellings, Number);
-    break;
   }
   return Name == "-" ? "" : Name.str();
+}
+
+StringRef ValhallTarget::spellAnnotation(uint16_t Annotation,
+                                         std::optional<unsigned> Index) const {
+  if (!Index)
+    return spellingAt(FlowSpellings, Annotation & FlowMask);
+  return *Index < MaxLastUses && Annotation >> (FlowBits + *Index) & 1 ? "^"
+                                                                       : "";
+}
+
+uint16_t ValhallTarget::parseAnnotation(StringRef Text,
+                                        std::optional<unsigned> Index) const {
+  if (!Index)
+    return findSpelling(FlowSpellings, Text).value_or(0);
+  return Text == "^" && *Index < MaxLastUses ? 1 << (FlowBits + *Index) : 0;
 }
 
 const mali::MachineTarget &valhall::machineTarget() {

@@ -59,7 +59,7 @@ Instruction valhall::toInstruction(const MachineInstr &I) {
     Result.Staging = {registerOrFirst(I.source(0)), uint8_t(Next)};
   for (unsigned Index = 0; Index != Info.NumSources; ++Index) {
     Result.Sources[Index] = toSource(I.source(Next));
-    Result.Sources[Index].LastUse = I.lastUses() >> Next & 1;
+    Result.Sources[Index].LastUse = lastUsesOf(I) >> Next & 1;
     Next += Info.Sources[Index].Words == 1
                 ? 1
                 : mali::runAt(I.sources(), Next).size();

@@ -194,7 +194,7 @@ void Scoreboard::waitAfter(const MachineInstr &I, SlotSet Slots) {
   Flow Wait = Slots >> BarrierSlot    ? Flow::Wait
               : Slots & ~GeneralSlots ? Flow::Wait0126
                                       : Flow(Slots);
-  Editor.setFlow(I, uint8_t(Wait));
+  setFlow(Editor, I, Wait);
   complete(Slots);
 }
 
@@ -262,13 +262,13 @@ void Scoreboard::issue(const MachineInstr &I, bool FirstVisit) {
 
 void Scoreboard::keepStagingAlive(const MachineInstr &I) {
   ArrayRef<mali::Operand> Sources = I.sources();
-  unsigned LastUses = I.lastUses();
+  unsigned LastUses = lastUsesOf(I);
   for (size_t First = 0, Length; First != Sources.size(); First += Length) {
     Length = mali::runAt(Sources, First).size();
     if (registersOf(Sources.slice(First, Length)) & AllReads)
       LastUses &= ~registerRun(First, Length);
   }
-  Editor.setLastUses(I, LastUses);
+  setLastUses(Editor, I, LastUses);
 }
 
 void Scoreboard::visit(const MachineBlock &B) {
@@ -297,11 +297,11 @@ void Scoreboard::visit(const MachineBlock &B) {
     }
     if (Slots)
       waitBefore(I, Slots);
-    if (I.lastUses() && AllReads && (registersOf(I.sources()) & AllReads))
+    if (lastUsesOf(I) && AllReads && (registersOf(I.sources()) & AllReads))
       keepStagingAlive(I);
     if (I.has(mali::Message))
       issue(I, FirstVisit);
-    if (I.flow())
+    if (flowOf(I) != Flow::None)
       complete(waitedSlots(flowOf(I)));
     Last = &I;
   }
