@@ -17,6 +17,7 @@ namespace {
 
 constexpr unsigned MaxAtoms = 4;
 constexpr uint32_t NoForm = ~0U;
+constexpr uint32_t SeveralForms = ~1U;
 
 /// An operand of a linear instruction.
 struct LinearInput {
@@ -34,8 +35,8 @@ struct LinearForm {
   uint8_t NumAtoms = 0;
   /// Whether an atom is added as it is.
   bool HasBareAtom = false;
-  /// Its terms that are another form times a factor that may be large, up to 2.
-  uint8_t NumScaledForms = 0;
+  /// The form that its terms multiply by a factor that may be large.
+  uint32_t ScaledForm = NoForm;
   bool IsWrittenOut = false;
   bool IsNeeded = false;
   uint32_t NumLinearUses = 0;
@@ -44,8 +45,14 @@ struct LinearForm {
 
   ArrayRef<LinearInput> inputs() const { return {Inputs.data(), NumInputs}; }
   ArrayRef<Value> atoms() const { return {Atoms.data(), NumAtoms}; }
-  /// One such term alone is no product of matrices.
-  bool mayBeWrittenOut() const { return NumScaledForms != 1; }
+  void noteScaled(uint32_t Source) {
+    if (Source != NoForm && Source != ScaledForm)
+      ScaledForm = ScaledForm == NoForm ? Source : SeveralForms;
+  }
+  /// Scaling one form alone is no product of matrices.
+  bool mayBeWrittenOut() const {
+    return ScaledForm == NoForm || ScaledForm == SeveralForms;
+  }
   bool hasOtherUses() const { return Def->numUses(0) > NumLinearUses; }
 };
 
@@ -115,9 +122,10 @@ private:
       return addAtom(Form, Term.A);
     }
     Input.Source = Source;
-    unsigned Scaled =
-        Term.B && R.mayBeLarge(Term.B) ? 1 : Forms[Source].NumScaledForms;
-    Form.NumScaledForms = std::min(Form.NumScaledForms + Scaled, 2U);
+    if (Term.B && R.mayBeLarge(Term.B))
+      Form.noteScaled(Source);
+    else
+      Form.noteScaled(Forms[Source].ScaledForm);
     Form.HasBareAtom |= Forms[Source].HasBareAtom;
     return llvm::all_of(Forms[Source].atoms(),
                         [&](Value Atom) { return addAtom(Form, Atom); });

@@ -142,6 +142,8 @@ bool nir::splitMatrixProducts(Regrouper &R) {
   // For each sum, how many of its terms have a sum as a factor. Those with two
   // or more are rows, unless they are part of a longer sum.
   IdMap<uint8_t> NumNested(R.numIds());
+  // The sum of the cubes of the other factors' ids, which names the vector.
+  IdMap<uint64_t> Vectors(R.numIds());
   SmallVector<const Inst *, 8> Rows;
   for (const Inst *I : R.candidates()) {
     if (!hasAmpleRange(*I) || !(isFloatSum(*I) || I->is(Op::FMul)))
@@ -151,10 +153,15 @@ bool nir::splitMatrixProducts(Regrouper &R) {
     for (unsigned Index = 0; Index != I->numOperands(); ++Index) {
       Value Operand = I->operand(Index);
       if (Index < NumFactors) {
-        Count |= Operand.numUses() == 1 && isFloatSum(Operand.def()) &&
-                 R.isCandidate(Operand);
+        if (!Count && Operand.numUses() == 1 && isFloatSum(Operand.def()) &&
+            R.isCandidate(Operand)) {
+          Count = 1;
+          uint64_t Id = I->operand(1 - Index).id();
+          Vectors[*I] = Id * Id * Id;
+        }
       } else if (NumNested.lookup(Operand) && R.isPartOf(Operand, *I)) {
         Count += std::exchange(NumNested[Operand], 0);
+        Vectors[*I] += Vectors.lookup(Operand);
       }
     }
     if (Count)
@@ -162,9 +169,15 @@ bool nir::splitMatrixProducts(Regrouper &R) {
     if (Count >= 2)
       Rows.push_back(I);
   }
+  // A row alone is no matrix, and its factors may be of any size.
+  llvm::erase_if(Rows,
+                 [&](const Inst *Row) { return !NumNested.lookup(*Row); });
+  llvm::SmallDenseMap<uint64_t, unsigned, 8> NumRows;
+  for (const Inst *Row : Rows)
+    ++NumRows[Vectors.lookup(*Row)];
   bool Changed = false;
   for (const Inst *Row : Rows)
-    if (NumNested.lookup(*Row) && !Row->isErased())
+    if (!Row->isErased() && NumRows[Vectors.lookup(*Row)] > 1)
       Changed |= MatrixRow(R, *Row).rewrite();
   return Changed;
 }

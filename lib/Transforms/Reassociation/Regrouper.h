@@ -61,11 +61,11 @@ public:
   bool mayBeInfinite(Value V) { return Sizes.mayBeInfinite(V); }
   /// Two such factors may be multiplied only where the source does so.
   bool mayBeLarge(Value V) { return !Sizes.isModest(V); }
-  /// Whether it is a product of large factors that cancel. Taken apart, either
-  /// might overflow or underflow with a third.
+  /// Whether it is a modest product with a large factor. Taken apart, either
+  /// factor might overflow or underflow with a third.
   bool isNormalization(Value V) {
-    return V.op() == Op::FMul && !mayBeLarge(V) && mayBeLarge(V->operand(0)) &&
-           mayBeLarge(V->operand(1));
+    return V.op() == Op::FMul && !mayBeLarge(V) &&
+           (mayBeLarge(V->operand(0)) || mayBeLarge(V->operand(1)));
   }
   /// Grows in program order. A new value shares it with what it stands before.
   uint32_t positionOf(Value V) const { return V ? Facts[V.def()].Position : 0; }
