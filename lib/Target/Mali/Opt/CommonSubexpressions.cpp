@@ -19,9 +19,9 @@ namespace {
 /// computing it again is cheaper than holding a register.
 constexpr uint32_t ReachAcrossBlocks = 64;
 
-class ValueNumbering {
+class RedundancySweep {
 public:
-  explicit ValueNumbering(MachineEditor &Editor)
+  explicit RedundancySweep(MachineEditor &Editor)
       : Editor(Editor), F(Editor.function()), Dominators(F), Loops(F),
         Replacements(F.numValues(), NoValue),
         Table(std::bit_ceil(2 * F.numInstrIds())) {}
@@ -81,7 +81,7 @@ static bool computeTheSame(const MachineInstr &A, const MachineInstr &B) {
                     B.dests().end(), WrittenAlike);
 }
 
-bool ValueNumbering::renameSource(const MachineInstr &I, unsigned Index) {
+bool RedundancySweep::renameSource(const MachineInstr &I, unsigned Index) {
   Operand Source = I.source(Index);
   if (!Source.isValue() || Replacements[Source.id()] == NoValue)
     return false;
@@ -90,8 +90,8 @@ bool ValueNumbering::renameSource(const MachineInstr &I, unsigned Index) {
   return true;
 }
 
-bool ValueNumbering::mayServe(const Entry &Earlier,
-                              const MachineInstr &I) const {
+bool RedundancySweep::mayServe(const Entry &Earlier,
+                               const MachineInstr &I) const {
   BlockId From = Earlier.Instr->block();
   if (From == I.block())
     return !I.has(CrossLane) || Earlier.Position > LastOrdered;
@@ -102,7 +102,7 @@ bool ValueNumbering::mayServe(const Entry &Earlier,
          Position - Earlier.Position <= ReachAcrossBlocks;
 }
 
-const MachineInstr *ValueNumbering::findOrAdd(const MachineInstr &I) {
+const MachineInstr *RedundancySweep::findOrAdd(const MachineInstr &I) {
   constexpr uint64_t GoldenRatio = 0x9E3779B97F4A7C15;
   uint64_t Mixed = I.modifiers() + I.opcode().number();
   for (Operand Source : I.sources())
@@ -120,7 +120,7 @@ const MachineInstr *ValueNumbering::findOrAdd(const MachineInstr &I) {
   }
 }
 
-void ValueNumbering::visit(const MachineInstr &I) {
+void RedundancySweep::visit(const MachineInstr &I) {
   ++Position;
   if (I.has(Ordered))
     LastOrdered = Position;
@@ -142,7 +142,7 @@ void ValueNumbering::visit(const MachineInstr &I) {
   }
 }
 
-[[gnu::flatten]] bool ValueNumbering::sweep() {
+[[gnu::flatten]] bool RedundancySweep::sweep() {
   bool ChangedLoopPhi = false;
   for (const MachineBlock &B : F.blocks()) {
     for (const MachineInstr &I : B)
@@ -160,8 +160,8 @@ static void eliminateCommonMachineCode(MachineEditor &Editor,
   // What comes round a loop is known only after it, so its phis get a second
   // look. More looks could take quadratic time.
   if (requireForm(Editor, Context, Form::Selected, Form::SSA) &&
-      ValueNumbering(Editor).sweep())
-    ValueNumbering(Editor).sweep();
+      RedundancySweep(Editor).sweep())
+    RedundancySweep(Editor).sweep();
 }
 
 constinit const MachinePass mali::MachineCSE{
