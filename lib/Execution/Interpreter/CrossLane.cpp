@@ -128,6 +128,10 @@ void Subgroup::executeReduction(const Inst &I) {
 }
 
 void Subgroup::executeCrossLane(const Inst &I) {
+  // Lanes that have ended must not change the values of those that have not.
+  LaneMask Running = Active;
+  if (Active & ~Terminated)
+    Active &= ~Terminated;
   if (I.is(Op::Elect)) {
     result(I).fill(Active, 0);
     result(I).set(*LanesOf(Active), {1});
@@ -138,6 +142,7 @@ void Subgroup::executeCrossLane(const Inst &I) {
   } else {
     executeReduction(I);
   }
+  Active = Running;
 
   // Outside compute shaders, only a fragment's quad is the same on any device.
   Stage S = Code.shader().stage();

@@ -26,17 +26,27 @@ void Subgroup::doubtBranch(LaneMask Lanes) {
   doubtFrame(*Reach, Lanes);
 }
 
+/// There, a lane that goes on past its termination might never leave.
+bool Subgroup::isInLoop() const {
+  return llvm::any_of(
+      Frames, [](const Frame &F) { return F.Region && F.Region->isLoop(); });
+}
+
 /// If a side only terminates, a lane that is not sure to take it takes the
 /// other, as a helper, so that we learn what it writes if it survives. Returns
 /// the lanes of the else side.
 LaneMask Subgroup::steerPastTermination(const Construct &If, LaneMask Unstable,
                                         LaneMask Else) {
+  if (isInLoop())
+    return Else;
   if (If.first().firstNonPhi().is(Op::Terminate)) {
     Helpers |= Unstable & ~Else;
+    Terminated |= Unstable & ~Else;
     return Else | Unstable;
   }
   if (If.firstOfElse().firstNonPhi().is(Op::Terminate)) {
     Helpers |= Unstable & Else;
+    Terminated |= Unstable & Else;
     return Else & ~Unstable;
   }
   return Else;

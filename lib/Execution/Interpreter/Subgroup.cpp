@@ -19,7 +19,7 @@ void Subgroup::start(Machine &Run, StageMemory &Shared, const Function &F,
   Common = &Shared;
   Services = Stage;
   Launched = Active = Lanes;
-  Helpers = Unsure = Doubted = MayHaveEnded = 0;
+  Helpers = Unsure = Doubted = MayHaveEnded = Terminated = 0;
   HeededFlags = ~(Run.Inputs.FullPrecision ? flag::Relaxed : 0);
   AtBarrier = false;
   FirstStamp = Run.Order.beginSubgroup();
@@ -230,10 +230,13 @@ void Subgroup::executeDiscard(const Inst &I, LaneMask Lanes) {
   M->Facts.AccessesVary |= Unstable != 0;
   if (I.is(Op::DemoteIf))
     return;
-  // These go on as helpers, so that we learn what they write if they survive.
   MayHaveEnded |= Unstable;
-  Lanes &= ~Unstable;
-  doubtFrame(Frames.front(), Lanes & Doubted);
+  // These go on as helpers, so that we learn what they write if they survive.
+  if (!isInLoop()) {
+    Terminated |= Lanes & Unstable;
+    Lanes &= ~Unstable;
+  }
+  doubtFrame(Frames.front(), Lanes & (Doubted | Unstable));
   Active &= ~Lanes;
   if (!Active)
     runWaitingLanes();

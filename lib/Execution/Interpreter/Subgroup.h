@@ -114,6 +114,7 @@ private:
 
   // Doubt.cpp
   void doubtBranch(LaneMask Lanes);
+  bool isInLoop() const;
   LaneMask steerPastTermination(const Construct &If, LaneMask Unstable,
                                 LaneMask Else);
   void doubtFrame(Frame &F, LaneMask Lanes);
@@ -236,6 +237,8 @@ private:
   LaneMask Doubted = 0;
   /// The lanes that go on here, but that a device may have terminated.
   LaneMask MayHaveEnded = 0;
+  /// Those of them that our own values terminate.
+  LaneMask Terminated = 0;
   uint8_t HeededFlags = 0;
   Stamp FirstStamp = 0;
   bool AtBarrier = false;
