@@ -29,11 +29,11 @@ constexpr unsigned MaxAttempts = 300;
 constexpr uint64_t MaxStepsInLimits = 6;
 /// Factors on the effort: with a rival, where each attempt is a comparison, and
 /// while the outputs are all alike.
-constexpr uint64_t RivalZeal = 6;
+constexpr uint64_t RivalZeal = 8;
 constexpr uint64_t DullZeal = 8;
 /// Cheap scenarios get more attempts: a unit of effort is this many steps, and
 /// a scenario costs some for itself and for each of its bytes.
-constexpr uint64_t StepsPerEffort = 40'000;
+constexpr uint64_t StepsPerEffort = 30'000;
 constexpr uint64_t StepsPerScenario = 1'000;
 constexpr uint64_t BytesPerStep = 32;
 constexpr uint64_t WrittenBytesPerStep = 12;
@@ -112,6 +112,7 @@ public:
       : Interface(Interface), Reference(Reference), Options(Options),
         Other(Other), Source(Options.Seed) {}
   std::vector<Trial> run();
+  uint64_t stepsSpent() const { return Steps; }
 
 private:
   bool isRefining() const { return Best && Best->Result.weakness().empty(); }
@@ -157,7 +158,7 @@ uint64_t InputSearch::stepLimit(const Scenario &Inputs) const {
   // One endless loop must not use up all of the effort.
   auto [X, Y, Z] = Inputs.Groups;
   return std::min({Patience * X * Y * Z, Options.StepLimit,
-                   std::max(Options.Effort * StepsPerEffort / 4,
+                   std::max(Options.Effort * StepsPerEffort / 3,
                             4 * Best->Result.Facts.Steps)});
 }
 
@@ -390,7 +391,7 @@ std::vector<Trial> InputSearch::run() {
   SmallVector<std::shared_ptr<const Attempt>> Pinned = {Best};
   for (Recipe::Style Style : {Recipe::Large, Recipe::Signed}) {
     if (Differing || !isRefining() || Pinned.size() >= Options.Effort / 2 ||
-        Best->Result.Facts.Steps > Options.Effort * StepsPerEffort / 4)
+        Best->Result.Facts.Steps > Options.Effort * StepsPerEffort / 3)
       break;
     Recipe Choices = Pinned.front()->Choices;
     Choices.restyle(Style);
@@ -415,10 +416,10 @@ std::vector<Trial> InputSearch::run() {
 std::vector<Trial> makeUpInputs(const PipelineInterface &Interface,
                                 Interpreter &Reference,
                                 const SearchOptions &Options, Rival *Other) {
-  std::vector<Trial> First =
-      InputSearch(Interface, Reference, Options, Other).run();
-  // When each run is long, another start would hardly get anywhere.
-  bool IsCostly = First[0].Facts.Steps > Options.StepLimit / 8;
+  InputSearch Search(Interface, Reference, Options, Other);
+  std::vector<Trial> First = Search.run();
+  // After a long climb, another would take as long and hardly get further.
+  bool IsCostly = Search.stepsSpent() > Options.StepLimit / 4;
   if (First[0].weakness().empty() || !First[0].Fault.empty() || IsCostly ||
       Options.Effort == 0 || showsDifference(First))
     return First;
