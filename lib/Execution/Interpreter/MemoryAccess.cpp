@@ -3,6 +3,8 @@
 #include "../Layout.h"
 #include "Subgroup.h"
 
+#include "nir/IR/Deref.h"
+
 #include <cstring>
 
 namespace nir::exec {
@@ -245,12 +247,18 @@ void Subgroup::copy(const Inst &I, const Type &ToType, uint64_t ToDistance,
 }
 
 /// Made-up memory behind an address suits every type that may lie there. This
-/// finds the addresses in it that have turned out to be in the way of data.
+/// finds the addresses in it that have turned out to be in the way of data, and
+/// those that break a promise of alignment.
 void Subgroup::checkPointers(Value Deref) {
-  if (Deref->mode() != Mode::Global || !Deref->type().leaf().BitSize)
+  if (Deref->mode() != Mode::Global)
     return;
+  if (const Inst &Root = rootOf(Deref); Root.is(Op::DerefCast))
+    for (unsigned Lane : LanesOf(Active))
+      if (placeOf(Root, Lane).Offset % (1U << Root.get(attr::AlignLog2)) !=
+          Root.get(attr::AlignOffset))
+        noteHazard("uses an address that is not aligned");
   const Type &Ty = Deref->type();
-  if (Ty.leaf().BitSize == 64 || isWordPair(Ty) ||
+  if (!Ty.leaf().BitSize || Ty.leaf().BitSize == 64 || isWordPair(Ty) ||
       (Deref->is(Op::DerefArray) && isWordPair(Deref->operand(0)->type())))
     return;
   uint64_t Size = uint64_t{Ty.NumScalars} * bytesOfBits(Ty.leaf().BitSize);
