@@ -112,7 +112,6 @@ public:
       : Interface(Interface), Reference(Reference), Options(Options),
         Other(Other), Source(Options.Seed) {}
   std::vector<Trial> run();
-  uint64_t stepsSpent() const { return Steps; }
 
 private:
   bool isRefining() const { return Best && Best->Result.weakness().empty(); }
@@ -416,10 +415,10 @@ std::vector<Trial> InputSearch::run() {
 std::vector<Trial> makeUpInputs(const PipelineInterface &Interface,
                                 Interpreter &Reference,
                                 const SearchOptions &Options, Rival *Other) {
-  InputSearch Search(Interface, Reference, Options, Other);
-  std::vector<Trial> First = Search.run();
-  // After a long climb, another would take as long and hardly get further.
-  bool IsCostly = Search.stepsSpent() > Options.StepLimit / 4;
+  std::vector<Trial> First =
+      InputSearch(Interface, Reference, Options, Other).run();
+  // When each run is long, another start would hardly get anywhere.
+  bool IsCostly = First[0].Facts.Steps > Options.StepLimit / 8;
   if (First[0].weakness().empty() || !First[0].Fault.empty() || IsCostly ||
       Options.Effort == 0 || showsDifference(First))
     return First;
