@@ -129,7 +129,7 @@ static Json maliocShader(const valhall::Shader &S, StringRef FileName,
     if (P.Kind == valhall::ProgramKind::Pilot)
       Notes.push_back("A pilot of " + std::to_string(P.Code.size()) +
                       " instructions runs once per draw or dispatch.");
-    else
+    else if (P.Kind != valhall::ProgramKind::PointPosition) // Not in malioc.
       Variants.push_back(maliocVariant(S, P, Core));
   }
   return {{"filename", FileName.str()},

@@ -13,6 +13,8 @@ static std::string shaderDbStage(const valhall::Shader &S,
                                  const valhall::Program &P) {
   if (P.Kind == valhall::ProgramKind::Position)
     return "MESA_SHADER_POSITION";
+  if (P.Kind == valhall::ProgramKind::PointPosition)
+    return "MESA_SHADER_POINT_POSITION";
   StringRef Name = valhall::executableName(S.Stage, P.Kind);
   return (P.Kind == valhall::ProgramKind::Pilot ? "PILOT_" : "MESA_SHADER_") +
          Name.substr(Name.rfind(' ') + 1).upper();
