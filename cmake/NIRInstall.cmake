@@ -7,18 +7,20 @@ set(config_dir "${CMAKE_INSTALL_LIBDIR}/cmake/NIRKit")
 get_property(libraries GLOBAL PROPERTY NIR_LIBRARIES)
 get_property(tools GLOBAL PROPERTY NIR_TOOLS)
 
-set_target_properties(NIRLLVMSupport PROPERTIES EXPORT_NAME LLVMSupport)
-install(TARGETS ${libraries} NIRLLVMSupport EXPORT NIRKitTargets)
+install(TARGETS ${libraries} EXPORT NIRKitTargets)
+install(TARGETS nirkit EXPORT NIRKitShared)
 install(TARGETS ${tools})
-install(DIRECTORY include/nir TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY docs/ DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/nirkit")
 install(FILES README.md LICENSE
   DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/nirkit")
 install(EXPORT NIRKitTargets NAMESPACE NIRKit:: DESTINATION "${config_dir}")
+install(EXPORT NIRKitShared NAMESPACE NIRKit:: DESTINATION "${config_dir}")
 
+configure_file(cmake/NIRKitConfig.cmake.in NIRKitConfig.cmake @ONLY)
 write_basic_package_version_file(NIRKitConfigVersion.cmake
   COMPATIBILITY SameMinorVersion)
-install(FILES cmake/NIRKitConfig.cmake
+install(FILES cmake/NIRLLVMSupport.cmake "${PROJECT_BINARY_DIR}/NIRKitConfig.cmake"
   "${PROJECT_BINARY_DIR}/NIRKitConfigVersion.cmake" DESTINATION "${config_dir}")
 
 set(CPACK_GENERATOR DEB)

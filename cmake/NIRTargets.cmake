@@ -6,9 +6,23 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+# The libraries can go into a shared object, and show nothing of themselves there.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+string(REPLACE "." "," version_numbers "${PROJECT_VERSION}")
+set(NIR_VERSION_DEFINITIONS
+  NIR_VERSION="${PROJECT_VERSION}" NIR_VERSION_NUMBERS=${version_numbers})
 
 # Constant folding must round as the source says, so the host may not fuse.
-add_compile_options(-Wall -Wextra -fno-exceptions -fno-rtti -ffp-contract=off)
+add_compile_options(-Wall -Wextra -fno-exceptions -ffp-contract=off)
+# A program that derives from our classes needs their type information, and ours
+# need LLVM's.
+if(NOT LLVM_ENABLE_RTTI)
+  add_compile_options(-fno-rtti)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 raises these falsely inside SmallVector and std::string, and the last
   # for every anonymous namespace of a unity build.
@@ -50,9 +64,7 @@ function(nir_add_library name)
   target_include_directories(NIR${name} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
     "$<INSTALL_INTERFACE:include>")
-  # The libraries have no run-time type information for a user's code to link.
-  target_compile_options(NIR${name} INTERFACE -fno-rtti)
-  target_link_libraries(NIR${name} PUBLIC NIRLLVMSupport ${ARGN})
+  target_link_libraries(NIR${name} PUBLIC NIRKit::LLVMSupport ${ARGN})
   set_target_properties(NIR${name} PROPERTIES EXPORT_NAME ${name})
   set_property(GLOBAL APPEND PROPERTY NIR_LIBRARIES NIR${name})
 endfunction()

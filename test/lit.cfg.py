@@ -14,7 +14,7 @@ config.name = "NIRKit"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".nir", ".mir", ".s", ".spvasm", ".test"]
 config.suffixes += [".vert", ".tesc", ".tese", ".geom", ".frag", ".comp"]
-config.excludes = ["Inputs"]
+config.excludes = ["Data"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 

@@ -2,7 +2,7 @@
 
 #include "nir/Analysis/AffineForms.h"
 #include "nir/Analysis/Uniformity.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 #include "llvm/ADT/StringExtras.h"
 

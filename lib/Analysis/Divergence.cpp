@@ -5,7 +5,7 @@
 #include "nir/Analysis/Divergence.h"
 
 #include "nir/IR/Deref.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 #include <queue>
 

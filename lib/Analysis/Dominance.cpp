@@ -3,7 +3,7 @@
 
 #include "nir/Analysis/Dominance.h"
 
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 using namespace nir;
 

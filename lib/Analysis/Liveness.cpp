@@ -2,7 +2,7 @@
 
 #include "nir/Analysis/Liveness.h"
 
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 using namespace nir;
 

@@ -5,9 +5,8 @@
 #include "nir/Analysis/Loops.h"
 
 #include "nir/Analysis/Numbering.h"
-#include "nir/IR/OpGroups.h"
-#include "nir/IR/Printer.h"
 #include "nir/IR/Shader.h"
+#include "nir/IR/Text/Printer.h"
 
 #include "llvm/Support/MathExtras.h"
 

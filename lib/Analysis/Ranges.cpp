@@ -4,8 +4,7 @@
 #include "nir/Analysis/Ranges.h"
 
 #include "nir/IR/Deref.h"
-#include "nir/IR/OpGroups.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 #include "llvm/Support/Format.h"
 

@@ -4,7 +4,7 @@
 #include "nir/Analysis/Uniformity.h"
 
 #include "nir/IR/Deref.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 using namespace nir;
 

@@ -2,7 +2,7 @@
 // pushes itself to its operands, so no lists of users are needed.
 
 #include "nir/Analysis/UsePostDominance.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 using namespace nir;
 

@@ -3,7 +3,7 @@
 
 #include "nir/Analysis/Users.h"
 
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 #include <numeric>
 

@@ -1,13 +1,8 @@
 #include "nir/Driver/Batch.h"
 
-#include "nir/Driver/Files.h"
-
 #include "llvm/Support/Threading.h"
 
 #include <atomic>
-#include <chrono>
-#include <mutex>
-#include <optional>
 #include <thread>
 #include <vector>
 
@@ -16,6 +11,33 @@
 #endif
 
 using namespace nir;
+
+void nir::runInParallel(size_t NumJobs, unsigned Threads,
+                        function_ref<void(size_t)> Job) {
+  std::atomic<size_t> NextJob = 0;
+  auto Work = [&] {
+    for (size_t Index = 0; (Index = NextJob++) < NumJobs;)
+      Job(Index);
+  };
+  size_t NumThreads = std::min<size_t>(
+      NumJobs, NumJobs > 1
+                   ? llvm::hardware_concurrency(Threads).compute_thread_count()
+                   : 1);
+  std::vector<std::thread> Others;
+  while (Others.size() + 1 < NumThreads)
+    Others.emplace_back(Work);
+  Work();
+  for (std::thread &Other : Others)
+    Other.join();
+}
+
+void nir::keepFreedMemory() {
+#ifdef __GLIBC__
+  // The first is the most that it accepts.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
+}
 
 int nir::reportError(StringRef ToolName, Error Failure) {
   if (!Failure)
@@ -30,118 +52,4 @@ int nir::reportError(StringRef ToolName, Error Failure) {
 
 void nir::reportWarning(StringRef ToolName, const Twine &Message) {
   llvm::errs() << (ToolName + ": warning: " + Message + "\n").str();
-}
-
-namespace {
-
-/// Takes results in any order, and passes them on in the order of the jobs.
-class OrderedOutput {
-public:
-  OrderedOutput(size_t NumJobs, const BatchOptions &Options)
-      : Options(Options), Results(NumJobs) {}
-
-  void add(size_t Index, Expected<std::string> Result);
-  bool finish();
-
-private:
-  void emit(Expected<std::string> &Result);
-  void showProgress();
-  void clearProgress();
-
-  const BatchOptions &Options;
-  std::mutex Lock;
-  std::vector<std::optional<Expected<std::string>>> Results;
-  size_t NumEmitted = 0, NumDone = 0, NumFailed = 0;
-  std::string FileContents;
-  std::chrono::steady_clock::time_point Start =
-      std::chrono::steady_clock::now();
-  bool ShowsProgress = false;
-};
-
-} // namespace
-
-void OrderedOutput::showProgress() {
-  if (NumDone == Results.size() ||
-      std::chrono::steady_clock::now() - Start < std::chrono::seconds(1) ||
-      !llvm::errs().is_displayed())
-    return;
-  llvm::errs()
-      << (Twine(NumDone) + " of " + Twine(Results.size()) + "\r").str();
-  ShowsProgress = true;
-}
-
-void OrderedOutput::clearProgress() {
-  if (std::exchange(ShowsProgress, false))
-    llvm::errs() << "\x1b[K";
-}
-
-void OrderedOutput::emit(Expected<std::string> &Result) {
-  Error Failure = Result.takeError();
-  if (!Failure && !Options.Capture && Options.OutputPath == "-")
-    Failure = writeFile("-", *Result);
-  else if (!Failure)
-    (Options.Capture ? *Options.Capture : FileContents) += *Result;
-  NumFailed += reportError(Options.ToolName, std::move(Failure));
-}
-
-void OrderedOutput::add(size_t Index, Expected<std::string> Result) {
-  std::lock_guard Guard(Lock);
-  Results[Index].emplace(std::move(Result));
-  ++NumDone;
-  clearProgress();
-  for (; NumEmitted != Results.size() && Results[NumEmitted]; ++NumEmitted) {
-    emit(*Results[NumEmitted]);
-    Results[NumEmitted].reset();
-  }
-  showProgress();
-}
-
-bool OrderedOutput::finish() {
-  if (!Options.Capture && Options.OutputPath != "-" &&
-      NumFailed != Results.size())
-    NumFailed += reportError(Options.ToolName,
-                             writeFile(Options.OutputPath, FileContents));
-  return NumFailed == 0;
-}
-
-void nir::keepFreedMemory() {
-#ifdef __GLIBC__
-  // The first is the most that it accepts.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-#endif
-}
-
-bool nir::runBatch(size_t NumJobs, const BatchOptions &Options,
-                   function_ref<Error(size_t, raw_ostream &)> Job) {
-  keepFreedMemory();
-  OrderedOutput Output(NumJobs, Options);
-  std::atomic<size_t> NextJob = 0;
-  auto Work = [&] {
-    for (size_t Index = 0; (Index = NextJob++) < NumJobs;) {
-      std::string Text;
-      llvm::raw_string_ostream Out(Text);
-      // The printers write many small pieces.
-      Out.SetBufferSize(4096);
-      Error Failure = Job(Index, Out);
-      Out.flush();
-      if (Failure)
-        Output.add(Index, std::move(Failure));
-      else
-        Output.add(Index, std::move(Text));
-    }
-  };
-
-  size_t NumThreads = std::min<size_t>(
-      NumJobs,
-      NumJobs > 1
-          ? llvm::hardware_concurrency(Options.Threads).compute_thread_count()
-          : 1);
-  std::vector<std::thread> Others;
-  while (Others.size() + 1 < NumThreads)
-    Others.emplace_back(Work);
-  Work();
-  for (std::thread &Other : Others)
-    Other.join();
-  return Output.finish();
 }

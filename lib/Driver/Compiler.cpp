@@ -1,18 +1,23 @@
 #include "nir/Driver/Compiler.h"
 
-#include "nir/Driver/Files.h"
 #include "nir/Driver/Pipelines.h"
 #include "nir/IR/PassInstruments.h"
+#include "nir/Inputs/Files.h"
 
 using namespace nir;
 
-Expected<Compilation> nir::compile(Pipeline &P, const CompileOptions &Options) {
-  if (Error Unsupported = valhall::checkStages(P))
+Expected<Compilation> nir::compile(Pipeline &P, const CompileOptions &Options,
+                                   const PipelineState &State) {
+  const Target &Cpu = *Options.Cpu;
+  if (Error Unsupported = Cpu.Code->check(P, State))
     return Unsupported;
   PipelineEditor Editor(P);
   PassRunner Runner(Options.Instruments);
   LinkCosts Costs = LinkCosts::forValhallCode(Options.CodeGen.UsePilot);
   Runner.provide(Costs);
+  const TargetInfo Info = Options.CodeGen.describe(Cpu);
+  Runner.provide(Info);
+  Runner.provide(State);
   Runner.provide(Options.Moves);
   if (Runner.isVerifying())
     Runner.fail(P.verify());
@@ -29,11 +34,11 @@ Expected<Compilation> nir::compile(Pipeline &P, const CompileOptions &Options) {
 
   std::string Text;
   llvm::raw_string_ostream Stopped(Text);
-  valhall::CodeGenOptions CodeGen = Options.CodeGen;
+  CodeGenOptions CodeGen = Options.CodeGen;
   CodeGen.StoppedMachineText = &Stopped;
   if (!Runner.stopped())
-    if (Error Failure =
-            valhall::compile(Editor, Runner, CodeGen).moveInto(Result.Code))
+    if (Error Failure = Cpu.Code->compile(Editor, Runner, Cpu, CodeGen)
+                            .moveInto(Result.Code))
       return Failure;
   if (Runner.stopped()) {
     if (Text.empty())
@@ -50,7 +55,7 @@ Expected<Compilation> nir::compile(const Input &In,
   auto Imported = importPipeline(In, ImportForm::Flattened);
   if (!Imported)
     return Imported.takeError();
-  Expected<Compilation> Result = compile(**Imported, Options);
+  Expected<Compilation> Result = compile(**Imported, Options, In.State);
   if (!Result)
     return within(displayName(In.Name), Result.takeError());
   return Result;

@@ -3,8 +3,6 @@
 #include "nir/Analysis/Analyses.h"
 #include "nir/Driver/Pipelines.h"
 #include "nir/Linking/Linker.h"
-#include "nir/Target/Mali/Valhall/Compile.h"
-#include "nir/Target/Mali/Valhall/Emission.h"
 #include "nir/Transforms/Passes.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -13,18 +11,23 @@
 using namespace nir;
 
 /// Calls `Visit(Heading, Passes)` for each group of passes.
-template <typename Fn> static void forEachPassGroup(Fn Visit) {
+template <typename Fn>
+static void forEachPassGroup(const TargetTable &Targets, Fn Visit) {
   Visit("Pipelines", std::array{&DefaultPipeline, &DefaultSpecialization});
   Visit("Linking passes", pipelinePasses());
   Visit("Shader passes", shaderPasses());
   Visit("Function passes", functionPasses());
-  Visit("Valhall shader passes", valhall::shaderPasses());
-  Visit("Valhall function passes", valhall::functionPasses());
-  Visit("Machine passes, for nllc -run-pass", valhall::emissionPasses());
+  for (const BackEnd *Code : Targets.backEnds()) {
+    const BackEndPasses Own = Code->passes();
+    Visit(Code->name() + " shader passes", Own.OnShaders);
+    Visit(Code->name() + " function passes", Own.OnFunctions);
+    Visit(Code->name() + " machine passes, for nllc -run-pass",
+          Own.OnMachineCode);
+  }
 }
 
-void nir::printPassTable(raw_ostream &OS) {
-  forEachPassGroup([&](StringRef Heading, const auto &Passes) {
+void nir::printPassTable(raw_ostream &OS, const TargetTable &Targets) {
+  forEachPassGroup(Targets, [&](const Twine &Heading, const auto &Passes) {
     if (!Passes.empty())
       OS << Heading << ":\n";
     for (const auto *P : Passes) {
@@ -60,7 +63,8 @@ static Error parseParameters(const PassInfo &Info, StringRef Text,
 }
 
 Expected<PassList::Step> PassList::parseStep(StringRef Name,
-                                             StringRef Arguments) {
+                                             StringRef Arguments,
+                                             const TargetTable &Targets) {
   SmallVector<StringRef, 64> Names;
   if (Name == "print") {
     for (const AnalysisInfo *Info : functionAnalyses())
@@ -72,7 +76,7 @@ Expected<PassList::Step> PassList::parseStep(StringRef Name,
 
   Step Found;
   const PassInfo *Info = nullptr;
-  forEachPassGroup([&](StringRef, const auto &Passes) {
+  forEachPassGroup(Targets, [&](const Twine &, const auto &Passes) {
     for (const auto *P : Passes)
       if (Names.emplace_back(P->info().Name) == Name) {
         Found.What = P;
@@ -86,7 +90,7 @@ Expected<PassList::Step> PassList::parseStep(StringRef Name,
   return Found;
 }
 
-Expected<PassList> PassList::parse(StringRef Text) {
+Expected<PassList> PassList::parse(StringRef Text, const TargetTable &Targets) {
   PassList List;
   for (StringRef Rest = Text.trim(); !Rest.empty();) {
     StringRef Name = Rest.take_front(Rest.find_first_of(",<")), Arguments;
@@ -98,7 +102,7 @@ Expected<PassList> PassList::parse(StringRef Text) {
     }
     if (Rest = Rest.ltrim(); !Rest.empty() && !Rest.consume_front(","))
       return makeError("expected ',' before '" + Rest + "'");
-    if (Error Failure = parseStep(Name.trim(), Arguments)
+    if (Error Failure = parseStep(Name.trim(), Arguments, Targets)
                             .moveInto(List.Steps.emplace_back()))
       return Failure;
   }

@@ -18,7 +18,7 @@ static void optimizeStages(PipelineEditor &Editor, PassRunner &Runner,
 
 /// Does what drivers tend not to, and our own back end does by itself.
 static void prepareForExport(ShaderEditor Editor, PassRunner &Runner) {
-  Runner.run(Reassociation, Editor, PassParameter{"pilot", 0});
+  Runner.run(Reassociation, Editor);
   cleanUp(Editor, Runner);
   Runner.run(Sinking, Editor);
   Runner.run(PressureFlattening, Editor);

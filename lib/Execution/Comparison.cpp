@@ -3,7 +3,7 @@
 #include "nir/Execution/Comparison.h"
 
 #include "nir/Execution/Stages.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/Format.h"

@@ -1,8 +1,8 @@
 #include "nir/IR/Builder.h"
 
 #include "nir/IR/ControlFlowEditor.h"
-#include "nir/IR/Folder.h"
-#include "nir/IR/ValueTable.h"
+#include "nir/IR/Fold/Folder.h"
+#include "nir/IR/Fold/ValueTable.h"
 
 #include <bit>
 

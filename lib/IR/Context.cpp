@@ -1,6 +1,6 @@
 #include "nir/IR/Context.h"
 
-#include "nir/IR/Evaluate.h"
+#include "nir/IR/Fold/Evaluate.h"
 
 #include <array>
 #include <bit>

@@ -30,7 +30,7 @@ bool nir::detail::compareShapes(const Type &A, const Type &B) {
 
 bool nir::isPerVertex(const Variable &Var, Stage S) {
   bool Arrayed = Var.VarMode == Mode::Input
-                     ? S >= Stage::TessControl && S <= Stage::Geometry
+                     ? traitsOf(S).ReadsPrimitives
                      : Var.VarMode == Mode::Output && S == Stage::TessControl;
   if (!Arrayed || Var.Decor.Patch)
     return false;

@@ -2,7 +2,7 @@
 // is written to them and read from them.
 
 #include "Boundary.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 using namespace nir;
 using namespace nir::linking;
@@ -70,7 +70,8 @@ void Boundary::declareOutputs() {
   }
 }
 
-static std::string describeVariable(const Variable &Var, const Side &Where) {
+static std::string describeVariable(const Variable &Var,
+                                    const StageInterface &Where) {
   std::string Name = Var.Name.empty() ? "" : (" '" + Var.Name + "'").str();
   return (Twine(Where.Direction == Mode::Input ? "input" : "output") + Name +
           " (" + nameOf(*Var.Ty) + ") of " + Where.shader().label())
@@ -126,7 +127,7 @@ static std::optional<InterfaceAccess> resolveDirect(const Access &Use,
   return Target.IsDynamic ? std::nullopt : std::optional(Target);
 }
 
-void Boundary::hinder(const Side &Where, const Access &Use) {
+void Boundary::hinder(const StageInterface &Where, const Access &Use) {
   const Inst &I = *Use.User;
   bool IsStore = I.is(Op::StoreDeref);
   const char *Reason = IsStore || I.is(Op::LoadDeref)
@@ -233,7 +234,7 @@ void Boundary::recollect() {
   recollectReads();
 }
 
-bool Boundary::isRead(const Side &Where, const Variable &Var) const {
+bool Boundary::isRead(const StageInterface &Where, const Variable &Var) const {
   bool Found = false;
   forEachSlot(Var, Where.stage(), [&](const InterfacePart &, Slot Place) {
     const Varying *V = AtSlot.lookup(Place);
@@ -244,7 +245,8 @@ bool Boundary::isRead(const Side &Where, const Variable &Var) const {
   return Found;
 }
 
-void Boundary::pin(const Side &Where, const Variable &Var, const char *Reason) {
+void Boundary::pin(const StageInterface &Where, const Variable &Var,
+                   const char *Reason) {
   if (isPinned(Var))
     return;
   Pinned.push_back(&Var);
@@ -279,7 +281,8 @@ void Boundary::pinNeighbours() {
 void Boundary::settleFates() {
   for (bool Observed : {true, false}) {
     for (const Hindrance &Known : Hindrances) {
-      const Side &Where = Consumer.faces(*Known.Var) ? Consumer : Producer;
+      const StageInterface &Where =
+          Consumer.faces(*Known.Var) ? Consumer : Producer;
       if (Known.Observed == Observed && (Observed || isRead(Where, *Known.Var)))
         pin(Where, *Known.Var, Known.Reason);
     }

@@ -3,10 +3,10 @@
 // The optimisations edit this list, not the variables. `Rewriter` then
 // makes both stages agree with it.
 
-#ifndef NIR_LINKING_BOUNDARY_H
-#define NIR_LINKING_BOUNDARY_H
+#ifndef NIR_LIB_LINKING_BOUNDARY_H
+#define NIR_LIB_LINKING_BOUNDARY_H
 
-#include "Side.h"
+#include "StageInterface.h"
 #include "nir/Linking/Linker.h"
 
 #include "llvm/Support/Allocator.h"
@@ -140,8 +140,8 @@ public:
   }
   bool feedsFragments() const { return Consumer.stage() == Stage::Fragment; }
 
-  Side Producer;
-  Side Consumer;
+  StageInterface Producer;
+  StageInterface Consumer;
   const LinkCosts &Costs;
   SmallVector<StoreGroup, 2> Groups;
 
@@ -160,9 +160,10 @@ private:
   void collectStore(const Access &Store, const InterfaceAccess &Target,
                     bool StartsGroup);
   void collectReads();
-  void hinder(const Side &Where, const Access &Use);
-  bool isRead(const Side &Where, const Variable &Var) const;
-  void pin(const Side &Where, const Variable &Var, const char *Reason);
+  void hinder(const StageInterface &Where, const Access &Use);
+  bool isRead(const StageInterface &Where, const Variable &Var) const;
+  void pin(const StageInterface &Where, const Variable &Var,
+           const char *Reason);
   void pinNeighbours();
 
   llvm::SpecificBumpPtrAllocator<Varying> Storage;
@@ -176,4 +177,4 @@ private:
 
 } // namespace nir::linking
 
-#endif // NIR_LINKING_BOUNDARY_H
+#endif // NIR_LIB_LINKING_BOUNDARY_H

@@ -5,7 +5,7 @@
 // removes, moves and packs. A stage is cleaned up only if it changed.
 
 #include "nir/Linking/Linker.h"
-#include "ForwardMotion.h"
+#include "Motion/ForwardMotion.h"
 #include "Narrowing.h"
 #include "Optimizations.h"
 #include "Rewriter.h"
@@ -104,7 +104,7 @@ static void keepSampleShading(Boundary &Link) {
   Link.Consumer.Editor.setInfo(Info);
 }
 
-static void optimizeAgain(Side &Changed, PassRunner &Runner) {
+static void optimizeAgain(StageInterface &Changed, PassRunner &Runner) {
   cleanUp(Changed.Editor, Runner);
   optimizeAfterLinking(Changed.Editor, Runner);
 }

@@ -19,7 +19,7 @@ static bool isWidenedHalf(Value V) {
 
 void BitFieldPacking::findFields() {
   // Packing a half again may flush a denormal, which float controls can forbid.
-  auto HasFreeHalves = [](const Side &Where) {
+  auto HasFreeHalves = [](const StageInterface &Where) {
     return Where.shader().info().Floats.Half == FloatMode{};
   };
   bool CanRepackHalves =

@@ -1,7 +1,7 @@
 // Sends flat varyings that need few bits as fields of one word.
 
-#ifndef NIR_LINKING_NARROWING_H
-#define NIR_LINKING_NARROWING_H
+#ifndef NIR_LIB_LINKING_NARROWING_H
+#define NIR_LIB_LINKING_NARROWING_H
 
 #include "Boundary.h"
 
@@ -36,4 +36,4 @@ private:
 
 } // namespace nir::linking
 
-#endif // NIR_LINKING_NARROWING_H
+#endif // NIR_LIB_LINKING_NARROWING_H

@@ -1,7 +1,7 @@
 // The steps of linking one boundary, in the order in which they are taken.
 
-#ifndef NIR_LINKING_OPTIMIZATIONS_H
-#define NIR_LINKING_OPTIMIZATIONS_H
+#ifndef NIR_LIB_LINKING_OPTIMIZATIONS_H
+#define NIR_LIB_LINKING_OPTIMIZATIONS_H
 
 #include "Boundary.h"
 
@@ -39,4 +39,4 @@ void remarkOnVaryings(const Boundary &Link, const PassContext &Context);
 
 } // namespace nir::linking
 
-#endif // NIR_LINKING_OPTIMIZATIONS_H
+#endif // NIR_LIB_LINKING_OPTIMIZATIONS_H

@@ -225,7 +225,7 @@ Layout linking::packVaryings(Boundary &Link) {
 
 /// Whether the side has as many variables as `Packed`, none in a later
 /// location, and uses each once.
-static bool hasNoMoreThan(const Layout &Packed, const Side &Where,
+static bool hasNoMoreThan(const Layout &Packed, const StageInterface &Where,
                           const Boundary &Link) {
   auto IsOurs = [&](const Variable *Var) {
     return Where.faces(*Var) && !Link.isPinned(*Var);

@@ -1,8 +1,8 @@
 // Gives the varyings that are sent new variables, in as few locations as may
 // be.
 
-#ifndef NIR_LINKING_PACKING_H
-#define NIR_LINKING_PACKING_H
+#ifndef NIR_LIB_LINKING_PACKING_H
+#define NIR_LIB_LINKING_PACKING_H
 
 #include "Boundary.h"
 
@@ -29,4 +29,4 @@ bool isAlreadyPacked(const Boundary &Link, const Layout &Packed);
 
 } // namespace nir::linking
 
-#endif // NIR_LINKING_PACKING_H
+#endif // NIR_LIB_LINKING_PACKING_H

@@ -24,14 +24,15 @@ static llvm::SmallString<64> nameFor(const Bundle &Shape, Mode Direction) {
 }
 
 /// The number of vertices that the side's variables have, if they have several.
-static std::optional<Extent> vertexCount(const Side &Where) {
+static std::optional<Extent> vertexCount(const StageInterface &Where) {
   for (const Variable *Var : Where.shader().variables())
     if (Where.faces(*Var) && isPerVertex(*Var, Where.stage()))
       return Var->Ty->Length;
   return std::nullopt;
 }
 
-const Variable &Rewriter::declare(Side &Where, const Bundle &Shape) const {
+const Variable &Rewriter::declare(StageInterface &Where,
+                                  const Bundle &Shape) const {
   llvm::SmallString<64> Name = nameFor(Shape, Where.Direction);
   Variable New{Name,
                &Context::vectorType(*Shape.Kind.Scalar, Shape.Members.size()),
@@ -141,8 +142,8 @@ void Rewriter::send() {
 }
 
 /// Repeats a read, where it stands, on one member of a new variable.
-static Value readAgain(Side &Where, const Read &Use, const Variable &Var,
-                       unsigned Member, const Varying &V) {
+static Value readAgain(StageInterface &Where, const Read &Use,
+                       const Variable &Var, unsigned Member, const Varying &V) {
   Builder B(Where.Editor.entryPoint(), Use.Result.def());
   B.Loc = Use.Result->loc();
   B.Flags = Var.Decor.Relaxed ? flag::Relaxed : 0;
@@ -165,7 +166,8 @@ static Value readAgain(Side &Where, const Read &Use, const Variable &Var,
   return Sum;
 }
 
-void Rewriter::retire(Side &Where, ArrayRef<const Variable *> New) const {
+void Rewriter::retire(StageInterface &Where,
+                      ArrayRef<const Variable *> New) const {
   auto IsOld = [&](const Variable &Var) {
     return Where.faces(Var) && !Link.isPinned(Var) &&
            !llvm::is_contained(New, &Var);

@@ -1,7 +1,7 @@
 // Makes both stages use a new layout in place of their old variables.
 
-#ifndef NIR_LINKING_REWRITER_H
-#define NIR_LINKING_REWRITER_H
+#ifndef NIR_LIB_LINKING_REWRITER_H
+#define NIR_LIB_LINKING_REWRITER_H
 
 #include "Packing.h"
 
@@ -21,11 +21,11 @@ public:
   void replaceOldVariables();
 
 private:
-  const Variable &declare(Side &Where, const Bundle &Shape) const;
+  const Variable &declare(StageInterface &Where, const Bundle &Shape) const;
   void store(const Bundle &Shape, const Variable &Output, uint32_t Group) const;
   bool shouldLoadOnce(const Bundle &Shape);
   void receive(const Bundle &Shape, const Variable &Input) const;
-  void retire(Side &Where, ArrayRef<const Variable *> New) const;
+  void retire(StageInterface &Where, ArrayRef<const Variable *> New) const;
 
   Boundary &Link;
   const Layout &Packed;
@@ -38,4 +38,4 @@ private:
 
 } // namespace nir::linking
 
-#endif // NIR_LINKING_REWRITER_H
+#endif // NIR_LIB_LINKING_REWRITER_H

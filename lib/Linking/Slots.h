@@ -1,7 +1,7 @@
 // The scalar places of an interface, by which its two sides are matched.
 
-#ifndef NIR_LINKING_SLOTS_H
-#define NIR_LINKING_SLOTS_H
+#ifndef NIR_LIB_LINKING_SLOTS_H
+#define NIR_LIB_LINKING_SLOTS_H
 
 #include "nir/IR/Deref.h"
 
@@ -52,4 +52,4 @@ inline bool isUserVariable(const Variable &Var, Mode Direction) {
 
 } // namespace nir::linking
 
-#endif // NIR_LINKING_SLOTS_H
+#endif // NIR_LIB_LINKING_SLOTS_H

@@ -1,1 +1,1 @@
-nir_add_tool(nllc NIRDriver)
+nir_add_tool(nllc NIRToolSupport)

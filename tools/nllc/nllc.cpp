@@ -1,14 +1,12 @@
-// nllc: compiles pipelines to Valhall code, and reports what they cost.
+// nllc: compiles pipelines to machine code, and reports what they cost.
 
-#include "nir/Driver/Files.h"
-#include "nir/Driver/Outputs.h"
 #include "nir/Driver/PassTable.h"
-#include "nir/Driver/PipelineBatch.h"
-#include "nir/Driver/Reports.h"
-#include "nir/Target/Mali/MachineText.h"
-#include "nir/Target/Mali/Valhall/Assembly.h"
-#include "nir/Target/Mali/Valhall/Emission.h"
-#include "nir/Target/Mali/Valhall/ObjectFile.h"
+#include "nir/Inputs/Files.h"
+#include "nir/Reports/Reports.h"
+#include "nir/Target/Mali/MIR/MachineText.h"
+#include "nir/ToolSupport/OutputFiles.h"
+#include "nir/ToolSupport/Outputs.h"
+#include "nir/ToolSupport/PipelineBatch.h"
 
 #include <cmath>
 #include <ctime>
@@ -17,8 +15,21 @@ using namespace nir;
 
 namespace {
 
-enum class FileType { Assembly, Object };
-enum class Report { None, Jsonl, Text, Malioc, ShaderDb, Html };
+/// An index into `outputFormats`.
+enum FormatIndex : unsigned { Assembly };
+
+/// Offers the reports, or the forms of code, as the values of a flag.
+struct FormatValues {
+  bool OfReports;
+
+  void apply(auto &Flag) const {
+    for (const OutputFormat &Format : outputFormats())
+      if (Format.IsReport == OfReports)
+        Flag.getParser().addLiteralOption(
+            Format.Name, FormatIndex(&Format - outputFormats().data()),
+            Format.Summary);
+  }
+};
 
 InputFlags Inputs;
 CodeGenFlags CodeGen;
@@ -28,22 +39,11 @@ cl::OptionCategory OutputCategory("Output");
 cl::opt<std::string> Output("o", cl::desc("Write to this file"),
                             cl::value_desc("file"), cl::init("-"),
                             cl::cat(OutputCategory));
-cl::opt<FileType>
-    Type("filetype", cl::desc("The form of the code"),
-         cl::values(clEnumValN(FileType::Assembly, "asm", "Assembly (default)"),
-                    clEnumValN(FileType::Object, "obj", "An ELF object")),
-         cl::cat(OutputCategory));
-cl::opt<Report> Reporting(
-    "report", cl::desc("Write a report in place of the code"),
-    cl::values(
-        clEnumValN(Report::Text, "text",
-                   "Registers, and cycles by unit and path"),
-        clEnumValN(Report::Jsonl, "jsonl", "A line of JSON per pipeline"),
-        clEnumValN(Report::Malioc, "malioc",
-                   "JSON in the schema of Arm's malioc"),
-        clEnumValN(Report::ShaderDb, "shader-db", "Lines for Mesa's report.py"),
-        clEnumValN(Report::Html, "html", "A page with source, code and costs")),
-    cl::cat(OutputCategory));
+cl::opt<FormatIndex> Type("filetype", cl::desc("The form of the code"),
+                          FormatValues{false}, cl::cat(OutputCategory));
+cl::opt<FormatIndex> Reporting("report",
+                               cl::desc("Write a report in place of the code"),
+                               FormatValues{true}, cl::cat(OutputCategory));
 cl::opt<bool>
     Annotate("annotate",
              cl::desc("Add source lines and live registers to the assembly"),
@@ -92,11 +92,12 @@ Error runMachinePasses(const Input &In, const CompileOptions &Options,
   Expected<PassList> List = PassList::parse(RunPass);
   if (!List)
     return within("-run-pass", List.takeError());
-  auto Functions = mali::parseMachineFunctions(valhall::machineTarget(),
-                                               displayName(In.Name), In.Text);
+  auto Functions = mali::parseMachineFunctions(
+      *Options.Cpu->Code->passes().Machine, displayName(In.Name), In.Text);
   if (!Functions)
     return Functions.takeError();
   PassRunner Runner(Options.Instruments);
+  Runner.provide(Options.Cpu->Info);
   Runner.provide(Options.CodeGen.Allocation);
   for (std::unique_ptr<mali::MachineFunction> &F : *Functions) {
     mali::MachineEditor Editor(*F);
@@ -108,28 +109,19 @@ Error runMachinePasses(const Input &In, const CompileOptions &Options,
   return Error::success();
 }
 
+const OutputFormat &chosenFormat() {
+  return outputFormats()[Reporting == Assembly ? Type : Reporting];
+}
+
 Error write(raw_ostream &Out, const ReportSubject &Subject) {
-  if (Reporting == Report::Html)
-    return writeHtmlReport(Out, Subject);
-  if (Reporting == Report::Jsonl || !Baseline.empty())
-    writeJsonLine(Out, Subject);
-  else if (Reporting == Report::Text)
-    writeTextReport(Out, Subject);
-  else if (Reporting == Report::Malioc)
-    writeMaliocReport(Out, Subject);
-  else if (Reporting == Report::ShaderDb)
-    writeShaderDbReport(Out, Subject);
-  else if (Type == FileType::Object)
-    valhall::writeElf(Out, Subject.Result.Code);
-  else if (Annotate)
-    writeAnnotatedAssembly(Out, Subject);
-  else
-    valhall::printObject(Out, Subject.Result.Code);
+  if (!Annotate && Baseline.empty())
+    return chosenFormat().Write(Out, Subject);
+  (Annotate ? writeAnnotatedAssembly : writeJsonLine)(Out, Subject);
   return Error::success();
 }
 
 Error compileAndWrite(const Input &In, const CompileOptions &Options,
-                      const valhall::Core &Core, raw_ostream &Out) {
+                      raw_ostream &Out) {
   Compilation Result;
   double Best = HUGE_VAL;
   for (unsigned Run = 0; Run < std::max<unsigned>(Repeat, 1); ++Run) {
@@ -139,7 +131,7 @@ Error compileAndWrite(const Input &In, const CompileOptions &Options,
     Best = std::min(Best, threadMilliseconds() - Start);
   }
   if (StopAfter.empty())
-    return write(Out, {In, Options, Result, Core, Best});
+    return write(Out, {In, Options, Result, Best});
   if (!Result.StoppedText)
     return within(displayName(In.Name),
                   Options.Instruments->checkThatPassRan(StopAfter));
@@ -148,12 +140,12 @@ Error compileAndWrite(const Input &In, const CompileOptions &Options,
 }
 
 Error checkOutputFlags(size_t NumInputs) {
-  bool IsObject = Type == FileType::Object;
-  if ((Reporting != Report::None) + IsObject + Annotate + !Baseline.empty() > 1)
+  if ((Reporting != Assembly) + (Type != Assembly) + Annotate +
+          !Baseline.empty() >
+      1)
     return makeError(
         "give only one of -report, -filetype=obj, -annotate and -baseline");
-  if (NumInputs > 1 &&
-      (IsObject || Reporting == Report::Html || Reporting == Report::Malioc))
+  if (NumInputs > 1 && chosenFormat().HoldsOnePipeline)
     return makeError("this output holds one pipeline, but " + Twine(NumInputs) +
                      " were given");
   if (!(Threshold >= 0) || std::isinf(Threshold))
@@ -194,24 +186,23 @@ Expected<bool> run() {
     return Failure;
   if (Error Failure = checkOutputFlags(Batch.size()))
     return Failure;
-  Reading.KeepSource =
-      Annotate || Reporting == Report::Html || Reporting == Report::Text;
-  const valhall::Core &Core = llvm::cantFail(CodeGen.core());
+  Reading.KeepSource = Annotate || chosenFormat().QuotesSource;
+  Common.Cpu = &llvm::cantFail(CodeGen.target());
 
   // Other threads would disturb a measurement.
   bool TakeTurns = Repeat > 1 && !Threads.getNumOccurrences();
   std::string Figures;
-  bool Succeeded = runOnPipelines(
-      Batch, Reading, Watching, Watched,
-      {"nllc", Output, TakeTurns ? 1U : Threads,
-       Baseline.empty() ? nullptr : &Figures},
-      [&](const PipelineJob &Job) {
-        CompileOptions Options = Common;
-        Options.Instruments = Job.Instruments;
-        return RunPass.getNumOccurrences()
-                   ? runMachinePasses(Job.In, Options, Job.Out)
-                   : compileAndWrite(Job.In, Options, Core, Job.Out);
-      });
+  bool Succeeded =
+      runOnPipelines(Batch, Reading, Watching, Watched,
+                     {"nllc", Output, TakeTurns ? 1U : Threads,
+                      Baseline.empty() ? nullptr : &Figures},
+                     [&](const PipelineJob &Job) {
+                       CompileOptions Options = Common;
+                       Options.Instruments = Job.Instruments;
+                       return RunPass.getNumOccurrences()
+                                  ? runMachinePasses(Job.In, Options, Job.Out)
+                                  : compileAndWrite(Job.In, Options, Job.Out);
+                     });
   if (Figures.empty())
     return Succeeded;
   Expected<bool> Passed = compareAndWrite(Figures);

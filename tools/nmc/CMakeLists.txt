@@ -1,1 +1,1 @@
-nir_add_tool(nmc NIRDriver)
+nir_add_tool(nmc NIRToolSupport)

@@ -1,14 +1,14 @@
 // nmc: assembles, disassembles, checks and measures Valhall machine code.
 
-#include "nir/Driver/Batch.h"
-#include "nir/Driver/Files.h"
-#include "nir/Driver/Flags.h"
-#include "nir/Driver/Outputs.h"
-#include "nir/Driver/Reports.h"
+#include "nir/Inputs/Files.h"
+#include "nir/Reports/Reports.h"
+#include "nir/Target/Mali/Object/ObjectFile.h"
 #include "nir/Target/Mali/Valhall/Assembly.h"
 #include "nir/Target/Mali/Valhall/CodeCheck.h"
 #include "nir/Target/Mali/Valhall/Listing.h"
-#include "nir/Target/Mali/Valhall/ObjectFile.h"
+#include "nir/ToolSupport/Batch.h"
+#include "nir/ToolSupport/Flags.h"
+#include "nir/ToolSupport/Outputs.h"
 
 using namespace nir;
 using namespace nir::valhall;
@@ -41,7 +41,7 @@ cl::opt<Report> Reporting("report", cl::desc("Print statistics"),
                           cl::values(clEnumValN(Report::Jsonl, "jsonl",
                                                 "A line of JSON per file")),
                           cl::cat(Category));
-CoreFlag Cpu(Category);
+TargetFlag Cpu(Category, defaultCodeTarget());
 
 Error disassembleRaw(raw_ostream &OS, StringRef Bytes) {
   Expected<std::vector<uint64_t>> Code = readRawCode(Bytes);
@@ -54,7 +54,7 @@ Error disassembleRaw(raw_ostream &OS, StringRef Bytes) {
   return Error::success();
 }
 
-Error process(raw_ostream &OS, StringRef Path, const Core &On) {
+Error process(raw_ostream &OS, StringRef Path, const Target &On) {
   StringRef Name = displayName(Path);
   std::string Bytes;
   if (Error Failure = readFile(Path).moveInto(Bytes))
@@ -80,7 +80,7 @@ Error process(raw_ostream &OS, StringRef Path, const Core &On) {
 }
 
 Expected<bool> run() {
-  Expected<const Core &> On = Cpu.core();
+  Expected<const Target &> On = Cpu.target();
   if (!On)
     return On.takeError();
   unsigned NumActions = Assemble + Disassemble + (Reporting != Report::None);

@@ -1,1 +1,1 @@
-nir_add_tool(nopt NIRDriver NIRExecution)
+nir_add_tool(nopt NIRToolSupport NIRExecution)

@@ -1,11 +1,11 @@
 // nopt: runs named passes on a pipeline, and writes NIR, SPIR-V or a report.
 
-#include "nir/Driver/Files.h"
-#include "nir/Driver/Outputs.h"
-#include "nir/Driver/PassTable.h"
-#include "nir/Driver/PipelineBatch.h"
-#include "nir/Driver/Reports.h"
+#include "nir/Driver/Optimizer.h"
 #include "nir/Execution/Check.h"
+#include "nir/Inputs/Files.h"
+#include "nir/Reports/Reports.h"
+#include "nir/ToolSupport/Outputs.h"
+#include "nir/ToolSupport/PipelineBatch.h"
 
 using namespace nir;
 
@@ -23,7 +23,7 @@ cl::opt<std::string>
            cl::desc("The passes to run, such as 'default' or "
                     "'inline,unroll<max-trips=8>,print<loops>'"),
            cl::value_desc("list"), cl::cat(PassCategory));
-CoreFlag Cpu(PassCategory);
+TargetFlag Cpu(PassCategory, genericTarget());
 cl::opt<bool> DisableVerify(
     "disable-verify",
     cl::desc("Do not check the IR and its analyses after each pass"),
@@ -70,26 +70,18 @@ Error watchExecution(const Pipeline &P, StringRef Name,
   return Error::success();
 }
 
-Error transform(Pipeline &P, const PipelineJob &Job, const PassList &List) {
-  PassRunner Runner(Job.Instruments);
-  // The parser has verified text already.
-  if (Runner.isVerifying() && !Job.In.Modules.empty())
-    Runner.fail(P.verify());
-  if (VerifyExecution && !Runner.halted())
-    Runner.fail(watchExecution(P, displayName(Job.In.Name), *Job.Instruments));
-  List.run(PipelineEditor(P), Runner, Job.Out);
-  return Runner.takeError();
-}
-
 /// `Directory` is for SPIR-V, if that is wanted.
-Error optimize(const PipelineJob &Job, const PassList &List,
-               StringRef Directory) {
+Error optimizeAndWrite(const PipelineJob &Job, const PassList &List,
+                       const Target &For, StringRef Directory) {
   const Input &In = Job.In;
+  OptimizeOptions Options = {&For, Job.Instruments};
+  if (VerifyExecution)
+    Options.BeforePasses = [&](const Pipeline &P) {
+      return watchExecution(P, displayName(In.Name), *Job.Instruments);
+    };
   std::unique_ptr<Pipeline> P;
-  if (Error Failure = importPipeline(In, ImportForm::AsGiven).moveInto(P))
+  if (Error Failure = optimize(In, List, Job.Out, Options).moveInto(P))
     return Failure;
-  if (Error Failure = transform(*P, Job, List))
-    return within(displayName(In.Name), std::move(Failure));
 
   if (Emit == Format::Spirv)
     if (Error Failure = writeModules(*P, Directory))
@@ -109,8 +101,9 @@ Expected<bool> run() {
                      "-verify-execution");
   InputOptions Reading;
   PassList List;
-  if (Error Failure = Cpu.core().takeError())
-    return Failure;
+  Expected<const Target &> For = Cpu.target();
+  if (!For)
+    return For.takeError();
   if (Error Failure = Inputs.options().moveInto(Reading))
     return Failure;
   if (Error Failure = PassList::parse(Passes).moveInto(List))
@@ -126,7 +119,7 @@ Expected<bool> run() {
       {"nopt", Emit == Format::Spirv ? StringRef("-") : StringRef(Output),
        Threads},
       [&](const PipelineJob &Job) {
-        return optimize(Job, List, Directories[Job.Index]);
+        return optimizeAndWrite(Job, List, *For, Directories[Job.Index]);
       });
 }
 

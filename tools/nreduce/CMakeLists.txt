@@ -1,1 +1,1 @@
-nir_add_tool(nreduce NIRDriver)
+nir_add_tool(nreduce NIRToolSupport)

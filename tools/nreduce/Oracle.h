@@ -3,7 +3,8 @@
 #ifndef NIR_TOOLS_NREDUCE_ORACLE_H
 #define NIR_TOOLS_NREDUCE_ORACLE_H
 
-#include "nir/Driver/Files.h"
+#include "nir/Inputs/Files.h"
+#include "nir/ToolSupport/OutputFiles.h"
 
 #include "llvm/ADT/DenseSet.h"
 

@@ -3,11 +3,12 @@
 #include "Oracle.h"
 #include "Reductions.h"
 
-#include "nir/Driver/Batch.h"
-#include "nir/Driver/Files.h"
-#include "nir/Driver/Flags.h"
-#include "nir/Driver/Outputs.h"
-#include "nir/IR/Parser.h"
+#include "nir/IR/Text/Parser.h"
+#include "nir/Inputs/Files.h"
+#include "nir/ToolSupport/Batch.h"
+#include "nir/ToolSupport/Flags.h"
+#include "nir/ToolSupport/OutputFiles.h"
+#include "nir/ToolSupport/Outputs.h"
 
 #include "llvm/Support/MathExtras.h"
 

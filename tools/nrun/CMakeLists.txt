@@ -1,1 +1,1 @@
-nir_add_tool(nrun NIRDriver NIRExecution)
+nir_add_tool(nrun NIRToolSupport NIRExecution)

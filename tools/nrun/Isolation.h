@@ -3,7 +3,7 @@
 #ifndef NIR_TOOLS_NRUN_ISOLATION_H
 #define NIR_TOOLS_NRUN_ISOLATION_H
 
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
 
 namespace nir::nrun {
 

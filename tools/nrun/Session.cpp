@@ -2,10 +2,11 @@
 
 #include "Session.h"
 
-#include "nir/Driver/Batch.h"
-#include "nir/Driver/Files.h"
-#include "nir/Driver/Reports.h"
 #include "nir/Execution/Picture.h"
+#include "nir/Inputs/Files.h"
+#include "nir/Reports/Reports.h"
+#include "nir/ToolSupport/Batch.h"
+#include "nir/ToolSupport/OutputFiles.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"

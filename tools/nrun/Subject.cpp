@@ -2,11 +2,11 @@
 
 #include "Subject.h"
 
-#include "nir/Driver/Files.h"
 #include "nir/Execution/StandIns.h"
 #include "nir/Execution/Valhall.h"
+#include "nir/Inputs/Files.h"
 #include "nir/SPIRV/Export.h"
-#include "nir/Target/Mali/Valhall/ObjectFile.h"
+#include "nir/Target/Mali/Valhall/Assembly.h"
 
 #include "llvm/Support/SwapByteOrder.h"
 
@@ -28,9 +28,9 @@ static std::vector<uint32_t> wordsOf(StringRef Module) {
 
 Expected<Subject> Subject::load(const InputPaths &Paths,
                                 const InputOptions &Reading,
-                                TargetSettings Target) {
+                                TargetSettings Settings) {
   Subject S;
-  S.Target = std::move(Target);
+  S.Settings = std::move(Settings);
   if (Error E = readInput(Paths, Reading).moveInto(S.Source))
     return E;
   if (Error E =
@@ -38,7 +38,7 @@ Expected<Subject> Subject::load(const InputPaths &Paths,
     return E;
   S.OwnShaders = S.Code->shaders();
   // An object has only the stages that it was made with.
-  if (!S.Target.CodeIsGiven)
+  if (!S.Settings.CodeIsGiven)
     addStandIns(*S.Code, PipelineEditor(*S.Code));
   if (Error E = describeInterface(S.Code->shaders()).moveInto(S.Interface))
     return within(S.name(), std::move(E));
@@ -54,7 +54,7 @@ Expected<std::unique_ptr<Engine>> Subject::loadCode(StringRef Path) const {
   Expected<valhall::Object> Object = valhall::readObject(*File, Path);
   if (!Object)
     return Object.takeError();
-  return createValhallEngine(std::move(*Object), *Target.Core);
+  return createValhallEngine(std::move(*Object), *Settings.Cpu);
 }
 
 Expected<std::unique_ptr<Engine>> Subject::compileForSimulator() const {
@@ -62,12 +62,12 @@ Expected<std::unique_ptr<Engine>> Subject::compileForSimulator() const {
   if (Error E = importPipeline(Source, ImportForm::Flattened).moveInto(P))
     return E;
   addStandIns(*P, PipelineEditor(*P));
-  PassInstruments Instruments(Target.Watching, llvm::errs());
-  Expected<Compilation> Result =
-      compile(*P, {Target.CodeGen, &Instruments, {}});
+  PassInstruments Instruments(Settings.Watching, llvm::errs());
+  Expected<Compilation> Result = compile(
+      *P, {Settings.CodeGen, &Instruments, {}, {}, Settings.Cpu}, Source.State);
   if (!Result)
     return Result.takeError();
-  return createValhallEngine(std::move(Result->Code), *Target.Core);
+  return createValhallEngine(std::move(Result->Code), *Settings.Cpu);
 }
 
 /// The original modules; what has none is exported.

@@ -9,7 +9,7 @@
 #include "nir/Execution/RelaxedPrecision.h"
 #include "nir/Execution/Vulkan.h"
 #include "nir/IR/PassInstruments.h"
-#include "nir/Target/Mali/Valhall/Cores.h"
+#include "nir/Target/Mali/Valhall/Valhall.h"
 
 namespace nir::nrun {
 
@@ -21,9 +21,9 @@ constexpr const char *nameOf(EngineKind Kind) {
 
 /// How the simulator gets its code.
 struct TargetSettings {
-  valhall::CodeGenOptions CodeGen;
+  CodeGenOptions CodeGen;
   InstrumentOptions Watching;
-  const valhall::Core *Core = nullptr;
+  const Target *Cpu = nullptr;
   /// Whether it is given objects, in place of the compiled input.
   bool CodeIsGiven = false;
 };
@@ -32,7 +32,7 @@ class Subject {
 public:
   static Expected<Subject> load(const InputPaths &Paths,
                                 const InputOptions &Reading,
-                                TargetSettings Target);
+                                TargetSettings Settings);
 
   StringRef name() const;
   bool isRelaxed() const { return exec::usesRelaxedPrecision(Code->shaders()); }
@@ -53,7 +53,7 @@ private:
   createVulkanEngine(exec::VulkanDriver &Driver) const;
 
   Input Source;
-  TargetSettings Target;
+  TargetSettings Settings;
   /// The input as it is, with stand-ins for the stages that it lacks.
   std::unique_ptr<Pipeline> Code;
   std::vector<const Shader *> OwnShaders;

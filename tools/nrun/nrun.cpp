@@ -3,9 +3,9 @@
 #include "Isolation.h"
 #include "Session.h"
 
-#include "nir/Driver/Batch.h"
-#include "nir/Driver/Files.h"
-#include "nir/Driver/Flags.h"
+#include "nir/Inputs/Files.h"
+#include "nir/ToolSupport/Batch.h"
+#include "nir/ToolSupport/Flags.h"
 
 using namespace nir;
 using namespace nir::exec;
@@ -212,14 +212,14 @@ Error readRequest(Request &Wanted) {
   return Error::success();
 }
 
-Error readTarget(TargetSettings &Target) {
-  Expected<const valhall::Core &> Core = CodeGen.core();
+Error readTarget(TargetSettings &Settings) {
+  Expected<const Target &> Core = CodeGen.target();
   if (!Core)
     return Core.takeError();
-  Target.Core = &*Core;
-  Target.Watching = Watching.options();
-  Target.Watching.Verify = CodeGen.verifyEach();
-  return CodeGen.options().moveInto(Target.CodeGen);
+  Settings.Cpu = &*Core;
+  Settings.Watching = Watching.options();
+  Settings.Watching.Verify = CodeGen.verifyEach();
+  return CodeGen.options().moveInto(Settings.CodeGen);
 }
 
 /// Reports any error, and returns whether the pipeline has passed.
@@ -243,10 +243,10 @@ bool process(const Request &Wanted, const Subject &Input) {
 
 Error run(bool &Passed) {
   Request Wanted;
-  TargetSettings Target;
+  TargetSettings Settings;
   InputOptions Reading;
   std::vector<InputPaths> Batch = Inputs.inputs();
-  if (Error E = readTarget(Target))
+  if (Error E = readTarget(Settings))
     return E;
   if (Error E = Inputs.options().moveInto(Reading))
     return E;
@@ -257,14 +257,14 @@ Error run(bool &Passed) {
 
   std::optional<Subject> Other;
   if (!Against.empty()) {
-    if (Error E = Subject::load(Against, Reading, Target).moveInto(Other))
+    if (Error E = Subject::load(Against, Reading, Settings).moveInto(Other))
       return E;
     Wanted.Other = &*Other;
   }
-  Target.CodeIsGiven = !CodeFiles.empty();
+  Settings.CodeIsGiven = !CodeFiles.empty();
   Passed = true;
   for (const InputPaths &Paths : Batch) {
-    Expected<Subject> Input = Subject::load(Paths, Reading, Target);
+    Expected<Subject> Input = Subject::load(Paths, Reading, Settings);
     Passed &= Input ? process(Wanted, *Input)
                     : reportError("nrun", Input.takeError()) == 0;
   }

@@ -1,8 +1,8 @@
 // What `nopt -verify-execution` does: blame the pass that changes the outputs.
 
 #include "nir/Execution/Check.h"
-#include "nir/IR/Parser.h"
 #include "nir/IR/PassInstruments.h"
+#include "nir/IR/Text/Parser.h"
 #include "nir/IR/Walk.h"
 
 #include <gmock/gmock.h>

@@ -3,7 +3,7 @@
 #include "../../lib/Execution/Interpreter/Tessellator.h"
 
 #include "nir/Execution/Sampling.h"
-#include "nir/IR/Evaluate.h"
+#include "nir/IR/Fold/Evaluate.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 // The values of ops at the edges, against figures worked out by hand.
 
-#include "nir/IR/Evaluate.h"
+#include "nir/IR/Fold/Evaluate.h"
 
 #include <gtest/gtest.h>
 

@@ -2,8 +2,8 @@
 // reported. The passes here are faulty on purpose. test/IR/misuse.test has the
 // mistakes that do not compile.
 
-#include "nir/IR/Parser.h"
 #include "nir/IR/PassInstruments.h"
+#include "nir/IR/Text/Parser.h"
 #include "nir/IR/Walk.h"
 
 #include <gmock/gmock.h>

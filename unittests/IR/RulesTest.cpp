@@ -2,8 +2,8 @@
 // evaluates both sides as strictly as the rule's exactness promises. Those
 // that change rounding must also keep to nir/Analysis/FloatPolicy.h.
 
-#include "nir/IR/Folder.h"
-#include "nir/IR/Rule.h"
+#include "nir/IR/Fold/Folder.h"
+#include "nir/IR/Fold/Rule.h"
 
 #include "gtest/gtest.h"
 

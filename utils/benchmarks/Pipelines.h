@@ -3,7 +3,7 @@
 #ifndef NIR_UTILS_BENCHMARKS_PIPELINES_H
 #define NIR_UTILS_BENCHMARKS_PIPELINES_H
 
-#include "nir/Driver/Input.h"
+#include "nir/Inputs/Input.h"
 
 #include <benchmark/benchmark.h>
 

@@ -1,10 +1,12 @@
 // The speed of the tools for Valhall code, in instructions per second.
 
 #include "nir/Execution/Valhall.h"
+#include "nir/Target/Mali/Object/Statistics.h"
 #include "nir/Target/Mali/Valhall/Assembly.h"
 #include "nir/Target/Mali/Valhall/CodeCheck.h"
 #include "nir/Target/Mali/Valhall/Listing.h"
-#include "nir/Target/Mali/Valhall/Statistics.h"
+#include "nir/Target/Mali/Valhall/Measurement.h"
+#include "nir/Target/Mali/Valhall/Valhall.h"
 
 #include <benchmark/benchmark.h>
 

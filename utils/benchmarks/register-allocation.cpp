@@ -4,13 +4,15 @@
 //   nllc -stop-after=machine-dce PIPELINE -o kernel.mir
 //   register-allocation kernel.mir
 
-#include "../../unittests/Target/Mali/RandomMachineProgram.h"
+#include "../../unittests/Target/Mali/RegAlloc/RandomMachineProgram.h"
 #include "PeakMemory.h"
 #include "nir/Driver/Batch.h"
-#include "nir/Target/Mali/Liveness.h"
-#include "nir/Target/Mali/MachineText.h"
+#include "nir/Target/Mali/MIR/Liveness.h"
+#include "nir/Target/Mali/MIR/MachineText.h"
+#include "nir/Target/Mali/Object/Statistics.h"
 #include "nir/Target/Mali/Valhall/Emission.h"
-#include "nir/Target/Mali/Valhall/Statistics.h"
+#include "nir/Target/Mali/Valhall/Measurement.h"
+#include "nir/Target/Mali/Valhall/Valhall.h"
 
 #include "llvm/Support/MemoryBuffer.h"
 

@@ -3,10 +3,12 @@
 #ifndef NIR_UTILS_FUZZ_VALHALLOBJECTS_H
 #define NIR_UTILS_FUZZ_VALHALLOBJECTS_H
 
+#include "nir/Target/Mali/Object/ObjectFile.h"
+#include "nir/Target/Mali/Object/Statistics.h"
 #include "nir/Target/Mali/Valhall/Assembly.h"
 #include "nir/Target/Mali/Valhall/CodeCheck.h"
-#include "nir/Target/Mali/Valhall/ObjectFile.h"
-#include "nir/Target/Mali/Valhall/Statistics.h"
+#include "nir/Target/Mali/Valhall/Measurement.h"
+#include "nir/Target/Mali/Valhall/Valhall.h"
 
 #include <cstdlib>
 
@@ -18,7 +20,7 @@ inline void exerciseObject(Expected<Object> Obj) {
   if (llvm::errorToBool(Obj.takeError()))
     return;
   llvm::consumeError(checkCode(*Obj));
-  for (const Shader &S : Obj->Shaders)
+  for (const CompiledShader &S : Obj->Shaders)
     for (const Program &P : S.Programs) {
       computeStatistics(P, defaultCore());
       computePathCosts(P, defaultCore());

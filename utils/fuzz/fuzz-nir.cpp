@@ -2,7 +2,7 @@
 // the same, and must compile or be refused with a message.
 
 #include "nir/Driver/Compiler.h"
-#include "nir/IR/Parser.h"
+#include "nir/IR/Text/Parser.h"
 
 #include <cstdlib>
 

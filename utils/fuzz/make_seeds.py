@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     args = parser.parse_args()
     for test in sorted(path for path in args.tests.rglob("*") if path.is_file()):
-        if "Inputs" in test.parts:
+        if "Data" in test.parts:
             continue
         for suffix, text in inputs_of(test):
             for fuzzer, seed in seeds_of(suffix, text):

@@ -1,42 +1,24 @@
-// Runs a job for each input, on several threads, with output in input order.
+// For programs that work through many pipelines. No library calls any of this.
 
 #ifndef NIR_DRIVER_BATCH_H
 #define NIR_DRIVER_BATCH_H
 
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
 
 namespace nir {
 
-struct BatchOptions {
-  /// Starts each error message.
-  StringRef ToolName;
-  /// `-` is standard output. A file is written if any job succeeds.
-  StringRef OutputPath = "-";
-  /// 0 is one for each core.
-  unsigned Threads = 0;
-  /// If set, it gets the output, and nothing is written.
-  std::string *Capture = nullptr;
-};
+/// Runs each job once, on up to that many threads; 0 is one for each core.
+void runInParallel(size_t NumJobs, unsigned Threads,
+                   function_ref<void(size_t Index)> Job);
 
 /// Has the process keep the memory that one compile frees for the next, which
-/// would otherwise fault each page in again. `runBatch` calls it.
+/// would otherwise fault each page in again.
 void keepFreedMemory();
-
-/// A job's output is kept only if it succeeds. One that fails is reported on
-/// standard error and does not stop the others. A long batch shows its progress
-/// if standard error is a terminal. Returns whether all succeeded.
-bool runBatch(size_t NumJobs, const BatchOptions &Options,
-              function_ref<Error(size_t Index, raw_ostream &Out)> Job);
 
 /// Prints a failure on standard error. Returns the exit status.
 int reportError(StringRef ToolName, Error Failure);
 
 void reportWarning(StringRef ToolName, const Twine &Message);
-
-/// As `reportError`, for a tool that may also have failed and said so already.
-inline int exitStatus(StringRef ToolName, Expected<bool> Succeeded) {
-  return Succeeded ? !*Succeeded : reportError(ToolName, Succeeded.takeError());
-}
 
 } // namespace nir
 

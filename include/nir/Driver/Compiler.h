@@ -1,30 +1,32 @@
-// From an input to Valhall code in one call. It keeps no state, and may be
+// From an input to machine code in one call. It keeps no state, and may be
 // called from many threads at once.
 
 #ifndef NIR_DRIVER_COMPILER_H
 #define NIR_DRIVER_COMPILER_H
 
-#include "nir/Driver/Input.h"
+#include "nir/Driver/TargetTable.h"
+#include "nir/Inputs/Input.h"
 #include "nir/Linking/InputCounts.h"
 #include "nir/Linking/Linker.h"
-#include "nir/Target/Mali/Valhall/Compile.h"
 
 #include <functional>
 
 namespace nir {
 
 struct CompileOptions {
-  valhall::CodeGenOptions CodeGen;
+  CodeGenOptions CodeGen;
   /// Checking, printing and timing. One thread at a time may use it.
   PassInstruments *Instruments = nullptr;
   /// For the caller's own passes: runs once the stages are optimised and
   /// linked.
   std::function<void(PipelineEditor, PassRunner &)> AfterLinking;
   LinkMoves Moves = {};
+  /// It must have a back end.
+  const Target *Cpu = &defaultCodeTarget();
 };
 
 struct Compilation {
-  valhall::Object Code;
+  mali::Object Code;
   /// What the fragment shader reads after linking, if there is one.
   std::optional<InputCounts> FragmentInputs;
   /// For each of `Code.Files`, the text that the input embeds, if any.
@@ -37,7 +39,8 @@ Expected<Compilation> compile(const Input &In,
                               const CompileOptions &Options = {});
 
 /// The same for a specialized pipeline, which is lowered in place.
-Expected<Compilation> compile(Pipeline &P, const CompileOptions &Options = {});
+Expected<Compilation> compile(Pipeline &P, const CompileOptions &Options = {},
+                              const PipelineState &State = {});
 
 } // namespace nir
 

@@ -3,8 +3,8 @@
 #ifndef NIR_DRIVER_PASSTABLE_H
 #define NIR_DRIVER_PASSTABLE_H
 
+#include "nir/Driver/TargetTable.h"
 #include "nir/IR/Editor.h"
-#include "nir/Target/Mali/MachineEditor.h"
 
 #include <variant>
 
@@ -14,7 +14,8 @@ namespace nir {
 class PassList {
 public:
   /// The text must outlive the list.
-  static Expected<PassList> parse(StringRef Text);
+  static Expected<PassList> parse(StringRef Text,
+                                  const TargetTable &Targets = {});
 
   bool empty() const { return Steps.empty(); }
 
@@ -30,13 +31,14 @@ private:
     SmallVector<PassParameter, 1> Parameters = {};
   };
 
-  static Expected<Step> parseStep(StringRef Name, StringRef Arguments);
+  static Expected<Step> parseStep(StringRef Name, StringRef Arguments,
+                                  const TargetTable &Targets);
 
   std::vector<Step> Steps;
 };
 
 /// The text of `-print-passes`.
-void printPassTable(raw_ostream &OS);
+void printPassTable(raw_ostream &OS, const TargetTable &Targets = {});
 
 } // namespace nir
 

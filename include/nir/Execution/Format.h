@@ -4,7 +4,7 @@
 #define NIR_EXECUTION_FORMAT_H
 
 #include "nir/Execution/Word.h"
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
 
 #include <optional>
 

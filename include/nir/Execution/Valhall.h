@@ -4,8 +4,8 @@
 #define NIR_EXECUTION_VALHALL_H
 
 #include "nir/Execution/Engine.h"
-#include "nir/Target/Mali/Valhall/Cores.h"
-#include "nir/Target/Mali/Valhall/Object.h"
+#include "nir/Target/Mali/Object/Object.h"
+#include "nir/Target/Mali/Valhall/Valhall.h"
 
 #include <memory>
 
@@ -15,8 +15,8 @@ namespace nir::exec {
 /// hardware on any path. Runs fail on the rules that depend on values. Either
 /// error names the instruction. Cycles are counted at the rates of `On`.
 Expected<std::unique_ptr<Engine>>
-createValhallEngine(valhall::Object Code,
-                    const valhall::Core &On = valhall::defaultCore());
+createValhallEngine(mali::Object Code,
+                    const Target &On = valhall::defaultCore());
 
 } // namespace nir::exec
 

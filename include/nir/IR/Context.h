@@ -4,7 +4,7 @@
 #ifndef NIR_IR_CONTEXT_H
 #define NIR_IR_CONTEXT_H
 
-#include "nir/IR/Arena.h"
+#include "nir/IR/Support/Arena.h"
 #include "nir/IR/Type.h"
 
 #include "llvm/ADT/DenseMap.h"

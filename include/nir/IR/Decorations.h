@@ -3,7 +3,7 @@
 #ifndef NIR_IR_DECORATIONS_H
 #define NIR_IR_DECORATIONS_H
 
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
 
 #include <cstdint>
 

@@ -8,7 +8,7 @@
 #ifndef NIR_IR_IRUNIT_H
 #define NIR_IR_IRUNIT_H
 
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
 
 #include <array>
 #include <bit>

@@ -11,7 +11,7 @@
 #define NIR_IR_INST_H
 
 #include "nir/IR/Context.h"
-#include "nir/IR/Evaluate.h"
+#include "nir/IR/Fold/Evaluate.h"
 #include "nir/IR/Variable.h"
 
 namespace nir {
@@ -106,7 +106,7 @@ public:
   Op op() const { return Opcode; }
   bool is(Op O) const { return Opcode == O; }
   /// Whether its op has any of the `op::` properties.
-  bool has(uint32_t Properties) const { return nir::has(Opcode, Properties); }
+  bool has(uint64_t Properties) const { return nir::has(Opcode, Properties); }
   bool isALU() const { return nir::isALU(Opcode); }
   bool isPhi() const { return Opcode == Op::Phi; }
   bool isDeref() const { return has(op::Deref); }

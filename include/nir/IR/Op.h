@@ -3,26 +3,30 @@
 #ifndef NIR_IR_OP_H
 #define NIR_IR_OP_H
 
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
 
 #include <cstdint>
 #include <optional>
 
 namespace nir {
 
+/// Arithmetic gets the low numbers, wherever it stands in the table.
 enum class Op : uint8_t {
 #define NIR_ALU(Id, ...) Id,
+#include "nir/IR/Ops.def"
 #define NIR_OP(Id, ...) Id,
 #include "nir/IR/Ops.def"
 };
 
-/// Arithmetic comes first in the table.
-constexpr unsigned NumALUOps = unsigned(Op::Const);
+constexpr unsigned NumALUOps = std::size({
+#define NIR_ALU(Id, ...) Op::Id,
+#include "nir/IR/Ops.def"
+});
 constexpr bool isALU(Op O) { return unsigned(O) < NumALUOps; }
 
 namespace op {
 
-enum Property : uint32_t {
+enum Property : uint64_t {
   Commutative = 1 << 0, ///< In its first two operands.
   Associative = 1 << 1, ///< For floats, only where reassociation is allowed.
   Conversion = 1 << 2,
@@ -39,6 +43,30 @@ enum Property : uint32_t {
   Writes = 1 << 12,     ///< It has an effect besides its result.
   CrossLane = 1 << 13,  ///< It depends on which lanes run it.
   Derivative = 1 << 14, ///< It needs the whole quad to run it.
+
+  // Families of arithmetic.
+  FloatMath =
+      1 << 15,      ///< On floats, and neither a comparison nor a conversion.
+  Rounds = 1 << 16, ///< To a whole number, as a float.
+  Comparison = 1 << 17,
+  Division = 1 << 18, ///< Of integers, for the quotient or the remainder.
+  Bitwise = 1 << 19,
+  Shift = 1 << 20,
+  BitScan = 1 << 21,  ///< It counts, finds or reverses bits.
+  BitField = 1 << 22, ///< It extracts or inserts any bits, a byte or a half.
+  DotProduct = 1 << 23,
+  Packing = 1 << 24, ///< It joins or splits words, or makes the bits of a half.
+
+  // The memory of an access by offset.
+  InBuffer = 1 << 25, ///< Reached through a descriptor.
+  InShared = 1 << 26,
+  InScratch = 1 << 27,
+  AtAddress = 1 << 28,
+
+  Filtered = 1 << 29, ///< It gives a filtered sample of a texture.
+  Subgroup = 1 << 30,
+  Vote = 1ULL << 31,
+  LaneRead = 1ULL << 32, ///< It gives the value that one other lane has.
 };
 
 /// Which attributes an op has.
@@ -78,7 +106,7 @@ struct Info {
   const char *Name;
   /// See Ops.def.
   const char *Signature;
-  uint32_t Properties;
+  uint64_t Properties;
   uint32_t Attributes;
   /// Without those that `*` stands for.
   uint32_t NumOperands = countOperands(Signature);
@@ -92,6 +120,7 @@ struct Info {
 inline constexpr Info Table[] = {
 #define NIR_ALU(Id, Name, Signature, Properties, Value)                        \
   {Name, Signature, Properties, 0},
+#include "nir/IR/Ops.def"
 #define NIR_OP(Id, Name, Signature, Properties, Attributes, Summary)           \
   {Name, Signature, Properties, Attributes},
 #include "nir/IR/Ops.def"
@@ -129,8 +158,14 @@ constexpr bool isFloat(char Kind) {
 constexpr unsigned NumOps = std::size(op::Table);
 constexpr const op::Info &infoOf(Op O) { return op::Table[unsigned(O)]; }
 /// Whether the op has any of the properties.
-constexpr bool has(Op O, uint32_t Properties) {
+constexpr bool has(Op O, uint64_t Properties) {
   return infoOf(O).Properties & Properties;
+}
+constexpr bool isFloatComparison(Op O) {
+  return has(O, op::Comparison) && op::isFloat(infoOf(O).Signature[2]);
+}
+constexpr bool isIntegerComparison(Op O) {
+  return has(O, op::Comparison) && !isFloatComparison(O);
 }
 std::optional<Op> findOp(StringRef Name);
 

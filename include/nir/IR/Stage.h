@@ -8,7 +8,7 @@
 
 namespace nir {
 
-/// In pipeline order, which is also the order of SPIR-V's execution models.
+/// The numbers are those of SPIR-V's execution models.
 enum class Stage : uint8_t {
   Vertex,
   TessControl,
@@ -18,19 +18,42 @@ enum class Stage : uint8_t {
   Compute
 };
 
+/// In pipeline order.
 constexpr std::array AllStages = {Stage::Vertex,   Stage::TessControl,
                                   Stage::TessEval, Stage::Geometry,
                                   Stage::Fragment, Stage::Compute};
 
-constexpr const char *nameOf(Stage S) {
-  return std::array{"vertex",   "tess_control", "tess_eval",
-                    "geometry", "fragment",     "compute"}[unsigned(S)];
+struct StageTraits {
+  const char *Name;
+  /// As in `vert.spv` and `shader.vert`.
+  const char *ShortName;
+  bool PrecedesRasteriser = false;
+  /// Whether its inputs are arrays, with an element for each vertex.
+  bool ReadsPrimitives = false;
+};
+
+constexpr StageTraits traitsOf(Stage S) {
+  switch (S) {
+  case Stage::Vertex:
+    return {"vertex", "vert", true};
+  case Stage::TessControl:
+    return {"tess_control", "tesc", true, true};
+  case Stage::TessEval:
+    return {"tess_eval", "tese", true, true};
+  case Stage::Geometry:
+    return {"geometry", "geom", true, true};
+  case Stage::Fragment:
+    return {"fragment", "frag"};
+  case Stage::Compute:
+    break;
+  }
+  return {"compute", "comp"};
 }
 
-/// As in `vert.spv` and `shader.vert`.
-constexpr const char *shortNameOf(Stage S) {
-  return std::array{
-      "vert", "tesc", "tese", "geom", "frag", "comp"}[unsigned(S)];
+constexpr const char *nameOf(Stage S) { return traitsOf(S).Name; }
+constexpr const char *shortNameOf(Stage S) { return traitsOf(S).ShortName; }
+constexpr bool precedesRasteriser(Stage S) {
+  return traitsOf(S).PrecedesRasteriser;
 }
 
 } // namespace nir

@@ -4,6 +4,7 @@
 #define NIR_SPIRV_IMPORT_H
 
 #include "nir/IR/Editor.h"
+#include "nir/IR/PipelineState.h"
 
 namespace nir::spirv {
 
@@ -14,6 +15,8 @@ struct ImportOptions {
   std::optional<Stage> OnlyStage = std::nullopt;
   /// Later values win. Ids that the module lacks are ignored.
   ArrayRef<SpecValue> SpecValues = {};
+  /// Its values for the stage come before those.
+  const PipelineState *State = nullptr;
   /// Whether other specialization constants take their defaults. If not, they
   /// stay symbolic.
   bool DefaultTheRest = false;

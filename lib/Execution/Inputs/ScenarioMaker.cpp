@@ -7,7 +7,7 @@
 #include "Patterns.h"
 #include "Recipe.h"
 
-#include "nir/IR/Evaluate.h"
+#include "nir/IR/Fold/Evaluate.h"
 
 #include "llvm/Support/MathExtras.h"
 

@@ -6,7 +6,7 @@
 
 #include "Register.h"
 
-#include "nir/IR/Evaluate.h"
+#include "nir/IR/Fold/Evaluate.h"
 #include "nir/IR/Type.h"
 
 namespace nir::exec {

@@ -135,9 +135,9 @@ void Subgroup::executeCrossLane(const Inst &I) {
   if (I.is(Op::Elect)) {
     result(I).fill(Active, 0);
     result(I).set(*LanesOf(Active), {1});
-  } else if (I.op() <= Op::Ballot) {
+  } else if (I.has(op::Vote) || I.is(Op::Ballot)) {
     executeVote(I);
-  } else if (I.op() <= Op::QuadSwap) {
+  } else if (I.has(op::LaneRead)) {
     executeShuffle(I);
   } else {
     executeReduction(I);
@@ -148,8 +148,7 @@ void Subgroup::executeCrossLane(const Inst &I) {
   Stage S = Code.shader().stage();
   bool InQuad = I.is(Op::QuadBroadcast) || I.is(Op::QuadSwap);
   bool Settled = S == Stage::Compute || (S == Stage::Fragment && InQuad);
-  bool IsIdempotent = I.is(Op::ReadFirstInvocation) ||
-                      (I.op() >= Op::VoteAll && I.op() <= Op::VoteFEq);
+  bool IsIdempotent = I.is(Op::ReadFirstInvocation) || I.has(op::Vote);
   if (Doubted || MayHaveEnded ||
       !(Settled || (IsIdempotent && reg(I.operand(0)).isUniform(Active))))
     result(I).forget(Active);

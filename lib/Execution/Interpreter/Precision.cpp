@@ -499,7 +499,9 @@ float PrecisionRules::bound(const Datum *Operands, uint64_t Bits) const {
 LaneMask PrecisionRules::boundOrdinaryLanes(const Register *const *Operands,
                                             LaneMask Lanes,
                                             Register &Result) const {
-  if (Format.Size != 32 || O.Opcode < Op::FAdd || O.Opcode > Op::FFma)
+  if (Format.Size != 32 ||
+      !llvm::is_contained(std::array{Op::FAdd, Op::FSub, Op::FMul, Op::FFma},
+                          O.Opcode))
     return Lanes;
   auto ValueIn = [](const Register &R, unsigned Lane) -> double {
     return std::bit_cast<float>(static_cast<uint32_t>(R.Bits[Lane]));

@@ -82,7 +82,7 @@ void Subgroup::executeALU(const Inst &I) {
                  {},
                  &floatControls()};
   // Before the rasteriser, `exact` may only mean that an output is invariant.
-  if (Code.shader().stage() < Stage::Fragment)
+  if (precedesRasteriser(Code.shader().stage()))
     O.Flags &= ~flag::Exact;
   std::array<const Register *, MaxALUOperands> Operands = {};
   for (unsigned Index = 0; Index < O.NumOperands; ++Index) {

@@ -66,9 +66,10 @@ uint64_t addressOfTexel(const BoundResource &R, std::optional<size_t> Offset) {
 }
 
 Error loadAttribute(Step &S, Handle H) {
-  auto Found = llvm::find_if(S.L.Tables.Attributes, [&](const Attribute &A) {
-    return A.Index == H.Index;
-  });
+  auto Found =
+      llvm::find_if(S.L.Tables.Attributes, [&](const VertexAttribute &A) {
+        return A.Index == H.Index;
+      });
   if (H.Table != DriverTable || Found == S.L.Tables.Attributes.end())
     return makeHandleError(H, "is not an attribute");
   Lanes Vertices = S.source(0);

@@ -2,14 +2,15 @@
 
 #include "Launches.h"
 
-#include "nir/Target/Mali/Valhall/Statistics.h"
+#include "nir/Target/Mali/Valhall/Measurement.h"
 
 #include <cstring>
 
 namespace nir::valhall::sim {
 namespace {
 
-std::optional<uint32_t> findSystemWord(UniformWord Word, const Shader &S,
+std::optional<uint32_t> findSystemWord(UniformWord Word,
+                                       const CompiledShader &S,
                                        const exec::Scenario &Inputs) {
   auto Pick = [&](ArrayRef<uint32_t> Words) {
     return Word.Value < Words.size() ? std::optional(Words[Word.Value])
@@ -193,7 +194,7 @@ private:
 } // namespace
 
 Expected<std::vector<uint32_t>> fillUniforms(ArrayRef<UniformWord> Table,
-                                             const Shader &S,
+                                             const CompiledShader &S,
                                              const exec::Scenario &Inputs) {
   std::vector<uint32_t> Words;
   for (UniformWord Word : Table) {

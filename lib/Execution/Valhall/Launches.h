@@ -10,7 +10,7 @@ namespace nir::valhall::sim {
 
 /// The words of a uniform table, with garbage where a pilot will store.
 Expected<std::vector<uint32_t>> fillUniforms(ArrayRef<UniformWord> Table,
-                                             const Shader &S,
+                                             const CompiledShader &S,
                                              const exec::Scenario &Inputs);
 
 /// Runs the pilot, which stores into `Uniforms`.

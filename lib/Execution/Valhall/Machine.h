@@ -6,8 +6,8 @@
 #include "Numbers.h"
 #include "Scoreboard.h"
 #include "nir/Execution/Stages.h"
+#include "nir/Target/Mali/Object/Object.h"
 #include "nir/Target/Mali/Valhall/Instruction.h"
-#include "nir/Target/Mali/Valhall/Object.h"
 
 namespace nir::valhall::sim {
 
@@ -75,7 +75,7 @@ struct Launch {
   const exec::Scenario &Inputs;
   exec::Outputs &Results;
   uint64_t &StepsLeft;
-  const Shader &Tables;
+  const CompiledShader &Tables;
   const Program &Description;
   ArrayRef<Instruction> Code;
   std::vector<uint32_t> Uniforms = {};

@@ -4,7 +4,7 @@
 #ifndef NIR_LIB_EXECUTION_VALHALL_NUMBERS_H
 #define NIR_LIB_EXECUTION_VALHALL_NUMBERS_H
 
-#include "nir/Target/Mali/Valhall/Object.h"
+#include "nir/Target/Mali/Object/Object.h"
 #include "nir/Target/Mali/Valhall/Swizzles.h"
 
 #include <bit>

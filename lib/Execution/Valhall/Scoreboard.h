@@ -5,7 +5,7 @@
 #define NIR_LIB_EXECUTION_VALHALL_SCOREBOARD_H
 
 #include "nir/Execution/Lanes.h"
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
 #include "nir/Target/Mali/Valhall/Instruction.h"
 
 #include <array>

@@ -4,7 +4,7 @@
 #include "nir/Execution/Valhall.h"
 #include "nir/Target/Mali/Valhall/CodeCheck.h"
 #include "nir/Target/Mali/Valhall/Listing.h"
-#include "nir/Target/Mali/Valhall/Statistics.h"
+#include "nir/Target/Mali/Valhall/Measurement.h"
 
 #include <deque>
 
@@ -15,7 +15,7 @@ constexpr unsigned MaxWorkgroupInvocations = 1024;
 constexpr unsigned MaxSharedBytes = 1 << 20;
 constexpr unsigned MaxThreadLocalBytes = 1 << 18;
 
-Error checkSizes(const Shader &S) {
+Error checkSizes(const CompiledShader &S) {
   double Invocations =
       double(S.WorkgroupSize[0]) * S.WorkgroupSize[1] * S.WorkgroupSize[2];
   if (Invocations < 1 || Invocations > MaxWorkgroupInvocations)
@@ -35,7 +35,8 @@ Error checkSizes(const Shader &S) {
 }
 
 /// Whether the driver would take the shader's other position program.
-bool isIdle(const Shader &S, const Program &P, const exec::Scenario &Inputs) {
+bool isIdle(const CompiledShader &S, const Program &P,
+            const exec::Scenario &Inputs) {
   bool UsesPointSize = S.find(ProgramKind::PointPosition) && Inputs.Graphics &&
                        Inputs.Graphics->Primitives == exec::Topology::Points;
   return P.Kind ==
@@ -44,7 +45,7 @@ bool isIdle(const Shader &S, const Program &P, const exec::Scenario &Inputs) {
 
 /// Counts are of whole warps, and pilots are kept apart.
 std::vector<exec::Counter> totalCounts(const std::deque<Launch> &Launches,
-                                       const Core &On) {
+                                       const Target &On) {
   double Instructions = 0, PilotInstructions = 0, Bound = 0, Latency = 0;
   double Spills = 0, Fills = 0, Strays = 0;
   UnitWork AllWork;
@@ -54,16 +55,16 @@ std::vector<exec::Counter> totalCounts(const std::deque<Launch> &Launches,
     for (size_t Index = 0; Index < L.Code.size(); ++Index) {
       uint64_t Times = L.Counts.Executions[Index];
       (IsPilot ? PilotInstructions : Instructions) += Times;
-      Work.add(L.Code[Index], IsPilot ? 0 : Times);
-      AllWork.add(L.Code[Index], IsPilot ? 0 : Times);
+      Work.add(workOf(L.Code[Index]), IsPilot ? 0 : Times);
+      AllWork.add(workOf(L.Code[Index]), IsPilot ? 0 : Times);
     }
-    Bound += Cycles::of(Work, On).bound();
+    Bound += Cycles::of(Work, On.Info.Rates).bound();
     Latency += IsPilot ? 0 : L.Counts.Latency;
     Spills += L.Counts.Spills;
     Fills += L.Counts.Fills;
     Strays += L.Counts.StrayAccesses;
   }
-  Cycles Units = Cycles::of(AllWork, On);
+  Cycles Units = Cycles::of(AllWork, On.Info.Rates);
   return {{"instrs", Instructions},
           {"cycles", Bound},
           {"alu", Units.Alu},
@@ -82,8 +83,9 @@ std::vector<exec::Counter> totalCounts(const std::deque<Launch> &Launches,
 
 class Simulator final : public exec::Engine {
 public:
-  Simulator(Object Checked, const Core &On) : Code(std::move(Checked)), On(On) {
-    for (const Shader &S : Code.Shaders)
+  Simulator(Object Checked, const Target &On)
+      : Code(std::move(Checked)), On(On) {
+    for (const CompiledShader &S : Code.Shaders)
       for (const Program &P : S.Programs)
         Decoded.push_back(llvm::cantFail(decodeAll(P.Code)));
   }
@@ -93,7 +95,7 @@ public:
     uint64_t StepsLeft = Inputs.StepLimit;
     std::deque<Launch> Launches;
     size_t Number = 0;
-    for (const Shader &S : Code.Shaders) {
+    for (const CompiledShader &S : Code.Shaders) {
       size_t First = Launches.size();
       for (const Program &P : S.Programs) {
         ArrayRef<Instruction> Instructions = Decoded[Number++];
@@ -116,7 +118,8 @@ public:
 
 private:
   /// For the launches of one shader, which are the last from `First` on.
-  static Error setUpUniforms(const Shader &S, const exec::Scenario &Inputs,
+  static Error setUpUniforms(const CompiledShader &S,
+                             const exec::Scenario &Inputs,
                              std::deque<Launch> &Launches, size_t First) {
     std::vector<uint32_t> Words;
     if (Error E = fillUniforms(S.Uniforms, S, Inputs).moveInto(Words))
@@ -157,7 +160,7 @@ private:
   }
 
   Object Code;
-  const Core &On;
+  const Target &On;
   std::vector<std::vector<Instruction>> Decoded; ///< In the object's order.
 };
 
@@ -167,10 +170,10 @@ private:
 namespace nir::exec {
 
 Expected<std::unique_ptr<Engine>> createValhallEngine(valhall::Object Code,
-                                                      const valhall::Core &On) {
+                                                      const Target &On) {
   if (Error E = valhall::checkCode(Code))
     return E;
-  for (const valhall::Shader &S : Code.Shaders)
+  for (const valhall::CompiledShader &S : Code.Shaders)
     if (Error E = valhall::sim::checkSizes(S))
       return E;
   return std::make_unique<valhall::sim::Simulator>(std::move(Code), On);

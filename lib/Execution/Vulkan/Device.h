@@ -5,7 +5,7 @@
 #define NIR_LIB_EXECUTION_VULKAN_DEVICE_H
 
 #include "Features.h"
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
 #include <memory>
 
 namespace nir::exec::vulkan {

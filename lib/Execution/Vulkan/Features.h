@@ -4,7 +4,7 @@
 #define NIR_LIB_EXECUTION_VULKAN_FEATURES_H
 
 #define VK_NO_PROTOTYPES
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
 #include <spirv/unified1/spirv.hpp11>
 #include <vulkan/vulkan_core.h>
 

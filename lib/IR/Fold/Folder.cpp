@@ -1,6 +1,6 @@
 // Evaluates instructions on constants, and interprets the rewrite rules.
 
-#include "nir/IR/Folder.h"
+#include "nir/IR/Fold/Folder.h"
 
 #include "RuleIndex.h"
 
@@ -12,7 +12,7 @@ using namespace nir;
 /// constants depends on the rest of the shader. An Invariant output must not.
 static bool mustRunOnDevice(const InstDesc &Desc, const Shader &S) {
   return (Desc.Flags & flag::Exact) && has(Desc.Opcode, op::Approximate) &&
-         S.stage() < Stage::Fragment;
+         precedesRasteriser(S.stage());
 }
 
 Value nir::foldConstants(FunctionEditor &Editor, const InstDesc &Desc,

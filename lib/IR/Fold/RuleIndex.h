@@ -4,8 +4,8 @@
 #ifndef NIR_LIB_IR_FOLD_RULEINDEX_H
 #define NIR_LIB_IR_FOLD_RULEINDEX_H
 
+#include "nir/IR/Fold/Rule.h"
 #include "nir/IR/Inst.h"
-#include "nir/IR/Rule.h"
 
 namespace nir::rules {
 

@@ -3,7 +3,7 @@
 #ifndef NIR_LIB_IR_FOLD_RULESYNTAX_H
 #define NIR_LIB_IR_FOLD_RULESYNTAX_H
 
-#include "nir/IR/Rule.h"
+#include "nir/IR/Fold/Rule.h"
 
 #include <bit>
 

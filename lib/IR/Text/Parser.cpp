@@ -1,6 +1,6 @@
 // Parses pipelines and shaders. docs/ir.md describes the text.
 
-#include "nir/IR/Parser.h"
+#include "nir/IR/Text/Parser.h"
 
 #include "../Verifier/Violation.h"
 #include "BodyParser.h"

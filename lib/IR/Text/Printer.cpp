@@ -1,6 +1,6 @@
 // Prints functions, shaders and pipelines. docs/ir.md describes the text.
 
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 #include "Symbols.h"
 

@@ -1,6 +1,6 @@
 #include "Spelling.h"
 
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"

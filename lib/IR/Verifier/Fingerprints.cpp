@@ -3,7 +3,7 @@
 
 #include "../Text/Spelling.h"
 
-#include "nir/IR/Fingerprint.h"
+#include "nir/IR/Verifier/Fingerprint.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
 

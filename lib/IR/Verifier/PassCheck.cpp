@@ -1,6 +1,6 @@
 #include "PassCheck.h"
 
-#include "nir/IR/Fingerprint.h"
+#include "nir/IR/Verifier/Fingerprint.h"
 
 using namespace nir;
 

@@ -5,7 +5,7 @@
 #include "Violation.h"
 
 #include "nir/IR/Limits.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 #include "llvm/ADT/DenseSet.h"
 

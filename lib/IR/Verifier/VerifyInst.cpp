@@ -5,7 +5,7 @@
 #include "nir/IR/Deref.h"
 #include "nir/IR/ImageOperands.h"
 #include "nir/IR/Limits.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 #include <bit>
 

@@ -4,7 +4,7 @@
 
 #include "nir/IR/Deref.h"
 #include "nir/IR/Limits.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 #include "llvm/ADT/DenseSet.h"
 

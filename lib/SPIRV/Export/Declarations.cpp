@@ -376,7 +376,8 @@ void Declarations::decorateCounters() {
 
 void Declarations::requireBuiltIn(BuiltIn Which) {
   using enum spv::Capability;
-  const bool BeforeGeometry = S.stage() < Stage::Geometry;
+  const bool BeforeGeometry =
+      precedesRasteriser(S.stage()) && S.stage() != Stage::Geometry;
   const bool IsFragment = S.stage() == Stage::Fragment;
   spv::Capability Needed = Shader;
   if (Which == BuiltIn::ClipDistance)

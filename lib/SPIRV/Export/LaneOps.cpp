@@ -8,18 +8,24 @@ using namespace nir::spirv;
 
 static spv::Capability capabilityForLaneOp(Op O) {
   using enum spv::Capability;
-  if (O == Op::Elect)
+  switch (O) {
+  case Op::Elect:
     return GroupNonUniform;
-  if (O <= Op::VoteFEq)
-    return GroupNonUniformVote;
-  if (O <= Op::ReadFirstInvocation)
+  case Op::Ballot:
+  case Op::ReadInvocation:
+  case Op::ReadFirstInvocation:
     return GroupNonUniformBallot;
-  if (O <= Op::ShuffleXor)
+  case Op::Shuffle:
+  case Op::ShuffleXor:
     return GroupNonUniformShuffle;
-  if (O == Op::Rotate)
+  case Op::ShuffleUp:
+  case Op::ShuffleDown:
+    return GroupNonUniformShuffleRelative;
+  case Op::Rotate:
     return GroupNonUniformRotateKHR;
-  return O <= Op::ShuffleDown ? GroupNonUniformShuffleRelative
-                              : GroupNonUniformQuad;
+  default:
+    return has(O, op::Vote) ? GroupNonUniformVote : GroupNonUniformQuad;
+  }
 }
 
 /// Vulkan has derivatives for 32 bits alone.
@@ -77,7 +83,7 @@ void FunctionWriter::writeLaneOp(const Inst &I) {
   const bool NeedsOld = W.version() < 105 && O == Op::ReadInvocation && !Lane;
   if (W.mayUse(capabilityForLaneOp(O)) && !NeedsOld)
     Old.reset();
-  else if (!W.mayUse(O <= Op::VoteFEq ? spv::Capability::SubgroupVoteKHR
+  else if (!W.mayUse(has(O, op::Vote) ? spv::Capability::SubgroupVoteKHR
                                       : spv::Capability::SubgroupBallotKHR)) {
     Old.reset();
     O = NeedsOld ? Op::Shuffle : O;

@@ -46,7 +46,7 @@ void FunctionWriter::writeALU(const Inst &I) {
     Result = emit(spv::Op::OpSelect, Ty, Operands);
   else if (I.has(op::Conversion))
     Result = conversion(I, Kind, Operands[0].Bits);
-  else if (I.op() >= Op::F2F16Rtne)
+  else if (I.has(op::Packing))
     Result = packing(I, Operands);
   else if (op::isFloat(Signature.operandKinds()[0]))
     Result = floatOperation(I, Ty, Operands);
@@ -140,20 +140,20 @@ Id FunctionWriter::integerOperation(const Inst &I, Id Ty, WordList Operands) {
   using enum spv::Op;
   const Op O = I.op();
   const unsigned Bits = I.operand(0).bitSize();
-  if (O >= Op::SDot4x8IAdd)
+  if (I.has(op::DotProduct))
     return dotProduct(I, Operands);
   if (readsSigned(O))
     for (auto [Letter, Operand] : llvm::zip(infoOf(O).operandKinds(), Operands))
       if (Letter == 'i')
         Operand = signExtended(Operand.Bits, Bits);
   // SPIR-V leaves larger amounts undefined.
-  if (O >= Op::IShl && O <= Op::UShr)
+  if (I.has(op::Shift))
     Operands[1] = I.operand(1).isConstant()
                       ? D.uint32(I.operand(1).asUInt() % Bits)
                       : emit(OpBitwiseAnd, uint32Type(),
                              {Operands[1], D.uint32(Bits - 1)});
 
-  if (O >= Op::BitCount && O <= Op::ExtractI16)
+  if (I.has(op::BitScan | op::BitField))
     return bitOperation(I, Operands);
   Id Result;
   if (std::optional<spv::Op> Opcode = coreOpcodeFor(O, Bits))
@@ -174,8 +174,8 @@ Id FunctionWriter::bitOperation(const Inst &I, WordList Operands) {
   for (auto [Letter, Operand] : llvm::zip(infoOf(O).operandKinds(), Operands))
     if (Letter == 'i')
       Operand = resize(Operand.Bits, Bits, Wide, O == Op::IFindMsb);
-  if (O >= Op::ExtractU8) {
-    const unsigned Width = O <= Op::ExtractI8 ? 8 : 16;
+  if (I.has(op::BitField) && I.numOperands() == 2) {
+    const unsigned Width = O == Op::ExtractU8 || O == Op::ExtractI8 ? 8 : 16;
     const Id Start =
         I.operand(1).isConstant()
             ? D.uint32(I.operand(1).asUInt() * Width)

@@ -3,7 +3,7 @@
 
 #include "../Correspondence.h"
 #include "Importer.h"
-#include "nir/IR/Folder.h"
+#include "nir/IR/Fold/Folder.h"
 
 using namespace nir;
 using namespace nir::spirv;
@@ -72,9 +72,11 @@ void Importer::declareScalarConstant(uint64_t Bits, bool Specializable) {
   if (Specializable)
     SpecId = M.decoration(In[2], spv::Decoration::SpecId);
   bool Symbolic = SpecId && !Options.DefaultTheRest;
-  for (const SpecValue &Given :
-       SpecId ? Options.SpecValues : ArrayRef<SpecValue>())
-    if (Given.Id == *SpecId) {
+  ArrayRef<SpecValue> OfStage, OfAll = Options.SpecValues;
+  if (Options.State)
+    OfStage = Options.State->Specialization[unsigned(Entry.stage())];
+  for (const SpecValue &Given : llvm::concat<const SpecValue>(OfStage, OfAll))
+    if (Given.Id == SpecId) {
       Bits = Ty.BitSize == 1 ? Given.Value != 0 : Given.Value;
       Symbolic = false;
     }

@@ -12,9 +12,9 @@
 #include "RegionTree.h"
 #include "nir/IR/Builder.h"
 #include "nir/IR/Deref.h"
+#include "nir/IR/Fold/ValueTable.h"
 #include "nir/IR/Limits.h"
 #include "nir/IR/SSABuilder.h"
-#include "nir/IR/ValueTable.h"
 
 namespace nir {
 struct ImageOperands;

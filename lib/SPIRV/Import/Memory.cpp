@@ -3,7 +3,7 @@
 #include "../Correspondence.h"
 #include "Importer.h"
 
-#include "nir/IR/Folder.h"
+#include "nir/IR/Fold/Folder.h"
 
 using namespace nir;
 using namespace nir::spirv;

@@ -5,8 +5,8 @@
 #define NIR_LIB_SPIRV_IMPORT_MODULE_H
 
 #include "../Names.h"
-#include "nir/IR/Arena.h"
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Arena.h"
+#include "nir/IR/Support/Support.h"
 
 #include <optional>
 #include <vector>

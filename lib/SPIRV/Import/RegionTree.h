@@ -3,7 +3,7 @@
 #ifndef NIR_LIB_SPIRV_IMPORT_REGIONTREE_H
 #define NIR_LIB_SPIRV_IMPORT_REGIONTREE_H
 
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
 
 namespace nir::spirv {
 

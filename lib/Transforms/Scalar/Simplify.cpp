@@ -2,11 +2,11 @@
 // another, so they are one sweep in program order: each operand is final, loop
 // phis apart, by the time that its user is seen.
 
-#include "Branch.h"
+#include "../ControlFlow/Branch.h"
 
 #include "nir/IR/ControlFlowEditor.h"
-#include "nir/IR/Folder.h"
-#include "nir/IR/ValueTable.h"
+#include "nir/IR/Fold/Folder.h"
+#include "nir/IR/Fold/ValueTable.h"
 #include "nir/Transforms/Scalar.h"
 
 #include "llvm/ADT/PointerIntPair.h"

@@ -1,6 +1,6 @@
 // Derivatives, helper lanes, discards and depth.
 // REQUIRES: lavapipe
-// RUN: nrun -compare=interp,valhall,vulkan -seeds=2 %S/Inputs/quad.vert %s
+// RUN: nrun -compare=interp,valhall,vulkan -seeds=2 %S/Data/quad.vert %s
 #version 460
 #extension GL_EXT_demote_to_helper_invocation : require
 layout(location = 0) in vec4 coord;

@@ -1,7 +1,7 @@
 // Random texels, which hide no wrong address or weight, in several formats and
 // under every sampler state.
 // REQUIRES: lavapipe
-// RUN: %python %S/Inputs/sampling_inputs.py > %t.jsonl
+// RUN: %python %S/Data/sampling_inputs.py > %t.jsonl
 // RUN: nrun -compare=interp,valhall,vulkan -inputs=%t.jsonl %s
 #version 460
 layout(local_size_x = 64) in;

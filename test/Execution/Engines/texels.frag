@@ -1,6 +1,6 @@
 // Gathers, comparisons, fetches and queries.
 // REQUIRES: lavapipe
-// RUN: nrun -compare=interp,valhall,vulkan -seeds=2 %S/Inputs/quad.vert %s
+// RUN: nrun -compare=interp,valhall,vulkan -seeds=2 %S/Data/quad.vert %s
 #version 460
 layout(location = 0) in vec4 coord;
 layout(location = 0) out vec4 color[5];

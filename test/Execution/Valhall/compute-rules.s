@@ -1,6 +1,6 @@
 // The rules that depend on values, and one that the checker finds beforehand.
 // RUN: %python %utils/run_cases.py %s nrun -engine=valhall -code=- -buffer=0.0=%s \
-// RUN:   -step-limit=1000 -counters %S/Inputs/words.comp | FileCheck %s
+// RUN:   -step-limit=1000 -counters %S/Data/words.comp | FileCheck %s
 
 //+ .shader compute "main" size_x=16
 //+ .resource storage_buffer set=0 binding=0 table=1 index=0

@@ -1,6 +1,6 @@
 // The rules about quads, helper lanes and the order of a fragment's outputs.
 // RUN: %python %utils/run_cases.py %s nrun -engine=valhall -code=- -counters \
-// RUN:   %S/Inputs/plain.vert %S/Inputs/textured.frag | FileCheck %s
+// RUN:   %S/Data/plain.vert %S/Data/textured.frag | FileCheck %s
 
 // The corners are (1, 1), (9, 1) and (1, 9).
 //+ .shader vertex "main" varying_bytes=8

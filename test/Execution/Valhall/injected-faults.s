@@ -1,27 +1,27 @@
 // This code is right. Each fault that is put into it must be caught.
-// RUN: nrun -compare=interp,valhall -code=%s %S/Inputs/plain.vert %S/Inputs/difference.frag
+// RUN: nrun -compare=interp,valhall -code=%s %S/Data/plain.vert %S/Data/difference.frag
 
 // A dropped wait.
 // RUN: sed '/^ *LD_VAR/s/.wait0126//' %s \
-// RUN:   | not nrun -compare=interp,valhall -code=- %S/Inputs/plain.vert %S/Inputs/difference.frag 2>&1 \
+// RUN:   | not nrun -compare=interp,valhall -code=- %S/Data/plain.vert %S/Data/difference.frag 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=WAIT
 // WAIT: fragment program: instruction 1 (FADD.f32 r0, r2, r3.neg): reads r2 without a wait for slot 0
 
 // A last use that comes too early.
 // RUN: sed '/^ *FADD/s/r2,/r2^,/' %s \
-// RUN:   | not nrun -compare=interp,valhall -code=- %S/Inputs/plain.vert %S/Inputs/difference.frag 2>&1 \
+// RUN:   | not nrun -compare=interp,valhall -code=- %S/Data/plain.vert %S/Data/difference.frag 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=LAST
 // LAST: instruction 2 (MOV.i32 r1, r2^): reads r2 after its last use
 
 // Swapped registers, and a wrong offset of a varying on either side.
 // RUN: sed '/^ *FADD/s/r2, r3/r3, r2/' %s \
-// RUN:   | not nrun -compare=interp,valhall -code=- %S/Inputs/plain.vert %S/Inputs/difference.frag \
+// RUN:   | not nrun -compare=interp,valhall -code=- %S/Data/plain.vert %S/Data/difference.frag \
 // RUN:   | FileCheck %s --check-prefix=VALUE
 // RUN: sed '/^ *LD_VAR/s/index:0x0/index:0x4/' %s \
-// RUN:   | not nrun -compare=interp,valhall -code=- %S/Inputs/plain.vert %S/Inputs/difference.frag \
+// RUN:   | not nrun -compare=interp,valhall -code=- %S/Data/plain.vert %S/Data/difference.frag \
 // RUN:   | FileCheck %s --check-prefix=VALUE
 // RUN: sed '/^ *STORE.i64/s/offset:0/offset:8/' %s \
-// RUN:   | not nrun -compare=interp,valhall -code=- %S/Inputs/plain.vert %S/Inputs/difference.frag \
+// RUN:   | not nrun -compare=interp,valhall -code=- %S/Data/plain.vert %S/Data/difference.frag \
 // RUN:   | FileCheck %s --check-prefix=VALUE
 // VALUE: mismatch
 

@@ -1,6 +1,6 @@
 // The values of instruction forms that Mesa's code does not check. Each case
 // leaves four words in r0-r3.
-// RUN: %python %utils/run_cases.py %s sh %S/Inputs/show-registers.sh | FileCheck %s
+// RUN: %python %utils/run_cases.py %s sh %S/Data/show-registers.sh | FileCheck %s
 
 // 1 + 2^-24 and -1 - 2^-24 lie halfway between two floats.
 // CHECK: 3f800000 3f800001 bf800001 80000000

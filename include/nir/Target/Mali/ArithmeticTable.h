@@ -4,7 +4,7 @@
 #define NIR_TARGET_MALI_ARITHMETICTABLE_H
 
 #include "nir/Target/Mali/ArithmeticModes.h"
-#include "nir/Target/Mali/MachineIR.h"
+#include "nir/Target/Mali/MIR/MachineIR.h"
 
 #include <optional>
 

@@ -3,7 +3,7 @@
 #ifndef NIR_TARGET_MALI_PASSES_H
 #define NIR_TARGET_MALI_PASSES_H
 
-#include "nir/Target/Mali/MachineEditor.h"
+#include "nir/Target/Mali/MIR/MachineEditor.h"
 
 namespace nir::mali {
 

@@ -3,7 +3,7 @@
 #ifndef NIR_LIB_TARGET_MALI_OPT_COMBINER_H
 #define NIR_LIB_TARGET_MALI_OPT_COMBINER_H
 
-#include "nir/Target/Mali/MachineTarget.h"
+#include "nir/Target/Mali/MIR/MachineTarget.h"
 #include "nir/Target/Mali/Passes.h"
 
 namespace nir::mali {

@@ -4,8 +4,8 @@
 // The blocks that a block dominates follow it in the code. So an instruction
 // that no longer dominates never will again, and the table needs no scopes.
 
-#include "../Dominance.h"
-#include "nir/Target/Mali/LoopNest.h"
+#include "../MIR/Dominance.h"
+#include "nir/Target/Mali/MIR/LoopNest.h"
 #include "nir/Target/Mali/Passes.h"
 
 #include <bit>

@@ -1,13 +1,13 @@
 // Compiles each shader of a pipeline, and fills in the tables for the driver.
 
-#include "nir/Target/Mali/Valhall/Compile.h"
+#include "Compile.h"
 
-#include "ABI/Workgroup.h"
-#include "Lowering/Lowering.h"
-#include "Lowering/Passes.h"
+#include "../ABI/Restrictions.h"
+#include "../ABI/ShaderTables.h"
+#include "../Lowering/Lowering.h"
+#include "../Lowering/Passes.h"
 #include "Selection/Selection.h"
-#include "nir/IR/Limits.h"
-#include "nir/Target/Mali/MachineTarget.h"
+#include "nir/Target/Mali/MIR/MachineTarget.h"
 #include "nir/Target/Mali/Valhall/CodeCheck.h"
 #include "nir/Target/Mali/Valhall/Emission.h"
 
@@ -21,12 +21,7 @@ constexpr PassInfo UniformPlacement = {
 
 constexpr unsigned FirstPreloadRegister = 48;
 /// A blend shader reads the coverage and the sample in any case.
-constexpr RegisterMask FragmentPreloads = registerRun(60, 2);
-/// Table 0 has room for this many attributes, used or not.
-constexpr uint32_t MinAttributeDescriptors = 16;
-
-constexpr uint32_t MaxWorkgroupInvocations = 1024;
-
+constexpr RegisterMask FragmentPreloads = registerMask(60, 2);
 /// A program on its way from selection to code.
 struct MachineProgram {
   MachineProgram(ProgramKind Kind, const char *Name)
@@ -42,7 +37,7 @@ struct MachineProgram {
 
 class ShaderCompiler {
 public:
-  ShaderCompiler(const nir::Shader &Source, ShaderABI ABI, PassRunner &Runner,
+  ShaderCompiler(const Shader &Source, ShaderABI ABI, PassRunner &Runner,
                  const CodeGenOptions &Options)
       : Source(Source), ABI(std::move(ABI)), Runner(Runner), Options(Options) {}
 
@@ -50,14 +45,13 @@ public:
   bool run();
 
 private:
-  Error describeShader();
   void noteStop(MachineProgram &Program);
   void select(const Function &F, ArrayRef<ProgramKind> Kinds,
               std::vector<UniformWord> &Uniforms);
   Error selectAll();
   void emit(MachineProgram &Selected);
 
-  const nir::Shader &Source;
+  const Shader &Source;
   ShaderABI ABI;
   PassRunner &Runner;
   const CodeGenOptions &Options;
@@ -65,74 +59,11 @@ private:
   SmallVector<std::unique_ptr<MachineProgram>, 3> Programs;
 };
 
-Expected<DenormalMode> denormalModeFor(const FloatControls &Floats) {
-  if (Floats.Half.Denorms != Denormals::Flush)
-    return Floats.Single.Denorms == Denormals::Flush ? DenormalMode::Flush32
-                                                     : DenormalMode::Keep;
-  if (Floats.Single.Denorms == Denormals::Preserve)
-    return makeError("Valhall cannot flush fp16 denormals and keep fp32 ones");
-  return DenormalMode::FlushAll;
-}
-
-bool asksForSampleShading(const Variable *Var) {
-  return Var->VarMode == Mode::Input &&
-         (Var->Decor.Sample == Sampling::Sample ||
-          Var->Decor.Builtin == BuiltIn::SampleId ||
-          Var->Decor.Builtin == BuiltIn::SamplePosition);
-}
-
-bool writesPointSize(const nir::Shader &S) {
-  return S.findBuiltIn(BuiltIn::PointSize, Mode::Output) &&
-         llvm::any_of(S.entryPoint().instructions(), [](const Inst &I) {
-           return isStoreOf(BuiltIn::PointSize, I) && !I.operand(1).isUndef();
-         });
-}
-
-/// It follows the attributes or varyings in table 0.
-uint32_t dummySamplerIndex(const nir::Shader &S,
-                           const VaryingLayout &Varyings) {
-  if (S.stage() != Stage::Vertex)
-    return S.stage() == Stage::Fragment ? Varyings.entries().size() : 0;
-  uint32_t Index = MinAttributeDescriptors;
-  for (const Variable *Var : S.variables())
-    if (Var->VarMode == Mode::Input && !Var->isBuiltIn())
-      Index = std::max(Index, Var->Decor.Location + Var->Ty->NumLocations);
-  return Index;
-}
-
 const char *machineFunctionName(ProgramKind Kind) {
   return std::array{"position", "varying", "fragment",
                     "compute",  "pilot",   "point_position"}[unsigned(Kind)];
 }
 
-Error ShaderCompiler::describeShader() {
-  const ShaderInfo &Info = Source.info();
-  Shader &Result = ABI.Result;
-  Result.Name = Source.entryPoint().name().str();
-  Result.Resources = ABI.Descriptors.resourcesOf(Source);
-  ABI.DummySampler = dummySamplerIndex(Source, ABI.Varyings);
-  if (Source.stage() == Stage::Compute) {
-    if (numInvocations(Source) > MaxWorkgroupInvocations)
-      return makeError("a workgroup on Valhall has at most " +
-                       Twine(MaxWorkgroupInvocations) + " invocations");
-    Result.Stage = ShaderStage::Compute;
-    llvm::transform(Info.WorkgroupSize, Result.WorkgroupSize.begin(),
-                    [](Extent Side) { return Side.value(); });
-    Result.SharedBytes = Info.SharedSize;
-  } else {
-    Result.Stage = Source.stage() == Stage::Vertex ? ShaderStage::Vertex
-                                                   : ShaderStage::Fragment;
-    Result.Varyings = ABI.Varyings.entries();
-    Result.VaryingBytes = ABI.Varyings.bytesPerVertex();
-    Result.WritesPointSize = writesPointSize(Source);
-    Result.EarlyFragmentTests = Info.EarlyFragmentTests;
-    Result.PerSample = Info.SampleShading ||
-                       llvm::any_of(Source.variables(), asksForSampleShading);
-  }
-  return denormalModeFor(Info.Floats).moveInto(Denormals);
-}
-
-/// Prints a program once, when `-stop-after` has stopped the runner.
 void ShaderCompiler::noteStop(MachineProgram &Program) {
   if (Runner.stopped() && !std::exchange(Program.Stopped, true) &&
       Options.StoppedMachineText)
@@ -170,18 +101,14 @@ void ShaderCompiler::select(const Function &F, ArrayRef<ProgramKind> Kinds,
 }
 
 Error ShaderCompiler::selectAll() {
-  if (Error Failure = describeShader())
+  CompiledShader &Result = ABI.Result;
+  if (Error Failure = describeShader(Source, ABI.Descriptors, ABI.Varyings)
+                          .moveInto(Result))
     return Failure;
-  SmallVector<ProgramKind, 3> Kinds;
-  if (Source.stage() == Stage::Vertex)
-    Kinds = {ProgramKind::Position, ProgramKind::Varying};
-  else
-    Kinds = {Source.stage() == Stage::Fragment ? ProgramKind::Fragment
-                                               : ProgramKind::Compute};
-  Shader &Result = ABI.Result;
-  if (Result.WritesPointSize)
-    Kinds.push_back(ProgramKind::PointPosition);
-  select(Source.entryPoint(), Kinds, Result.Uniforms);
+  if (Error Failure = denormalModeFor(Source.info().Floats).moveInto(Denormals))
+    return Failure;
+  ABI.DummySampler = dummySamplerIndex(Source, ABI.Varyings);
+  select(Source.entryPoint(), mainProgramsOf(Result), Result.Uniforms);
   if (!ABI.Uniforms.PilotStores.empty()) {
     if (!Source.pilot())
       return makeError("it reads the results of a pilot, but has none");
@@ -240,47 +167,15 @@ bool ShaderCompiler::run() {
 
 } // namespace
 
-Error checkStages(const Pipeline &P) {
-  for (const nir::Shader *S : P.shaders()) {
-    if (S->stage() > Stage::Vertex && S->stage() < Stage::Fragment)
-      return makeError(
-          S->label() + ": Mali has no " +
-          (S->stage() == Stage::Geometry ? "geometry" : "tessellation") +
-          " hardware, and PanVK does not emulate it");
-    if (S->info().TransformFeedback)
-      return makeError(S->label() +
-                       ": Mali has no transform feedback hardware, "
-                       "and PanVK does not emulate it");
-  }
-  return Error::success();
-}
-
-static Error checkLoopNesting(const Function &F) {
-  if (F.count(Op::Loop) <= limits::LoopNesting)
-    return Error::success();
-  IdMap<uint32_t> Depths(F.numConstructIds());
-  for (const Block &B : F.blocks()) {
-    const Construct *Opened = B.opens();
-    if (!Opened)
-      continue;
-    uint32_t Depth = (B.parent() ? Depths[*B.parent()] : 0) + Opened->isLoop();
-    if (Depth > limits::LoopNesting)
-      return makeError(F.label() + ": loops are nested more than " +
-                       Twine(limits::LoopNesting) + " deep");
-    Depths[*Opened] = Depth;
-  }
-  return Error::success();
-}
-
-Expected<Object> compile(PipelineEditor Editor, PassRunner &Runner,
-                         const CodeGenOptions &Options) {
+Expected<Object> compilePipeline(PipelineEditor Editor, PassRunner &Runner,
+                                 const Target &Cpu,
+                                 const CodeGenOptions &Options) {
   const Pipeline &P = Editor.pipeline();
-  if (Error Failure = checkStages(P))
-    return Failure;
-  for (const nir::Shader *S : P.shaders())
+  for (const Shader *S : P.shaders())
     if (Error Failure = checkLoopNesting(S->entryPoint()))
       return Failure;
-  Expected<DescriptorLayout> Descriptors = DescriptorLayout::of(P);
+  Expected<DescriptorLayout> Descriptors =
+      DescriptorLayout::of(P, Runner.setting<PipelineState>());
   if (!Descriptors)
     return Descriptors.takeError();
   VaryingLayout Varyings(P);
@@ -290,7 +185,7 @@ Expected<Object> compile(PipelineEditor Editor, PassRunner &Runner,
 
   bool Stopped = false;
   Editor.forEachChild([&](ShaderEditor &Stage) {
-    lowerForSelection(Stage, Runner, Options.UsePilot);
+    lowerForSelection(Stage, Runner);
     Stopped |= Runner.stopped();
     Runner.resume();
   });
@@ -298,12 +193,12 @@ Expected<Object> compile(PipelineEditor Editor, PassRunner &Runner,
     Runner.stop();
 
   Object Result;
-  for (const nir::Shader *S : P.shaders())
+  for (const Shader *S : P.shaders())
     if (!Runner.halted())
       Stopped |=
           ShaderCompiler(*S,
                          {*Descriptors, Varyings, Result.Shaders.emplace_back(),
-                          Options.Architecture},
+                          Cpu.Architecture},
                          Runner, Options)
               .run();
   if (Error Failure = Runner.takeError())

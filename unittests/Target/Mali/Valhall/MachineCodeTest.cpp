@@ -1,9 +1,11 @@
 // Properties of the instruction table, and the figures that follow paths.
 
+#include "nir/Target/Mali/Object/Statistics.h"
 #include "nir/Target/Mali/Valhall/Assembly.h"
 #include "nir/Target/Mali/Valhall/Immediates.h"
-#include "nir/Target/Mali/Valhall/Statistics.h"
+#include "nir/Target/Mali/Valhall/Measurement.h"
 #include "nir/Target/Mali/Valhall/Swizzles.h"
+#include "nir/Target/Mali/Valhall/Valhall.h"
 
 #include <gmock/gmock.h>
 #include <random>

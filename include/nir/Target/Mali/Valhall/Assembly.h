@@ -4,9 +4,9 @@
 #ifndef NIR_TARGET_MALI_VALHALL_ASSEMBLY_H
 #define NIR_TARGET_MALI_VALHALL_ASSEMBLY_H
 
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
+#include "nir/Target/Mali/Object/ObjectFile.h"
 #include "nir/Target/Mali/Valhall/Instruction.h"
-#include "nir/Target/Mali/Valhall/Object.h"
 
 #include <string>
 
@@ -21,14 +21,14 @@ void printCodeLine(raw_ostream &OS, uint64_t Word);
 
 void printObject(raw_ostream &OS, const Object &Obj);
 
-/// The same directives, with each program's code left to the caller, who may
-/// add comments. Those start with `//`.
-using CodePrinter = function_ref<void(const Program &P)>;
-void printObject(raw_ostream &OS, const Object &Obj, CodePrinter PrintCode);
-
 /// Parses an object. A listing without directives gives one program, whose
 /// kind, allocation, loops, spills and fills are inferred.
 Expected<Object> parseAssembly(StringRef Text, StringRef FileName);
+
+Expected<Object> readElf(StringRef Bytes, StringRef FileName);
+
+/// Reads an ELF file or assembly text, whichever `Bytes` is.
+Expected<Object> readObject(StringRef Bytes, StringRef FileName);
 
 } // namespace nir::valhall
 

@@ -3,8 +3,9 @@
 #ifndef NIR_TARGET_MALI_VALHALL_CODECHECK_H
 #define NIR_TARGET_MALI_VALHALL_CODECHECK_H
 
-#include "nir/IR/Support.h"
-#include "nir/Target/Mali/Valhall/Object.h"
+#include "nir/IR/Support/Support.h"
+#include "nir/Target/Mali/Object/Object.h"
+#include "nir/Target/Mali/Valhall/Modifiers.h"
 
 namespace nir::valhall {
 

@@ -11,20 +11,11 @@
 namespace nir::valhall {
 
 inline constexpr unsigned WarpSize = 16;
-inline constexpr unsigned NumRegisters = 64;
-inline constexpr unsigned MaxUniformWords = 128;
 inline constexpr unsigned NumGeneralSlots = 3;
 inline constexpr unsigned BarrierSlot = 7;
 
-/// A set of registers, a bit each.
-using RegisterMask = uint64_t;
-
 /// The registers of a 32-register allocation: r0-r15 and r48-r63.
 inline constexpr RegisterMask HalfAllocation = 0xFFFF00000000FFFF;
-
-constexpr RegisterMask registerRun(unsigned First, unsigned Count) {
-  return ((RegisterMask(1) << Count) - 1) << First;
-}
 
 /// What happens after an instruction. Values 1-7 are sets of general slots.
 // clang-format off
@@ -102,7 +93,7 @@ struct RegisterRange {
   uint8_t First = 0;
   uint8_t Count = 0;
 
-  constexpr RegisterMask mask() const { return registerRun(First, Count); }
+  constexpr RegisterMask mask() const { return registerMask(First, Count); }
   bool operator==(const RegisterRange &) const = default;
 };
 

@@ -3,7 +3,8 @@
 #ifndef NIR_TARGET_MALI_VALHALL_LISTING_H
 #define NIR_TARGET_MALI_VALHALL_LISTING_H
 
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
+#include "nir/Target/Mali/Object/CodeFacts.h"
 #include "nir/Target/Mali/Valhall/Instruction.h"
 
 #include <optional>
@@ -14,7 +15,7 @@ namespace nir::valhall {
 
 /// What a blend shader may overwrite: r0-r15 and r48.
 inline constexpr RegisterMask BlendClobbers =
-    registerRun(0, 16) | registerRun(48, 1);
+    registerMask(0, 16) | registerMask(48, 1);
 
 /// "instruction 7 (FADD.f32 r0, r1, r2): Message"
 Error makeInstructionError(unsigned Index, const Instruction &I,
@@ -38,15 +39,9 @@ inline bool isBlendCall(const Instruction &I) {
   return I.Op == Opcode::BRANCHZI && I.get(field::Absolute);
 }
 
-struct ListingBlock {
-  unsigned Begin = 0;
-  unsigned End = 0;
-  /// The instruction whose flow or branch ends the block. It is the last,
-  /// unless a blend call follows it.
-  unsigned Last = 0;
+struct ListingBlock : CodeBlock {
   unsigned NumPredecessors = 0; ///< The program's entry counts as one.
   bool LeavesProgram = false;   ///< By a branch or by running off its end.
-  SmallVector<unsigned, 2> Successors;
 };
 
 class Listing {

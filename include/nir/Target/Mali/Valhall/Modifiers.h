@@ -6,10 +6,16 @@
 
 #include "nir/Target/Mali/ArithmeticModes.h"
 
+#include "nir/Target/Mali/MIR/MachineOperand.h"
+#include "nir/Target/Mali/Object/Object.h"
+
 #include <cstdint>
 #include <type_traits>
 
 namespace nir::valhall {
+
+// Valhall builds on what all Mali share. Every header of its own leads here.
+using namespace mali;
 
 using mali::BoolFormat;
 using mali::ClampMode;
@@ -43,7 +49,6 @@ enum class WordLoadLane : uint8_t { W0, D0 };
 enum class AtomicOneOp : uint8_t { Increment, Decrement, UMax, SMax, Or };
 enum class SampleMode : uint8_t { Center, Centroid, Sample, Explicit };
 enum class UpdateMode : uint8_t { Store, Retrieve, Clobber = 3 };
-enum class VaryingFormat : uint8_t { Flat32, Flat16, F32, F16 };
 enum class TextureDimension : uint8_t { D1, D2, D3, Cube };
 
 constexpr VectorSize vectorSize(unsigned Components) {
@@ -51,8 +56,6 @@ constexpr VectorSize vectorSize(unsigned Components) {
 }
 constexpr unsigned numComponents(VectorSize Size) { return unsigned(Size) + 1; }
 constexpr bool is16Bit(RegisterFormat Format) { return unsigned(Format) & 1; }
-constexpr bool is16Bit(VaryingFormat Format) { return unsigned(Format) & 1; }
-constexpr bool isFlat(VaryingFormat Format) { return unsigned(Format) < 2; }
 
 /// Four bits name resource tables 0-11 and 60-63.
 constexpr unsigned tableField(unsigned Table) { return Table & 15; }

@@ -4,7 +4,7 @@
 #ifndef NIR_LIB_TARGET_MALI_VALHALL_ABI_PILOTSTORES_H
 #define NIR_LIB_TARGET_MALI_VALHALL_ABI_PILOTSTORES_H
 
-#include "nir/IR/Support.h"
+#include "nir/IR/Support/Support.h"
 
 #include <array>
 

@@ -8,17 +8,11 @@
 #define NIR_LIB_TARGET_MALI_VALHALL_ABI_UNIFORMS_H
 
 #include "PilotStores.h"
-#include "nir/Target/Mali/MachineEditor.h"
-#include "nir/Target/Mali/Valhall/Object.h"
+#include "nir/Target/Mali/MIR/MachineEditor.h"
+#include "nir/Target/Mali/Object/Object.h"
+#include "nir/Target/Mali/Valhall/Modifiers.h"
 
 namespace nir::valhall {
-
-constexpr unsigned MaxPushConstantBytes = 256;
-
-/// The index of `load_system_value`.
-constexpr uint32_t systemValueIndex(SystemValue Which, unsigned Word = 0) {
-  return uint32_t(Which) * 16 + Word;
-}
 
 /// The names of uniform words that have no place yet.
 namespace unplaced {

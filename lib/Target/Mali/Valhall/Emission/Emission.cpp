@@ -3,8 +3,8 @@
 #include "nir/Target/Mali/Valhall/Emission.h"
 
 #include "LatePasses.h"
-#include "nir/Target/Mali/LoopNest.h"
-#include "nir/Target/Mali/RegisterMasks.h"
+#include "nir/Target/Mali/MIR/LoopNest.h"
+#include "nir/Target/Mali/MIR/RegisterMasks.h"
 
 using namespace nir;
 using namespace nir::valhall;

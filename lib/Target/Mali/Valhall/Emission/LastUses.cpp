@@ -2,7 +2,7 @@
 // scoreboard takes it back where a pending message still reads the register.
 
 #include "LatePasses.h"
-#include "nir/Target/Mali/RegisterMasks.h"
+#include "nir/Target/Mali/MIR/RegisterMasks.h"
 
 #include <queue>
 
@@ -63,7 +63,7 @@ static unsigned lastUsesOfConstrained(const MachineInstr &I,
     Length = Run.size();
     if (Run[0].hasRegister() && !Run[0].is(Operand::Even) &&
         !(registersOf(Run) & Needed))
-      LastUses |= registerRun(First, Length);
+      LastUses |= registerMask(First, Length);
   }
   return LastUses;
 }
@@ -81,7 +81,7 @@ static void markLastUses(mali::MachineEditor &Editor, PassContext &Context) {
       for (const Operand &Source : I.sources()) {
         if (Source.hasRegister()) {
           LastUses |= Needed >> Source.Reg & 1 ? 0 : Bit;
-          Live |= registerRun(Source.Reg, 1);
+          Live |= registerMask(Source.Reg, 1);
         }
         Bit <<= 1;
       }

@@ -2,10 +2,10 @@
 
 #include "../MC/Syntax.h"
 #include "LatePasses.h"
-#include "nir/Target/Mali/MachineTarget.h"
+#include "nir/Target/Mali/MIR/MachineTarget.h"
 #include "nir/Target/Mali/Valhall/Emission.h"
 #include "nir/Target/Mali/Valhall/Immediates.h"
-#include "nir/Target/Mali/Valhall/Statistics.h"
+#include "nir/Target/Mali/Valhall/Measurement.h"
 #include "nir/Target/Mali/Valhall/Swizzles.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -26,10 +26,10 @@ public:
   ValhallTarget();
 
   RegisterMask registersUpTo(unsigned Count) const override {
-    return registerRun(48, 16) | registerRun(0, Count - 16);
+    return registerMask(48, 16) | registerMask(0, Count - 16);
   }
-  mali::MachineWork estimateWork(const mali::MachineFunction &F,
-                                 ArrayRef<uint32_t> Times) const override;
+  UnitWork estimateWork(const mali::MachineFunction &F,
+                        ArrayRef<uint32_t> Times) const override;
   bool areDisjoint(const MachineInstr &A, const MachineInstr &B) const override;
   Operand swizzleHalves(Operand Halves, uint8_t Picked,
                         mali::MachineOpcode Reader,
@@ -139,12 +139,12 @@ ValhallTarget::ValhallTarget() {
   OpcodeTraits = Traits;
   Arithmetic = describeArithmetic();
   FullOccupancyRegisters = HalfAllocation;
-  CallClobbers = registerRun(0, 16) | registerRun(48, 1); // A blend shader's.
+  CallClobbers = registerMask(0, 16) | registerMask(48, 1); // A blend shader's.
   StackReach = 1 << (field::Offset.Width - 1);
 }
 
-mali::MachineWork ValhallTarget::estimateWork(const mali::MachineFunction &F,
-                                              ArrayRef<uint32_t> Times) const {
+UnitWork ValhallTarget::estimateWork(const mali::MachineFunction &F,
+                                     ArrayRef<uint32_t> Times) const {
   UnitWork Work;
   for (const mali::MachineBlock &B : F.blocks())
     for (const MachineInstr &I : B) {
@@ -154,10 +154,9 @@ mali::MachineWork ValhallTarget::estimateWork(const mali::MachineFunction &F,
       Operation.Op = opcodeOf(I);
       Operation.Mods = modifiersOf(I);
       Operation.Dest.Count = I.dests().size();
-      Work.add(Operation, Times[B.id()]);
+      Work.add(workOf(Operation), Times[B.id()]);
     }
-  Cycles Total = Cycles::of(Work, defaultCore());
-  return {Total.Ls, Total.bound()};
+  return Work;
 }
 
 bool ValhallTarget::areDisjoint(const MachineInstr &A,

@@ -5,8 +5,8 @@
 // is visited again only if a back edge adds to what is pending at its start.
 
 #include "LatePasses.h"
-#include "nir/Target/Mali/MachineTarget.h"
-#include "nir/Target/Mali/RegisterMasks.h"
+#include "nir/Target/Mali/MIR/MachineTarget.h"
+#include "nir/Target/Mali/MIR/RegisterMasks.h"
 
 #include <array>
 
@@ -266,7 +266,7 @@ void Scoreboard::keepStagingAlive(const MachineInstr &I) {
   for (size_t First = 0, Length; First != Sources.size(); First += Length) {
     Length = mali::runAt(Sources, First).size();
     if (registersOf(Sources.slice(First, Length)) & AllReads)
-      LastUses &= ~registerRun(First, Length);
+      LastUses &= ~registerMask(First, Length);
   }
   setLastUses(Editor, I, LastUses);
 }

@@ -4,7 +4,7 @@
 #include "nir/Target/Mali/Valhall/CodeCheck.h"
 
 #include "nir/Target/Mali/Valhall/Listing.h"
-#include "nir/Target/Mali/Valhall/Statistics.h"
+#include "nir/Target/Mali/Valhall/Measurement.h"
 
 #include <bit>
 
@@ -324,7 +324,7 @@ Error checkProgram(const Program &P, const std::vector<UniformWord> *Table) {
 Error checkCode(const Program &P) { return checkProgram(P, nullptr); }
 
 Error checkCode(const Object &Obj) {
-  for (const Shader &S : Obj.Shaders) {
+  for (const CompiledShader &S : Obj.Shaders) {
     if (S.WritesPointSize && !S.find(ProgramKind::PointPosition))
       return makeError("vertex shader: only points have room for a size, so "
                        "it needs a point_position program");

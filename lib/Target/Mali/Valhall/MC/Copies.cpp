@@ -1,7 +1,7 @@
 // Recognises the ways in which an instruction can be a register copy.
 
 #include "nir/Target/Mali/Valhall/Immediates.h"
-#include "nir/Target/Mali/Valhall/Statistics.h"
+#include "nir/Target/Mali/Valhall/Measurement.h"
 #include "nir/Target/Mali/Valhall/Swizzles.h"
 
 #include <utility>

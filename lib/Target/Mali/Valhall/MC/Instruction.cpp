@@ -13,8 +13,8 @@ RegisterMask Instruction::sourceRegisters(unsigned I) const {
   Source S = Sources[I];
   if (!S.isRegister())
     return 0;
-  return registerRun(S.Index,
-                     S.Swz == Swizzle::None ? info().Sources[I].Words : 1);
+  return registerMask(S.Index,
+                      S.Swz == Swizzle::None ? info().Sources[I].Words : 1);
 }
 
 RegisterMask Instruction::readRegisters() const {
@@ -28,7 +28,7 @@ RegisterMask Instruction::killedRegisters() const {
   RegisterMask Killed = 0;
   for (unsigned I = 0; I < info().NumSources; ++I)
     if (Sources[I].LastUse)
-      Killed |= registerRun(Sources[I].Index, info().Sources[I].Words);
+      Killed |= registerMask(Sources[I].Index, info().Sources[I].Words);
   return Killed;
 }
 

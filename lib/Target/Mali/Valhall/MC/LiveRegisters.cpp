@@ -1,7 +1,7 @@
 // How many registers are live at each instruction of final code.
 
 #include "nir/Target/Mali/Valhall/Listing.h"
-#include "nir/Target/Mali/Valhall/Statistics.h"
+#include "nir/Target/Mali/Valhall/Measurement.h"
 
 #include <algorithm>
 #include <bit>

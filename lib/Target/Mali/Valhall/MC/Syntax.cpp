@@ -1,26 +1,6 @@
 #include "Syntax.h"
 
-#include <tuple>
-
 namespace nir::valhall {
-
-std::optional<unsigned> findSpelling(StringRef Spellings, StringRef Word) {
-  if (Word.empty() || Word == "-")
-    return std::nullopt;
-  for (unsigned Value = 0; !Spellings.empty(); ++Value) {
-    StringRef Spelling;
-    std::tie(Spelling, Spellings) = Spellings.split('|');
-    if (Spelling == Word)
-      return Value;
-  }
-  return std::nullopt;
-}
-
-StringRef spellingAt(StringRef Spellings, unsigned Value) {
-  while (Value-- > 0)
-    Spellings = Spellings.split('|').second;
-  return Spellings.split('|').first;
-}
 
 StringRef spelling(SpecialValue Value) {
   switch (Value) {

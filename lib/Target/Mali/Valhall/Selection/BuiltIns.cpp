@@ -2,7 +2,7 @@
 // the driver are left to `lower-interface`.
 
 #include "Interface.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 namespace nir::valhall {
 namespace {

@@ -29,7 +29,7 @@ bool isPixelCenter(Value V) {
 Operand selectFloatToInteger(InstSelector &S, const Inst &I) {
   Value X = I.operand(0);
   RoundMode Round = RoundMode::TowardZero;
-  if (S.isDeferred(X) && isRounding(X.op())) {
+  if (S.isDeferred(X) && has(X.op(), op::Rounds)) {
     Round = roundingOfOp(X.op());
     X = X->operand(0);
   }

@@ -2,7 +2,7 @@
 
 #include "Emitter.h"
 
-#include "nir/IR/Evaluate.h"
+#include "nir/IR/Fold/Evaluate.h"
 
 #include <algorithm>
 

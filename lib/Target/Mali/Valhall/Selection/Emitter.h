@@ -8,7 +8,7 @@
 #ifndef NIR_LIB_TARGET_MALI_VALHALL_SELECTION_EMITTER_H
 #define NIR_LIB_TARGET_MALI_VALHALL_SELECTION_EMITTER_H
 
-#include "nir/Target/Mali/MachineEditor.h"
+#include "nir/Target/Mali/MIR/MachineEditor.h"
 #include "nir/Target/Mali/Valhall/Instruction.h"
 
 #include "llvm/ADT/DenseSet.h"

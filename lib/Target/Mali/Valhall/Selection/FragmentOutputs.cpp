@@ -158,7 +158,7 @@ void emitBlend(InstSelector &S, unsigned Target, const ColorOutput &Color,
 
 void emitTestsAndBlends(InstSelector &S, FragmentResults Results) {
   auto &[Colors, Depth, Stencil, SampleMask] = Results;
-  Shader &Result = S.ABI.Result;
+  CompiledShader &Result = S.ABI.Result;
   Operand Coverage = S.preload(preload::Coverage);
   if (!SampleMask.isUndefined()) {
     Coverage = S.emit(Opcode::LSHIFT_AND_I32, {SampleMask, ZeroWord, Coverage});

@@ -95,7 +95,7 @@ InputSelector::Element InputSelector::find(const Inst &I,
 
 /// A load always starts at the first component.
 void InputSelector::loadAttribute(Group &G) {
-  std::vector<valhall::Attribute> &Attributes = S.ABI.Result.Attributes;
+  std::vector<valhall::VertexAttribute> &Attributes = S.ABI.Result.Attributes;
   auto Place = llvm::partition_point(
       Attributes, [&](const auto &Known) { return Known.Location < G.Start; });
   if (Place == Attributes.end() || Place->Location != G.Start)

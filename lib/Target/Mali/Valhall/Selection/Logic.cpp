@@ -28,7 +28,7 @@ Input amountOf(const Inst &Shift) {
 
 Operand selectNarrowLogic(InstSelector &S, const Inst &I) {
   unsigned Bits = I.bitSize();
-  if (isShift(I.op())) {
+  if (I.has(op::Shift)) {
     Operand Part = S.place(I.operand(0));
     Opcode Shift = shiftOpcode(I.op(), Op::IOr, Bits);
     Operand Amount = S.source(amountOf(I), opInfo(Shift).Sources[1]);
@@ -68,7 +68,7 @@ Operand selectShift(InstSelector &S, const Inst &I) {
 int preferenceForFirst(const InstSelector &S, Value V) {
   if (!S.isDeferred(V))
     return 0;
-  return V.op() == Op::INot ? -1 : isShift(V.op()) ? 2 : 1;
+  return V.op() == Op::INot ? -1 : has(V.op(), op::Shift) ? 2 : 1;
 }
 
 Operand selectCombination(InstSelector &S, const Inst &I) {
@@ -82,7 +82,7 @@ Operand selectCombination(InstSelector &S, const Inst &I) {
     Combined = Word.isImmediate() ? Operand::immediate(~Word.Payload)
                                   : Word.with(Operand::Not);
   }
-  if (S.isDeferred(First) && isShift(First.op()))
+  if (S.isDeferred(First) && has(First.op(), op::Shift))
     return S.emit(shiftOpcode(First.op(), I.op(), 32),
                   {First->operand(0), amountOf(First.def()), Combined});
   return S.emit(shiftOpcode(S.wantsSignExtension(First) ? Op::IShr : Op::IShl,
@@ -101,11 +101,12 @@ Operand selectLogic(InstSelector &S, const Inst &I) {
   // A byte or a half is extracted on a faster unit, unless that would leave a
   // shift to be built.
   Value X = I.operand(0);
-  bool WouldLeaveShift = I.is(Op::IAnd) && S.isDeferred(X) && isShift(X.op());
+  bool WouldLeaveShift =
+      I.is(Op::IAnd) && S.isDeferred(X) && has(X.op(), op::Shift);
   if (!WouldLeaveShift)
     if (std::optional<Extension> Found = S.asExtension(I))
       return S.extend(Found->Part, Found->Bits, Found->Signed);
-  return isShift(I.op()) ? selectShift(S, I) : selectCombination(S, I);
+  return I.has(op::Shift) ? selectShift(S, I) : selectCombination(S, I);
 }
 
 } // namespace nir::valhall

@@ -3,7 +3,7 @@
 
 #include "Memory.h"
 
-#include "../ABI/Workgroup.h"
+#include "../../ABI/Workgroup.h"
 #include "nir/Target/Mali/Valhall/Emission.h"
 #include "nir/Transforms/Layout.h"
 
@@ -196,13 +196,12 @@ MemoryAddress MemorySelector::addressOf(const Inst &I) {
     At.Offset += offsetOfTable(I.variable());
     return At;
   }
-  // The op table is sorted by kind of memory.
-  if (I.op() < Op::LoadShared)
+  if (I.has(op::InBuffer))
     return addressInBuffer(I);
-  if (I.op() < Op::LoadScratch)
+  if (I.has(op::InShared))
     return addressFrom(specialPair(SpecialValue::WorkgroupLocalPointer), I,
                        MemorySpace::Shared);
-  if (I.op() < Op::LoadGlobal)
+  if (I.has(op::InScratch))
     return addressFrom(specialPair(SpecialValue::ThreadLocalPointer), I,
                        MemorySpace::Private);
   return {S.pair(I.operand(0)), I.get(attr::Base)};
@@ -323,8 +322,8 @@ void MemorySelector::select(const Inst &I) {
   if (!I.has(op::Writes))
     return selectLoad(I);
 
-  bool HasDescriptor = I.op() < Op::LoadShared;
-  if (HasDescriptor || I.op() >= Op::LoadGlobal)
+  bool HasDescriptor = I.has(op::InBuffer);
+  if (HasDescriptor || I.has(op::AtAddress))
     S.ABI.Result.WritesMemory = true;
   ArrayRef<Value> Data = I.operands().drop_front(1 + HasDescriptor);
   if (I.has(op::Reads))
@@ -335,7 +334,7 @@ void MemorySelector::select(const Inst &I) {
 
 /// The lanes of one warp are always in step.
 void MemorySelector::selectBarrier(const Inst &I) {
-  const nir::Shader &Owner = S.F.shader();
+  const Shader &Owner = S.F.shader();
   if (I.get(attr::ExecutionScope) >= SyncScope::Workgroup &&
       Owner.stage() == Stage::Compute && numInvocations(Owner) > WarpSize)
     S.build(Opcode::BARRIER, {}, {});

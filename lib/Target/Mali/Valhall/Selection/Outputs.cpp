@@ -2,7 +2,7 @@
 
 #include "Interface.h"
 #include "Memory.h"
-#include "nir/IR/Printer.h"
+#include "nir/IR/Text/Printer.h"
 
 #include <bit>
 

@@ -92,13 +92,13 @@ void ProgramSelector::selectIntrinsic(const Inst &I) {
   default:
     break;
   }
-  if (I.op() >= Op::LoadUbo && I.op() <= Op::LoadSsboAddress)
+  if (I.has(op::InBuffer) || (infoOf(I.op()).Attributes & op::HasBase))
     return Memory.select(I);
   if (!I.has(op::Image))
     return selectCrossLaneOp(S, I);
   ImageDim Dim = I.operand(0)->type().Image.Dim;
   if (Dim == ImageDim::Buffer ||
-      (I.op() >= Op::ImageLoad && Dim != ImageDim::Subpass))
+      (I.has(op::Reads | op::Writes) && Dim != ImageDim::Subpass))
     selectImageOp(S, I);
   else
     selectTextureOp(S, I);

@@ -3,9 +3,9 @@
 #ifndef NIR_LIB_TARGET_MALI_VALHALL_SELECTION_SELECTION_H
 #define NIR_LIB_TARGET_MALI_VALHALL_SELECTION_SELECTION_H
 
-#include "../ABI/DescriptorLayout.h"
+#include "../../ABI/DescriptorLayout.h"
+#include "../../ABI/VaryingLayout.h"
 #include "../ABI/Uniforms.h"
-#include "../ABI/VaryingLayout.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -16,7 +16,7 @@ struct ShaderABI {
   const DescriptorLayout &Descriptors;
   const VaryingLayout &Varyings;
   /// Selection adds what it finds: attributes, constant data and flags.
-  Shader &Result;
+  CompiledShader &Result;
   unsigned Architecture = 10;
   /// The index in table 0 of the sampler that texel fetches name.
   uint32_t DummySampler = 0;

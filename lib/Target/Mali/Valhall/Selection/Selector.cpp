@@ -45,7 +45,7 @@ unsigned absorbingUses(const Inst &I) {
   case Op::ExtractI16:
     return I.bitSize() < 32 ? 0 : WideningUses | use::Truncation;
   default:
-    return isRounding(I.op()) ? use::ToInteger : 0;
+    return I.has(op::Rounds) ? use::ToInteger : 0;
   }
 }
 
@@ -95,13 +95,12 @@ void InstSelector::selectALU(const Inst &I) {
     return define(I, selectChoice(*this, I));
   if (I.bitSize() == 1)
     return define(I, selectBoolean(*this, I));
-  // The op table is sorted by subject.
-  if (I.op() < Op::FLt)
+  if (I.has(op::FloatMath))
     return define(I, selectFloatOp(*this, I));
-  if (I.op() >= Op::INot && I.op() <= Op::UShr)
+  if (I.has(op::Bitwise | op::Shift))
     return define(I, selectLogic(*this, I));
-  define(I, I.op() < Op::F2F ? selectIntegerOp(*this, I)
-                             : selectConversion(*this, I));
+  define(I, !I.has(op::Conversion | op::Packing) ? selectIntegerOp(*this, I)
+                                                 : selectConversion(*this, I));
 }
 
 void InstSelector::define(Value V, WordPair Words) {

@@ -13,7 +13,7 @@
 #ifndef NIR_LIB_TARGET_MALI_VALHALL_SELECTION_SELECTOR_H
 #define NIR_LIB_TARGET_MALI_VALHALL_SELECTION_SELECTOR_H
 
-#include "Demand.h"
+#include "../../Lowering/Demand.h"
 #include "Emitter.h"
 #include "Selection.h"
 

@@ -1,7 +1,7 @@
 // One side of a branch runs after the other has stored its own interpolation
 // position, so it cannot retrieve the position from before the branch.
-// RUN: nllc -verify-each %S/Inputs/position.vert %s | FileCheck %s --implicit-check-not=retrieve
-// RUN: nrun -compare=interp,valhall -verify-each %S/Inputs/position.vert %s
+// RUN: nllc -verify-each %S/Data/position.vert %s | FileCheck %s --implicit-check-not=retrieve
+// RUN: nrun -compare=interp,valhall -verify-each %S/Data/position.vert %s
 #version 450
 layout(binding = 0) uniform sampler2D image;
 layout(location = 0) in vec4 middle;

@@ -1,9 +1,9 @@
 // Discards and early returns all lead to one ATEST, which the whole warp runs.
 // RUN: nllc -verify-each %s | FileCheck %s --implicit-check-not=ATEST --implicit-check-not=.end
 // RUN: nllc -verify-each -DRETURNS %s | FileCheck %s --implicit-check-not=ATEST --implicit-check-not=.end
-// RUN: nrun -compare=interp,valhall -verify-each %S/Inputs/position.vert %s
-// RUN: nrun -compare=interp,valhall -verify-each -DRETURNS %S/Inputs/position.vert %s
-// RUN: nrun -engine=valhall -verify-each -inputs=%S/Inputs/two-pixels.jsonl %S/Inputs/position.vert %s \
+// RUN: nrun -compare=interp,valhall -verify-each %S/Data/position.vert %s
+// RUN: nrun -compare=interp,valhall -verify-each -DRETURNS %S/Data/position.vert %s
+// RUN: nrun -engine=valhall -verify-each -inputs=%S/Data/two-pixels.jsonl %S/Data/position.vert %s \
 // RUN:   | FileCheck %s --check-prefix=VALUE
 #version 450
 layout(location = 0) in vec4 middle;

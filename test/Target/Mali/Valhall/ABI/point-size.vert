@@ -12,7 +12,7 @@
 
 // A point of size 2 covers all four pixels. One of size 0.25 is raised to 1, and
 // then reaches the centre of the first.
-// RUN: nrun -engine=valhall -inputs=%S/Inputs/points.jsonl %s | FileCheck %s --check-prefix=DEPTH
+// RUN: nrun -engine=valhall -inputs=%S/Data/points.jsonl %s | FileCheck %s --check-prefix=DEPTH
 // DEPTH:      "depth": "0000003f0000003f0000003f0000003f"
 // DEPTH-NEXT: "depth": "0000003f0000803f0000803f0000803f"
 
@@ -25,7 +25,7 @@
 // RUN:   | not nrun -compare=interp,valhall -code=- %s 2>&1 | FileCheck %s --check-prefix=STRAY
 // STRAY: STORE.i16{{.*}} is outside the program's memory
 // RUN: sed '/FMAX/s/0x3F800000/0x0/' %t.s \
-// RUN:   | not nrun -engine=valhall -inputs=%S/Inputs/points.jsonl -code=- %s 2>&1 \
+// RUN:   | not nrun -engine=valhall -inputs=%S/Data/points.jsonl -code=- %s 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SMALL
 // SMALL: a point size is below 1
 #version 450

@@ -2,7 +2,7 @@
 // hardware's table, and FragCoord includes it.
 // RUN: nllc %s | FileCheck %s --implicit-check-not=0x3F000000
 // RUN: nllc -DPER_PIXEL %s | FileCheck %s --check-prefix=PIXEL --implicit-check-not=sample
-// RUN: nrun -engine=valhall -verify-each -inputs=%S/Inputs/two-pixels.jsonl %S/Inputs/position.vert %s \
+// RUN: nrun -engine=valhall -verify-each -inputs=%S/Data/two-pixels.jsonl %S/Data/position.vert %s \
 // RUN:   | FileCheck %s --check-prefix=VALUE
 #version 450
 layout(location = 0) out vec4 color;

@@ -1,7 +1,7 @@
 // Every kind of varying, and more of them than LD_VAR_BUF_IMM reaches.
-// RUN: nllc %S/Inputs/varyings.vert %s | FileCheck %s
+// RUN: nllc %S/Data/varyings.vert %s | FileCheck %s
 // RUN: nllc %s | FileCheck %s --check-prefix=LONE
-// RUN: nrun -compare=interp,valhall -verify-each %S/Inputs/varyings.vert %s
+// RUN: nrun -compare=interp,valhall -verify-each %S/Data/varyings.vert %s
 #version 460
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 layout(location = 0) in vec3 smooth3;

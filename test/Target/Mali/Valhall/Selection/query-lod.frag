@@ -1,6 +1,6 @@
 // The level that is read obeys the sampler's filter and the image's last level.
-// RUN: nrun -engine=valhall -verify-each -inputs=%S/Inputs/level-filters.jsonl \
-// RUN:   %S/../ABI/Inputs/position.vert %s | FileCheck %s
+// RUN: nrun -engine=valhall -verify-each -inputs=%S/Data/level-filters.jsonl \
+// RUN:   %S/../ABI/Data/position.vert %s | FileCheck %s
 #version 450
 layout(binding = 0) uniform sampler2D image;
 layout(location = 0) out ivec4 hundredths;

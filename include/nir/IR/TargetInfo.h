@@ -1,0 +1,48 @@
+// What the code is for. Passes take every hardware number from here.
+
+#ifndef NIR_IR_TARGETINFO_H
+#define NIR_IR_TARGETINFO_H
+
+#include "nir/IR/Pass.h"
+
+namespace nir {
+
+/// What one core does in a cycle: lanes of arithmetic, interpolated 16-bit
+/// components, and bilinear samples.
+struct UnitRates {
+  unsigned Fma = 64, Cvt = 64, Sfu = 16, Varying = 16, Texture = 8;
+  /// Whether the three arithmetic units take turns at one issue port.
+  bool SharesIssuePort = true;
+};
+
+/// Hand it to `PassRunner::provide`. The defaults describe SPIR-V for a driver
+/// of which nothing is known: its sizes only guide choices, and are those of a
+/// small GPU.
+struct TargetInfo {
+  /// The most 32-bit values that an invocation holds without spilling.
+  unsigned Registers = 64;
+  /// The most with which all threads still run.
+  unsigned FullOccupancyRegisters = 32;
+  /// 0 if it is unknown.
+  unsigned SubgroupSize = 0;
+  /// The 32-bit words that can hold uniforms and results computed from them.
+  unsigned UniformWords = 128;
+  /// Whether a pilot, or a driver's preamble, does uniform work once per draw.
+  bool UniformWorkIsFree = false;
+  /// Whether our own back end follows, rather than a driver's compiler.
+  bool IsMachineCode = false;
+  UnitRates Rates = {};
+};
+
+inline const TargetInfo &targetOf(const PassContext &Context) {
+  return Context.runner().setting<TargetInfo>();
+}
+
+/// What the target says, unless the pass was given `<pilot=0>` or `<pilot=1>`.
+inline bool isUniformWorkFree(const PassContext &Context) {
+  return Context.parameter("pilot", targetOf(Context).UniformWorkIsFree);
+}
+
+} // namespace nir
+
+#endif // NIR_IR_TARGETINFO_H

@@ -1,0 +1,97 @@
+// An input is one pipeline: a .nir file, stage files given together, or a
+// directory of stage files with perhaps a spec.txt and a state.json.
+
+#ifndef NIR_INPUTS_INPUT_H
+#define NIR_INPUTS_INPUT_H
+
+#include "nir/IR/PipelineState.h"
+#include "nir/IR/Shader.h"
+#include "nir/Inputs/SpecSettings.h"
+
+#include <string>
+#include <vector>
+
+namespace nir {
+
+struct InputOptions {
+  /// Applied after those of a spec.txt.
+  std::vector<SpecSetting> SpecSettings;
+  /// Read in place of a directory's state.json.
+  std::string StateFile;
+  /// One for all modules, one for each, or several of a single module.
+  std::vector<std::string> EntryPoints;
+  /// For GLSL: `NAME` or `NAME=VALUE`, and where to look for included files.
+  std::vector<std::string> Defines;
+  std::vector<std::string> IncludeDirectories;
+  /// Whether SPIR-V made from GLSL should hold the source and its lines.
+  bool KeepSource = false;
+};
+
+struct SpirvModule {
+  /// For messages.
+  std::string Path;
+  std::string Bytes;
+  /// If empty: the only one, or else `main`.
+  std::string EntryPoint = {};
+  /// What the file's name says, if it does.
+  std::optional<Stage> NamedStage = std::nullopt;
+};
+
+/// An input in memory. GLSL has become SPIR-V by now.
+struct Input {
+  /// As the user gave it.
+  std::string Name;
+  /// Empty if the input is NIR text.
+  std::vector<SpirvModule> Modules;
+  std::string Text = {};
+  /// For all stages. They override the state's.
+  std::vector<SpecValue> SpecValues = {};
+  PipelineState State = {};
+  /// What the user should know, though it stops nothing.
+  std::vector<std::string> Warnings = {};
+
+  /// These two need the modules or the text, for the types of the constants.
+  Error setState(StringRef Json, StringRef FileName);
+  Error specialize(ArrayRef<SpecSetting> Settings);
+};
+
+using InputPaths = std::vector<std::string>;
+
+/// Sorts a command line's paths into inputs: each directory and each .nir file
+/// is one, and all other files together are one.
+std::vector<InputPaths> groupInputs(ArrayRef<std::string> Paths);
+
+/// The stage files of an input, its spec.txt and its state.json.
+struct InputFiles {
+  InputPaths Stages;
+  std::string SpecFile = {};
+  std::string StateFile = {};
+};
+
+Expected<InputFiles> findFiles(const InputPaths &Paths);
+
+Expected<Input> readInput(const InputPaths &Paths,
+                          const InputOptions &Options = {});
+
+enum class ImportForm : uint8_t {
+  /// As it is, with specialization constants that have no value left symbolic.
+  AsGiven,
+  /// The same, but those take their defaults.
+  Specialized,
+  /// Specialized, and with SPIR-V inlined and folded on the way in.
+  Flattened,
+};
+
+Expected<std::unique_ptr<Pipeline>> importPipeline(const Input &In,
+                                                   ImportForm Form);
+
+/// What the SPIR-V from `compileGlsl` calls its source.
+constexpr StringRef GlslangInputName = "stdin";
+
+/// Runs glslangValidator, which must be on the PATH.
+Expected<std::string> compileGlsl(StringRef Path, Stage S,
+                                  const InputOptions &Options);
+
+} // namespace nir
+
+#endif // NIR_INPUTS_INPUT_H

@@ -1,0 +1,240 @@
+// A compiled pipeline: machine code, and the tables that tell a driver how to
+// run it. Assembly text and ELF objects hold exactly this.
+
+#ifndef NIR_TARGET_MALI_OBJECT_OBJECT_H
+#define NIR_TARGET_MALI_OBJECT_OBJECT_H
+
+#include "nir/IR/Support/Support.h"
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace nir::mali {
+
+enum class ShaderStage : uint8_t { Vertex, Fragment, Compute };
+enum class ProgramKind : uint8_t {
+  Position,
+  Varying,
+  Fragment,
+  Compute,
+  Pilot,
+  /// Takes the place of `Position` when points are drawn, and stores their
+  /// size.
+  PointPosition
+};
+enum class DenormalMode : uint8_t { Keep, Flush32, FlushAll };
+enum class VaryingFormat : uint8_t { Flat32, Flat16, F32, F16 };
+
+constexpr bool is16Bit(VaryingFormat Format) { return unsigned(Format) & 1; }
+constexpr bool isFlat(VaryingFormat Format) { return unsigned(Format) < 2; }
+
+/// Of any program but a pilot.
+constexpr ShaderStage stageOf(ProgramKind Kind) {
+  return Kind == ProgramKind::Compute    ? ShaderStage::Compute
+         : Kind == ProgramKind::Fragment ? ShaderStage::Fragment
+                                         : ShaderStage::Vertex;
+}
+
+/// Where an instruction came from. Line 0 is unknown.
+struct SourceLine {
+  uint32_t File = 0; ///< In `Object::Files`.
+  uint32_t Line = 0;
+  bool operator==(const SourceLine &) const = default;
+};
+
+struct Program {
+  ProgramKind Kind = ProgramKind::Compute;
+  std::vector<uint64_t> Code;    ///< Without padding; may be empty.
+  std::vector<SourceLine> Lines; ///< One per instruction, or none at all.
+  /// How often each instruction runs if loops make all their known trips. Any
+  /// that it does not reach to run once.
+  std::vector<uint32_t> Repeats;
+  uint32_t Registers = 64; ///< The allocation: 32 or 64.
+  uint32_t Preload = 0;    ///< Bit n preloads r(48 + n).
+  DenormalMode Denormals = DenormalMode::Keep;
+  uint32_t ThreadLocalBytes = 0; ///< Private arrays and spills.
+  uint32_t PrivateBytes = 0;     ///< How many of those are private arrays.
+  uint32_t PrivateOffset = 0;    ///< Where they start.
+  uint32_t Loops = 0;
+  /// How often a loop of unknown trips is entered, as `Repeats` counts.
+  uint32_t UncountedLoops = 0;
+  uint32_t Spills = 0;
+  uint32_t Fills = 0;
+
+  bool isInSpillArea(uint32_t StackOffset) const {
+    return StackOffset - PrivateOffset >= PrivateBytes;
+  }
+  uint32_t repeatsOf(size_t Index) const {
+    return Index < Repeats.size() ? Repeats[Index] : 1;
+  }
+};
+
+/// What the driver knows. Each is one or more words; addresses are two.
+enum class SystemValue : uint8_t {
+  BlendConstants,     ///< Four floats.
+  BlendDescriptors,   ///< Two words for each of eight render targets.
+  InputAttachmentMap, ///< Target and conversion word for each attachment.
+  ViewportScale,      ///< Three floats.
+  ViewportOffset,     ///< Three floats.
+  FirstVertex,
+  BaseInstance,
+  NoPerspectiveMask, ///< A bit per varying location.
+  ViewIndex,
+  BaseWorkgroup,       ///< Three integers.
+  NumWorkgroups,       ///< Three integers.
+  WorkgroupSize,       ///< Three integers.
+  UniformsAddress,     ///< A copy of this same table, aligned to 8 bytes.
+  ConstantDataAddress, ///< `CompiledShader::ConstantData`, aligned to 16 bytes.
+  /// Where a pilot stores: byte 4n is uniform word n of the other programs.
+  /// It is aligned to 16 bytes.
+  PilotOutputAddress,
+};
+
+constexpr unsigned MaxPushConstantBytes = 256;
+
+/// The index of `load_system_value`.
+constexpr uint32_t systemValueIndex(SystemValue Which, unsigned Word = 0) {
+  return uint32_t(Which) * 16 + Word;
+}
+
+inline constexpr unsigned MaxUniformWords = 128;
+
+/// What one uniform word holds.
+struct UniformWord {
+  enum class Origin : uint8_t { Unused, System, PushConstant, Constant, Pilot };
+
+  Origin From = Origin::Unused;
+  SystemValue System = {};
+  /// The word of a system value, the byte offset of a push constant, or the
+  /// bits of a constant.
+  uint32_t Value = 0;
+
+  static UniformWord system(SystemValue Which, uint32_t Word = 0) {
+    return {Origin::System, Which, Word};
+  }
+  static UniformWord pushConstant(uint32_t ByteOffset) {
+    return {Origin::PushConstant, {}, ByteOffset};
+  }
+  static UniformWord constant(uint32_t Bits) {
+    return {Origin::Constant, {}, Bits};
+  }
+  static UniformWord pilotResult() { return {Origin::Pilot, {}, 0}; }
+  bool operator==(const UniformWord &) const = default;
+};
+
+enum class ResourceKind : uint8_t {
+  UniformBuffer,
+  StorageBuffer,
+  Texture,
+  Sampler,
+  CombinedTexture, ///< Two descriptors per element: texture, then sampler.
+  StorageImage,
+  UniformTexelBuffer,
+  StorageTexelBuffer,
+  InputAttachment,
+  DummySampler, ///< The driver's, for texel fetches; has no set or binding.
+};
+
+/// Where the driver puts the descriptors of one binding.
+struct Resource {
+  ResourceKind Kind = ResourceKind::UniformBuffer;
+  uint32_t Set = 0;
+  uint32_t Binding = 0;
+  uint32_t Table = 0;
+  uint32_t Index = 0; ///< Of the first descriptor.
+  uint32_t Count = 1; ///< Array elements.
+};
+
+/// A vertex attribute, and its descriptor in table 0.
+struct VertexAttribute {
+  uint32_t Location = 0;
+  uint32_t Index = 0;
+};
+
+/// Consecutive components of one location, and their place in the varying
+/// buffer. `LD_VAR` with descriptor n of table 0 reads a shader's nth entry.
+struct Varying {
+  uint32_t Location = 0;
+  uint32_t Component = 0;
+  uint32_t Count = 4;
+  uint32_t Offset = 0; ///< In bytes.
+  VaryingFormat Format = VaryingFormat::F32;
+  bool NoPerspective = false; ///< Stored multiplied by the position's w.
+};
+
+struct CompiledShader {
+  ShaderStage Stage = ShaderStage::Compute;
+  std::string Name; ///< Of the entry point.
+  std::vector<Program> Programs;
+
+  std::vector<UniformWord> Uniforms;      ///< Of all programs but the pilot.
+  std::vector<UniformWord> PilotUniforms; ///< Of the pilot.
+  std::vector<uint32_t> ConstantData;
+  std::vector<Resource> Resources;
+  std::vector<VertexAttribute> Attributes;
+  std::vector<Varying> Varyings; ///< Vertex outputs or fragment inputs.
+  uint32_t VaryingBytes = 0;     ///< Per vertex.
+
+  std::array<uint32_t, 3> WorkgroupSize = {1, 1, 1};
+  uint32_t SharedBytes = 0;
+
+  bool WritesPointSize = false;
+  bool WritesLayer = false;
+  bool EarlyFragmentTests = false;
+  bool PerSample = false;
+  bool Discards = false;
+  bool WritesDepth = false;
+  bool WritesStencil = false;
+  bool WritesCoverage = false;
+  bool ReadsTile = false;
+  bool WritesMemory = false;
+
+  const Program *find(ProgramKind Kind) const {
+    for (const Program &P : Programs)
+      if (P.Kind == Kind)
+        return &P;
+    return nullptr;
+  }
+  const std::vector<UniformWord> &uniformsOf(const Program &P) const {
+    return P.Kind == ProgramKind::Pilot ? PilotUniforms : Uniforms;
+  }
+};
+
+struct Object {
+  std::vector<CompiledShader> Shaders;
+  std::vector<std::string> Files; ///< The source files that lines refer to.
+
+  const CompiledShader *find(ShaderStage Stage) const {
+    for (const CompiledShader &S : Shaders)
+      if (S.Stage == Stage)
+        return &S;
+    return nullptr;
+  }
+};
+
+/// "vertex", "vertex varying", "fragment", "compute", or "pilot vertex" and so
+/// on.
+inline StringRef executableName(ShaderStage Stage, ProgramKind Kind) {
+  static constexpr const char *Mains[] = {"vertex", "vertex varying",
+                                          "fragment", "compute"};
+  static constexpr const char *Pilots[] = {"pilot vertex", "pilot fragment",
+                                           "pilot compute"};
+  if (Kind == ProgramKind::PointPosition)
+    return "point position";
+  return Kind == ProgramKind::Pilot ? Pilots[unsigned(Stage)]
+                                    : Mains[unsigned(Kind)];
+}
+
+inline constexpr unsigned ProgramAlignment = 128;
+
+/// The bytes that a program takes up in memory, with room for the prefetcher.
+constexpr unsigned paddedCodeSize(size_t NumWords) {
+  constexpr size_t Slack = ProgramAlignment - 1;
+  return NumWords ? (8 * NumWords + 16 + Slack) & ~Slack : 0;
+}
+
+} // namespace nir::mali
+
+#endif // NIR_TARGET_MALI_OBJECT_OBJECT_H

@@ -1,0 +1,26 @@
+// Where the tools may write, and how a pipeline's SPIR-V is laid out on disk.
+
+#ifndef NIR_TOOLSUPPORT_OUTPUTS_H
+#define NIR_TOOLSUPPORT_OUTPUTS_H
+
+#include "nir/Inputs/Input.h"
+
+namespace nir {
+
+/// Fails if an output is, under any name, an input or a file that it reads.
+Error refuseToOverwrite(ArrayRef<InputPaths> Batch,
+                        ArrayRef<std::string> Outputs);
+
+/// Where each input's modules go: `Output` itself or, in a batch, a directory
+/// in it that is named after the input.
+Expected<std::vector<std::string>> moduleDirectories(ArrayRef<InputPaths> Batch,
+                                                     StringRef Output);
+
+/// Writes `vert.spv`, `frag.spv` and so on, so that the directory then holds
+/// just this pipeline. Other stages that an earlier export left are removed,
+/// and any that another tool wrote are an error.
+Error writeModules(const Pipeline &P, StringRef Directory);
+
+} // namespace nir
+
+#endif // NIR_TOOLSUPPORT_OUTPUTS_H

@@ -1,0 +1,44 @@
+#include "nir/Driver/Optimizer.h"
+
+#include "nir/Inputs/Files.h"
+#include "nir/SPIRV/Export.h"
+
+using namespace nir;
+
+Expected<std::unique_ptr<Pipeline>>
+nir::optimize(const Input &In, const PassList &Passes, raw_ostream &Out,
+              const OptimizeOptions &Options) {
+  std::unique_ptr<Pipeline> P;
+  if (Error Failure = importPipeline(In, ImportForm::AsGiven).moveInto(P))
+    return Failure;
+  PassRunner Runner(Options.Instruments);
+  Runner.provide(Options.Cpu->Info);
+  Runner.provide(In.State);
+  // The parser has verified text already.
+  if (Runner.isVerifying() && !In.Modules.empty())
+    Runner.fail(P->verify());
+  if (Options.BeforePasses && !Runner.halted())
+    Runner.fail(Options.BeforePasses(*P));
+  Passes.run(PipelineEditor(*P), Runner, Out);
+  if (Error Failure = Runner.takeError())
+    return within(displayName(In.Name), std::move(Failure));
+  return P;
+}
+
+std::string nir::moduleName(Stage S) {
+  return std::string(shortNameOf(S)) + ".spv";
+}
+
+Expected<ExportedModules> nir::exportPipeline(const Pipeline &P) {
+  ExportedModules Modules;
+  for (const Shader *S : P.shaders()) {
+    std::vector<uint32_t> Words;
+    if (Error Failure = spirv::exportModule(*S).moveInto(Words))
+      return Failure;
+    Modules.emplace_back(
+        moduleName(S->stage()),
+        std::string(reinterpret_cast<const char *>(Words.data()),
+                    Words.size() * sizeof(uint32_t)));
+  }
+  return Modules;
+}

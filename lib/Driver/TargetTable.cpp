@@ -1,0 +1,76 @@
+#include "nir/Driver/TargetTable.h"
+
+#include "nir/Target/Mali/Valhall/Valhall.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+
+using namespace nir;
+
+const Target &nir::genericTarget() {
+  static constexpr Target Generic = {"generic", "any GPU"};
+  return Generic;
+}
+
+const Target &nir::defaultCodeTarget() { return valhall::defaultCore(); }
+
+TargetTable::TargetTable() {
+  add(genericTarget());
+  add(valhall::cores());
+}
+
+void TargetTable::add(ArrayRef<Target> More) {
+  llvm::append_range(Targets, llvm::make_pointer_range(More));
+}
+
+Expected<const Target &> TargetTable::find(StringRef Name) const {
+  SmallVector<StringRef, 64> Names;
+  for (const Target *Candidate : Targets) {
+    const size_t First = Names.size();
+    llvm::SplitString(Candidate->Aliases, Names);
+    Names.append({Candidate->Name, Candidate->Product});
+    for (StringRef Spelling : llvm::drop_begin(Names, First))
+      if (Name.equals_insensitive(Spelling))
+        return *Candidate;
+  }
+  std::string Hint = suggestion(Name, Names);
+  return makeError("unknown CPU '" + Name + "'" +
+                   (Hint.empty() ? "; -mcpu=help lists them" : Hint));
+}
+
+Expected<const Target &> TargetTable::findForCode(StringRef Name) const {
+  Expected<const Target &> Found = find(Name);
+  if (Found && !Found->Code)
+    return makeError("CPU '" + Name +
+                     "' has no machine code; it is for exported SPIR-V");
+  return Found;
+}
+
+SmallVector<const BackEnd *, 2> TargetTable::backEnds() const {
+  SmallVector<const BackEnd *, 2> Found;
+  for (const Target *Cpu : Targets)
+    if (Cpu->Code && !llvm::is_contained(Found, Cpu->Code))
+      Found.push_back(Cpu->Code);
+  return Found;
+}
+
+void TargetTable::print(raw_ostream &OS) const {
+  OS << "Cores for -mcpu, with their work per cycle:\n"
+     << "  name     product      arch  FMA  CVT  SFU  varying  texture\n";
+  for (const Target *Cpu : Targets) {
+    OS << "  " << llvm::left_justify(Cpu->Name, 8) << ' '
+       << llvm::left_justify(Cpu->Product, 12);
+    const UnitRates &Rates = Cpu->Info.Rates;
+    if (Cpu->Code)
+      OS << llvm::format(" v%-3u %4u %4u %4u %8u %8u\n", Cpu->Architecture,
+                         Rates.Fma, Rates.Cvt, Rates.Sfu, Rates.Varying,
+                         Rates.Texture);
+    else
+      OS << " (exported SPIR-V only)\n";
+  }
+  for (const Target *Cpu : Targets)
+    for (StringRef Alias : llvm::split(Cpu->Aliases, ' '))
+      if (!Alias.empty())
+        OS << "  " << llvm::left_justify(Alias, 8) << " means " << Cpu->Name
+           << '\n';
+}

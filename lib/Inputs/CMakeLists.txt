@@ -1,0 +1,1 @@
+nir_add_library(Inputs NIRSPIRV)

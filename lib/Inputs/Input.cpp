@@ -1,0 +1,212 @@
+// Finds the files of an input, and reads them.
+
+#include "nir/Inputs/Input.h"
+
+#include "nir/Inputs/Files.h"
+#include "nir/SPIRV/Import.h"
+#include "nir/SPIRV/Summary.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace nir;
+namespace path = llvm::sys::path;
+
+static std::optional<Stage> stageNamed(StringRef Name) {
+  for (Stage S : AllStages)
+    if (Name.equals_insensitive(shortNameOf(S)))
+      return S;
+  return std::nullopt;
+}
+
+static bool hasExtension(StringRef Path, StringRef Extension) {
+  return path::extension(Path).equals_insensitive(Extension);
+}
+
+/// Of `shader.frag` or `shader.frag.glsl`.
+static std::optional<Stage> stageOfGlsl(StringRef Path) {
+  Path.consume_back_insensitive(".glsl");
+  return stageNamed(path::extension(Path).substr(1));
+}
+
+/// Of `frag.spv`.
+static std::optional<Stage> stageOfModule(StringRef Path) {
+  return hasExtension(Path, ".spv") ? stageNamed(path::stem(Path))
+                                    : std::nullopt;
+}
+
+std::vector<InputPaths> nir::groupInputs(ArrayRef<std::string> Paths) {
+  std::vector<InputPaths> Groups;
+  std::optional<size_t> StageFiles;
+  for (const std::string &Path : Paths) {
+    // A path that does not exist should fail alone, unless it names a stage.
+    bool IsStageFile = !llvm::sys::fs::is_directory(Path) &&
+                       !hasExtension(Path, ".nir") &&
+                       (Path == "-" || hasExtension(Path, ".spv") ||
+                        stageOfGlsl(Path) || llvm::sys::fs::exists(Path));
+    if (IsStageFile && StageFiles) {
+      Groups[*StageFiles].push_back(Path);
+      continue;
+    }
+    if (IsStageFile)
+      StageFiles = Groups.size();
+    Groups.push_back({Path});
+  }
+  return Groups;
+}
+
+namespace {
+
+/// The stage that a file in a directory offers. Builds leave modules beside
+/// their sources, so only the best offer for each stage is taken.
+struct StageOffer {
+  enum class Rank : uint8_t { NamedModule, Source, OtherModule };
+
+  /// Empty for a stage that we do not have, which import refuses by name.
+  std::optional<Stage> Of;
+  Rank Preference;
+  std::string Path;
+
+  auto operator<=>(const StageOffer &) const = default;
+};
+
+} // namespace
+
+static Error addOffers(const std::string &Path,
+                       std::vector<StageOffer> &Offers) {
+  using enum StageOffer::Rank;
+  if (std::optional<Stage> Named = stageOfModule(Path)) {
+    Offers.push_back({Named, NamedModule, Path});
+  } else if (std::optional<Stage> Suffix = stageOfGlsl(Path)) {
+    Offers.push_back({Suffix, Source, Path});
+  } else if (hasExtension(Path, ".mesh") || hasExtension(Path, ".task")) {
+    return makeError(Path + ": mesh and task shaders are not supported");
+  } else if (hasExtension(Path, ".spv")) {
+    Expected<std::string> Bytes = readFile(Path);
+    if (!Bytes)
+      return Bytes.takeError();
+    Expected<spirv::ModuleSummary> Summary = spirv::summarizeModule(*Bytes);
+    if (!Summary)
+      return within(Path, Summary.takeError());
+    if (!Summary->Stages.empty())
+      Offers.push_back({Summary->Stages.front(), OtherModule, Path});
+  }
+  return Error::success();
+}
+
+static Expected<InputFiles> listStageFiles(StringRef Directory) {
+  InputFiles Found;
+  std::vector<StageOffer> Offers;
+  std::error_code Failure;
+  for (llvm::sys::fs::directory_iterator Entry(Directory, Failure), End;
+       !Failure && Entry != End; Entry.increment(Failure)) {
+    StringRef Name = path::filename(Entry->path());
+    if (Name == "spec.txt")
+      Found.SpecFile = Entry->path();
+    else if (Name == "state.json")
+      Found.StateFile = Entry->path();
+    else if (!Name.startswith(".")) // Editors and archives leave those.
+      if (Error Unreadable = addOffers(Entry->path(), Offers))
+        return Unreadable;
+  }
+  if (Failure)
+    return makeError(Directory + ": " + Failure.message());
+  if (Offers.empty())
+    return makeError(Directory + ": the directory has no stage file, such as "
+                                 "vert.spv, comp.spv or shader.frag");
+  llvm::sort(Offers);
+  // Equal offers are all taken, and import then says that they clash.
+  const StageOffer *Best = nullptr;
+  for (const StageOffer &Offer : Offers) {
+    if (!Best || Best->Of != Offer.Of)
+      Best = &Offer;
+    if (Offer.Preference == Best->Preference)
+      Found.Stages.push_back(Offer.Path);
+  }
+  return Found;
+}
+
+Expected<InputFiles> nir::findFiles(const InputPaths &Paths) {
+  if (Paths.size() == 1 && llvm::sys::fs::is_directory(Paths.front()))
+    return listStageFiles(Paths.front());
+  return InputFiles{Paths};
+}
+
+static Error addFile(Input &In, StringRef Path, bool IsAlone,
+                     const InputOptions &Options) {
+  std::optional<Stage> GlslStage = stageOfGlsl(Path);
+  Expected<std::string> Bytes =
+      GlslStage ? compileGlsl(Path, *GlslStage, Options) : readFile(Path);
+  if (!Bytes)
+    return Bytes.takeError();
+  if (spirv::isModule(*Bytes) || hasExtension(Path, ".spv"))
+    In.Modules.push_back(
+        {displayName(Path).str(), std::move(*Bytes), "", stageOfModule(Path)});
+  else if (IsAlone)
+    In.Text = std::move(*Bytes);
+  else
+    return makeError(displayName(Path) +
+                     ": it is neither SPIR-V nor GLSL named after its stage");
+  return Error::success();
+}
+
+static Error chooseEntryPoints(Input &In, ArrayRef<std::string> Names) {
+  if (Names.empty() || In.Modules.empty())
+    return Error::success();
+  if (In.Modules.size() == 1)
+    In.Modules.resize(Names.size(), SpirvModule(In.Modules.front()));
+  if (Names.size() != 1 && Names.size() != In.Modules.size())
+    return makeError(In.Name + ": " + Twine(Names.size()) +
+                     " entry points were given for " +
+                     Twine(In.Modules.size()) + " modules");
+  for (size_t Index = 0; Index != In.Modules.size(); ++Index)
+    In.Modules[Index].EntryPoint = Names[Index % Names.size()];
+  return Error::success();
+}
+
+Expected<Input> nir::readInput(const InputPaths &Paths,
+                               const InputOptions &Options) {
+  Input In{llvm::join(Paths, " "), {}};
+  Expected<InputFiles> Files = findFiles(Paths);
+  if (!Files)
+    return Files.takeError();
+  for (const std::string &Path : Files->Stages)
+    if (Error Failure = addFile(In, Path, Files->Stages.size() == 1, Options))
+      return Failure;
+  if (Error Failure = chooseEntryPoints(In, Options.EntryPoints))
+    return Failure;
+
+  if (const std::string &Path =
+          Options.StateFile.empty() ? Files->StateFile : Options.StateFile;
+      !Path.empty()) {
+    Expected<std::string> Text = readFile(Path);
+    if (!Text)
+      return Text.takeError();
+    if (Error Failure = In.setState(*Text, displayName(Path)))
+      return Failure;
+  }
+
+  std::vector<SpecSetting> Settings;
+  if (!Files->SpecFile.empty()) {
+    Expected<std::string> Text = readFile(Files->SpecFile);
+    if (!Text)
+      return Text.takeError();
+    if (Error Failure =
+            parseSpecFile(*Text, Files->SpecFile).moveInto(Settings))
+      return Failure;
+  }
+  llvm::append_range(Settings, Options.SpecSettings);
+  if (Error Failure = In.specialize(Settings))
+    return Failure;
+  // A file may set constants that the shaders lack, as an application may. On
+  // the command line that is more likely a mistake.
+  for (const SpecSetting &Given : Options.SpecSettings)
+    if (llvm::none_of(In.SpecValues,
+                      [&](SpecValue V) { return V.Id == Given.Id; }))
+      In.Warnings.push_back((displayName(In.Name) + ": " + Given.Place +
+                             ": no specialization constant has id " +
+                             Twine(Given.Id))
+                                .str());
+  return In;
+}

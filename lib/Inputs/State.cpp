@@ -1,0 +1,367 @@
+#include "nir/Inputs/State.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+
+#include <nlohmann/json.hpp>
+
+#include <bit>
+#include <set>
+
+using namespace nir;
+
+namespace {
+
+using Json = nlohmann::json;
+
+/// The names of one of Vulkan's enumerations, in the order of their values.
+struct VulkanNames {
+  StringRef Prefix;
+  StringRef Names;
+  /// Whether the names are those of bits, which end in `_BIT`.
+  bool AreBits = false;
+};
+
+constexpr VulkanNames DescriptorTypeNames = {
+    "VK_DESCRIPTOR_TYPE_",
+    "SAMPLER COMBINED_IMAGE_SAMPLER SAMPLED_IMAGE STORAGE_IMAGE "
+    "UNIFORM_TEXEL_BUFFER STORAGE_TEXEL_BUFFER UNIFORM_BUFFER STORAGE_BUFFER "
+    "UNIFORM_BUFFER_DYNAMIC STORAGE_BUFFER_DYNAMIC INPUT_ATTACHMENT "
+    "INLINE_UNIFORM_BLOCK=1000138000"};
+constexpr VulkanNames TopologyNames = {
+    "VK_PRIMITIVE_TOPOLOGY_",
+    "POINT_LIST LINE_LIST LINE_STRIP TRIANGLE_LIST TRIANGLE_STRIP TRIANGLE_FAN "
+    "LINE_LIST_WITH_ADJACENCY LINE_STRIP_WITH_ADJACENCY "
+    "TRIANGLE_LIST_WITH_ADJACENCY TRIANGLE_STRIP_WITH_ADJACENCY PATCH_LIST"};
+constexpr VulkanNames BlendFactorNames = {
+    "VK_BLEND_FACTOR_",
+    "ZERO ONE SRC_COLOR ONE_MINUS_SRC_COLOR DST_COLOR ONE_MINUS_DST_COLOR "
+    "SRC_ALPHA ONE_MINUS_SRC_ALPHA DST_ALPHA ONE_MINUS_DST_ALPHA "
+    "CONSTANT_COLOR ONE_MINUS_CONSTANT_COLOR CONSTANT_ALPHA "
+    "ONE_MINUS_CONSTANT_ALPHA SRC_ALPHA_SATURATE SRC1_COLOR "
+    "ONE_MINUS_SRC1_COLOR SRC1_ALPHA ONE_MINUS_SRC1_ALPHA"};
+constexpr VulkanNames BlendOpNames = {"VK_BLEND_OP_",
+                                      "ADD SUBTRACT REVERSE_SUBTRACT MIN MAX"};
+constexpr VulkanNames StageNames = {
+    "VK_SHADER_STAGE_",
+    "VERTEX TESSELLATION_CONTROL TESSELLATION_EVALUATION GEOMETRY FRAGMENT "
+    "COMPUTE ALL_GRAPHICS=31 ALL=2147483647",
+    true};
+constexpr VulkanNames SampleCountNames = {"VK_SAMPLE_COUNT_",
+                                          "1 2 4 8 16 32 64", true};
+constexpr VulkanNames ComponentNames = {"VK_COLOR_COMPONENT_", "R G B A", true};
+
+/// A value of the document, and the way to it. Reading a wrong one records the
+/// first problem and goes on with a harmless result.
+class StateNode {
+public:
+  StateNode(const Json &Value, std::string Path, std::string &Problem)
+      : Value(Value), Path(std::move(Path)), Problem(Problem) {}
+
+  const std::string &path() const { return Path; }
+  const Json &value() const { return Value; }
+
+  void fail(const Twine &Cause) const {
+    if (Problem.empty())
+      Problem = (Path + (Path.empty() ? "" : ": ") + Cause).str();
+  }
+
+  void forEachMember(function_ref<void(StringRef, StateNode)> Visit) const {
+    if (!Value.is_object())
+      return fail("expected an object");
+    for (const auto &[Key, Member] : Value.items())
+      Visit(Key, {Member, Path + (Path.empty() ? "" : ".") + Key, Problem});
+  }
+
+  using MemberReader = std::pair<StringRef, function_ref<void(StateNode)>>;
+
+  /// A member that is null is unknown, and one with no reader is refused. The
+  /// first `NumRequired` must be there.
+  void read(std::initializer_list<MemberReader> Readers,
+            unsigned NumRequired = 0) const {
+    SmallVector<StringRef, 16> Known(llvm::make_first_range(Readers));
+    SmallVector<StringRef, 4> Missing(Known.begin(),
+                                      Known.begin() + NumRequired);
+    forEachMember([&](StringRef Key, StateNode Member) {
+      // Vulkan's structures call the array `bindings` `pBindings`.
+      std::string Name = Key.str();
+      if (Key.size() > 1 && Key[0] == 'p' && Key[1] != llvm::toLower(Key[1]))
+        Name = llvm::toLower(Key[1]) + Name.substr(2);
+      const auto *Found = llvm::find(Known, Name);
+      if (Found == Known.end())
+        return Member.fail("unknown member" + suggestion(Name, Known));
+      if (Member.Value.is_null())
+        return;
+      llvm::erase_value(Missing, *Found);
+      Readers.begin()[Found - Known.begin()].second(Member);
+    });
+    if (!Missing.empty())
+      fail("'" + Missing.front() + "' is missing");
+  }
+
+  template <typename Fn> auto list(Fn ReadElement) const {
+    std::vector<decltype(ReadElement(*this))> Elements;
+    if (!Value.is_array())
+      fail("expected an array");
+    for (size_t Index = 0; Value.is_array() && Index != Value.size(); ++Index)
+      Elements.push_back(ReadElement(StateNode(
+          Value[Index], Path + "[" + std::to_string(Index) + "]", Problem)));
+    return Elements;
+  }
+
+  uint32_t number() const {
+    if (Value.is_number_unsigned() && Value <= UINT32_MAX)
+      return Value;
+    fail("expected a whole number of 32 bits, 0 or more");
+    return 0;
+  }
+
+  bool boolean() const {
+    if (Value != true && Value != false && Value != 0 && Value != 1)
+      fail("expected true or false");
+    return Value == true || Value == 1;
+  }
+
+  /// By name, with or without its prefix, or by number.
+  uint32_t enumerator(const VulkanNames &Of) const {
+    if (Value.is_string())
+      return valueOf(Value.get_ref<const std::string &>(), Of);
+    const uint32_t Given = number();
+    if (llvm::none_of(namesIn(Of),
+                      [&](auto Entry) { return Entry.second == Given; }))
+      fail(Twine(Given) + " is not a supported " + Of.Prefix + "value");
+    return Given;
+  }
+
+  /// A number, an array of names, or names joined by `|`.
+  uint32_t flags(const VulkanNames &Of) const {
+    uint32_t Mask = 0;
+    if (Value.is_array()) {
+      for (uint32_t Bits : list([&](StateNode N) { return N.enumerator(Of); }))
+        Mask |= Bits;
+    } else if (Value.is_string()) {
+      for (StringRef Name :
+           llvm::split(Value.get_ref<const std::string &>(), '|'))
+        Mask |= valueOf(Name.trim(), Of);
+    } else {
+      Mask = number();
+    }
+    return Mask;
+  }
+
+  PipelineState::Format format() const {
+    StringRef Name;
+    if (Value.is_string())
+      Name = Value.get_ref<const std::string &>();
+    Name.consume_front("VK_FORMAT_");
+    const llvm::Regex Uncompressed(
+        "^(UNDEFINED|X8_D24_UNORM_PACK32|(([RGBADSE][0-9]+)+_"
+        "([US](NORM|SCALED|INT|FLOAT)|SRGB)_?)+(PACK[0-9]+)?)$");
+    if (Name.size() > 64 || !Uncompressed.match(Name))
+      fail("expected the name of a format, such as VK_FORMAT_R8G8B8A8_UNORM");
+    return Name.str();
+  }
+
+private:
+  static SmallVector<std::pair<StringRef, uint32_t>, 20>
+  namesIn(const VulkanNames &Of) {
+    SmallVector<std::pair<StringRef, uint32_t>, 20> Entries;
+    for (StringRef Entry : llvm::split(Of.Names, ' ')) {
+      auto [Name, Digits] = Entry.split('=');
+      uint32_t Number = Of.AreBits ? 1 << Entries.size() : Entries.size();
+      Digits.getAsInteger(10, Number);
+      Entries.push_back({Name, Number});
+    }
+    return Entries;
+  }
+
+  uint32_t valueOf(StringRef Given, const VulkanNames &Of) const {
+    StringRef Name = Given;
+    Name.consume_front(Of.Prefix);
+    Name.consume_back("_BIT");
+    SmallVector<StringRef, 20> Known;
+    for (auto [Candidate, Number] : namesIn(Of))
+      if (Known.emplace_back(Candidate) == Name)
+        return Number;
+    fail("'" + Given + "' is not a supported " + Of.Prefix + "value" +
+         suggestion(Name, Known));
+    return 0;
+  }
+
+  const Json &Value;
+  std::string Path;
+  std::string &Problem;
+};
+
+PipelineState::Binding readBinding(StateNode Node) {
+  PipelineState::Binding Result;
+  Node.read(
+      {{"binding", [&](StateNode N) { Result.Number = N.number(); }},
+       {"descriptorType",
+        [&](StateNode N) {
+          Result.Type = DescriptorType(N.enumerator(DescriptorTypeNames));
+        }},
+       {"descriptorCount", [&](StateNode N) { Result.Count = N.number(); }},
+       // Every stage sees the same indices.
+       {"stageFlags", [](StateNode N) { N.flags(StageNames); }}},
+      2);
+  return Result;
+}
+
+std::optional<PipelineState::SetLayout> readSetLayout(StateNode Node) {
+  std::optional<PipelineState::SetLayout> Result;
+  if (Node.value().is_null())
+    return Result;
+  Result.emplace();
+  Node.read({{"bindings", [&](StateNode N) { Result = N.list(readBinding); }}});
+  std::set<uint32_t> Numbers;
+  for (const PipelineState::Binding &Binding : *Result)
+    if (!Numbers.insert(Binding.Number).second)
+      Node.fail("binding " + Twine(Binding.Number) + " is given twice");
+  return Result;
+}
+
+PipelineState::PushConstantRange readPushConstantRange(StateNode Node) {
+  PipelineState::PushConstantRange Result;
+  Node.read({{"stageFlags",
+              [&](StateNode N) { Result.Stages = N.flags(StageNames); }},
+             {"size", [&](StateNode N) { Result.Size = N.number(); }},
+             {"offset", [&](StateNode N) { Result.Offset = N.number(); }}},
+            2);
+  return Result;
+}
+
+PipelineState::VertexAttribute readVertexAttribute(StateNode Node) {
+  PipelineState::VertexAttribute Result;
+  // Where the data lies is in a descriptor, not in the code.
+  auto Unused = [](StateNode N) { N.number(); };
+  Node.read({{"location", [&](StateNode N) { Result.Location = N.number(); }},
+             {"format", [&](StateNode N) { Result.Stored = N.format(); }},
+             {"binding", Unused},
+             {"offset", Unused}},
+            2);
+  return Result;
+}
+
+PipelineState::Blending readBlending(StateNode Node) {
+  PipelineState::Blending Result;
+  auto Into = [](uint32_t &Field, const VulkanNames &Of) {
+    return [&](StateNode N) { Field = N.enumerator(Of); };
+  };
+  Node.read(
+      {{"blendEnable", [&](StateNode N) { Result.Enabled = N.boolean(); }},
+       {"srcColorBlendFactor", Into(Result.SourceColor, BlendFactorNames)},
+       {"dstColorBlendFactor", Into(Result.DestinationColor, BlendFactorNames)},
+       {"colorBlendOp", Into(Result.ColorOp, BlendOpNames)},
+       {"srcAlphaBlendFactor", Into(Result.SourceAlpha, BlendFactorNames)},
+       {"dstAlphaBlendFactor", Into(Result.DestinationAlpha, BlendFactorNames)},
+       {"alphaBlendOp", Into(Result.AlphaOp, BlendOpNames)},
+       {"colorWriteMask",
+        [&](StateNode N) { Result.WriteMask = N.flags(ComponentNames); }}});
+  return Result;
+}
+
+/// Returns the stage.
+unsigned readStage(StateNode Node, StringRef FileName, ParsedState &Parsed) {
+  uint32_t Bit = 0;
+  std::vector<SpecSetting> Settings;
+  auto ReadConstant = [&](StringRef Id, StateNode N) {
+    std::string Text = N.value().is_string()      ? N.value().get<std::string>()
+                       : N.value().is_primitive() ? N.value().dump()
+                                                  : "";
+    if (Error Failure = parseSpecSetting((Id + "=" + Text).str(),
+                                         FileName + ": " + N.path())
+                            .moveInto(Settings.emplace_back()))
+      N.fail(llvm::toString(std::move(Failure)));
+  };
+  Node.read(
+      {{"stage", [&](StateNode N) { Bit = N.enumerator(StageNames); }},
+       {"specialization", [&](StateNode N) { N.forEachMember(ReadConstant); }}},
+      1);
+  if (!std::has_single_bit(Bit)) {
+    Node.fail("'stage' must name one stage");
+    return 0;
+  }
+  llvm::append_range(Parsed.Specialization[std::countr_zero(Bit)], Settings);
+  return std::countr_zero(Bit);
+}
+
+/// Learns where a document goes wrong, which the library's own handler tells
+/// only by an exception.
+struct LocatingParser : nlohmann::detail::json_sax_dom_parser<Json> {
+  using json_sax_dom_parser::json_sax_dom_parser;
+
+  // NOLINTNEXTLINE(readability-identifier-naming): the library's name.
+  bool parse_error(size_t Position, const std::string &,
+                   const Json::exception &Why) {
+    Offset = Position;
+    Message = StringRef(Why.what()).split(": ").second;
+    return false;
+  }
+
+  size_t Offset = 0;
+  std::string Message;
+};
+
+} // namespace
+
+Expected<ParsedState> nir::parseState(StringRef Text, StringRef FileName) {
+  Text = withoutByteOrderMark(Text);
+  Json Document;
+  LocatingParser Parser(Document, /*allow_exceptions=*/false);
+  if (!Json::sax_parse(Text.begin(), Text.end(), &Parser,
+                       Json::input_format_t::json,
+                       /*strict=*/true, /*ignore_comments=*/true))
+    return makeErrorAt(FileName, Text, Text.substr(Parser.Offset - 1).data(),
+                       "not JSON: " + Parser.Message);
+
+  ParsedState Parsed;
+  PipelineState &State = Parsed.State;
+  std::string Problem;
+  StateNode(Document, "", Problem)
+      .read({
+          {"setLayouts",
+           [&](StateNode N) { State.SetLayouts = N.list(readSetLayout); }},
+          {"pushConstantRanges",
+           [&](StateNode N) {
+             State.PushConstantRanges = N.list(readPushConstantRange);
+           }},
+          {"vertexAttributeDescriptions",
+           [&](StateNode N) {
+             State.VertexAttributes = N.list(readVertexAttribute);
+           }},
+          {"topology",
+           [&](StateNode N) {
+             State.Topology = PrimitiveTopology(N.enumerator(TopologyNames));
+           }},
+          {"rasterizationSamples",
+           [&](StateNode N) {
+             State.Samples = N.enumerator(SampleCountNames);
+           }},
+          {"sampleShadingEnable",
+           [&](StateNode N) { State.SampleShading = N.boolean(); }},
+          {"colorAttachmentFormats",
+           [&](StateNode N) {
+             State.ColorFormats = N.list(std::mem_fn(&StateNode::format));
+           }},
+          {"depthAttachmentFormat",
+           [&](StateNode N) { State.DepthFormat = N.format(); }},
+          {"stencilAttachmentFormat",
+           [&](StateNode N) { State.StencilFormat = N.format(); }},
+          {"colorBlendAttachments",
+           [&](StateNode N) { State.Blends = N.list(readBlending); }},
+          {"viewMask", [&](StateNode N) { State.ViewMask = N.number(); }},
+          {"robustBufferAccess",
+           [&](StateNode N) { State.RobustBufferAccess = N.boolean(); }},
+          {"robustBufferAccess2",
+           [&](StateNode N) { State.RobustBufferAccess2 = N.boolean(); }},
+          {"stages",
+           [&](StateNode N) {
+             N.list(
+                 [&](StateNode S) { return readStage(S, FileName, Parsed); });
+           }},
+      });
+  if (!Problem.empty())
+    return makeError(FileName + ": " + Problem);
+  return Parsed;
+}

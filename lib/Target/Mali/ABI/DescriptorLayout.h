@@ -1,0 +1,61 @@
+// Where each binding of a pipeline lies in the resource tables.
+
+#ifndef NIR_LIB_TARGET_MALI_ABI_DESCRIPTORLAYOUT_H
+#define NIR_LIB_TARGET_MALI_ABI_DESCRIPTORLAYOUT_H
+
+#include "nir/IR/PipelineState.h"
+#include "nir/IR/Shader.h"
+#include "nir/Target/Mali/Object/Object.h"
+
+namespace nir::mali {
+
+/// A handle names a descriptor by its table and its index there.
+namespace handle {
+constexpr unsigned IndexBits = 24;
+constexpr uint32_t make(uint32_t Table, uint32_t Index) {
+  return Table << IndexBits | Index;
+}
+constexpr uint32_t table(uint32_t Handle) { return Handle >> IndexBits; }
+constexpr uint32_t index(uint32_t Handle) {
+  return Handle & ((1 << IndexBits) - 1);
+}
+} // namespace handle
+
+/// The handles of the elements of one variable.
+struct HandleRange {
+  uint32_t First = 0;
+  uint32_t Stride = 1;
+
+  /// `lower-descriptors` replaces dynamic indices by handles, which may turn
+  /// out to be constants later. No index is as large as a handle.
+  uint32_t resolve(uint32_t IndexOrHandle) const {
+    return handle::table(IndexOrHandle) ? IndexOrHandle
+                                        : First + Stride * IndexOrHandle;
+  }
+};
+
+/// Set n is table n + 1, and holds the bindings of its layout in their order,
+/// as in PanVK. If that is unknown, it holds those that the shaders declare.
+class DescriptorLayout {
+public:
+  static Expected<DescriptorLayout> of(const Pipeline &P,
+                                       const PipelineState &State);
+
+  /// Of a combined image sampler, `AsSampler` chooses the sampler.
+  HandleRange handlesOf(const Variable &Var, bool AsSampler = false) const;
+  /// The bindings that a shader declares.
+  std::vector<Resource> resourcesOf(const Shader &S) const;
+
+private:
+  size_t positionOf(const Variable &Var) const;
+  const Resource *find(const Variable &Var) const;
+  Error add(const Variable &Var, const Shader &Owner,
+            const PipelineState &State);
+
+  /// Sorted by set and binding.
+  SmallVector<Resource, 16> Bindings;
+};
+
+} // namespace nir::mali
+
+#endif // NIR_LIB_TARGET_MALI_ABI_DESCRIPTORLAYOUT_H

@@ -1,0 +1,84 @@
+#include "ShaderTables.h"
+
+#include "Workgroup.h"
+
+namespace nir::mali {
+
+/// Table 0 has room for this many attributes, used or not.
+constexpr uint32_t MinAttributeDescriptors = 16;
+
+constexpr uint32_t MaxWorkgroupInvocations = 1024;
+
+Expected<DenormalMode> denormalModeFor(const FloatControls &Floats) {
+  if (Floats.Half.Denorms != Denormals::Flush)
+    return Floats.Single.Denorms == Denormals::Flush ? DenormalMode::Flush32
+                                                     : DenormalMode::Keep;
+  if (Floats.Single.Denorms == Denormals::Preserve)
+    return makeError("Valhall cannot flush fp16 denormals and keep fp32 ones");
+  return DenormalMode::FlushAll;
+}
+
+static bool asksForSampleShading(const Variable *Var) {
+  return Var->VarMode == Mode::Input &&
+         (Var->Decor.Sample == Sampling::Sample ||
+          Var->Decor.Builtin == BuiltIn::SampleId ||
+          Var->Decor.Builtin == BuiltIn::SamplePosition);
+}
+
+static bool writesPointSize(const Shader &S) {
+  return S.findBuiltIn(BuiltIn::PointSize, Mode::Output) &&
+         llvm::any_of(S.entryPoint().instructions(), [](const Inst &I) {
+           return isStoreOf(BuiltIn::PointSize, I) && !I.operand(1).isUndef();
+         });
+}
+
+uint32_t dummySamplerIndex(const Shader &S, const VaryingLayout &Varyings) {
+  if (S.stage() != Stage::Vertex)
+    return S.stage() == Stage::Fragment ? Varyings.entries().size() : 0;
+  uint32_t Index = MinAttributeDescriptors;
+  for (const Variable *Var : S.variables())
+    if (Var->VarMode == Mode::Input && !Var->isBuiltIn())
+      Index = std::max(Index, Var->Decor.Location + Var->Ty->NumLocations);
+  return Index;
+}
+
+Expected<CompiledShader> describeShader(const Shader &Source,
+                                        const DescriptorLayout &Descriptors,
+                                        const VaryingLayout &Varyings) {
+  const ShaderInfo &Info = Source.info();
+  CompiledShader Result;
+  Result.Name = Source.entryPoint().name().str();
+  Result.Resources = Descriptors.resourcesOf(Source);
+  if (Source.stage() == Stage::Compute) {
+    if (numInvocations(Source) > MaxWorkgroupInvocations)
+      return makeError("a workgroup on Valhall has at most " +
+                       Twine(MaxWorkgroupInvocations) + " invocations");
+    Result.Stage = ShaderStage::Compute;
+    llvm::transform(Info.WorkgroupSize, Result.WorkgroupSize.begin(),
+                    [](Extent Side) { return Side.value(); });
+    Result.SharedBytes = Info.SharedSize;
+  } else {
+    Result.Stage = Source.stage() == Stage::Vertex ? ShaderStage::Vertex
+                                                   : ShaderStage::Fragment;
+    Result.Varyings = Varyings.entries();
+    Result.VaryingBytes = Varyings.bytesPerVertex();
+    Result.WritesPointSize = writesPointSize(Source);
+    Result.EarlyFragmentTests = Info.EarlyFragmentTests;
+    Result.PerSample = Info.SampleShading ||
+                       llvm::any_of(Source.variables(), asksForSampleShading);
+  }
+  return Result;
+}
+
+/// Prints a program once, when `-stop-after` has stopped the runner.
+SmallVector<ProgramKind, 3> mainProgramsOf(const CompiledShader &S) {
+  if (S.Stage != ShaderStage::Vertex)
+    return {S.Stage == ShaderStage::Fragment ? ProgramKind::Fragment
+                                             : ProgramKind::Compute};
+  if (S.WritesPointSize)
+    return {ProgramKind::Position, ProgramKind::Varying,
+            ProgramKind::PointPosition};
+  return {ProgramKind::Position, ProgramKind::Varying};
+}
+
+} // namespace nir::mali

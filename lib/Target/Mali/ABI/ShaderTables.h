@@ -1,0 +1,26 @@
+// The parts of a shader's tables that follow from its NIR alone.
+
+#ifndef NIR_LIB_TARGET_MALI_ABI_SHADERTABLES_H
+#define NIR_LIB_TARGET_MALI_ABI_SHADERTABLES_H
+
+#include "DescriptorLayout.h"
+#include "VaryingLayout.h"
+
+namespace nir::mali {
+
+/// It has no programs or uniforms yet.
+Expected<CompiledShader> describeShader(const Shader &Source,
+                                        const DescriptorLayout &Descriptors,
+                                        const VaryingLayout &Varyings);
+
+/// The programs that are made of the entry point.
+SmallVector<ProgramKind, 3> mainProgramsOf(const CompiledShader &S);
+
+Expected<DenormalMode> denormalModeFor(const FloatControls &Floats);
+
+/// In table 0, where it follows the attributes or varyings.
+uint32_t dummySamplerIndex(const Shader &S, const VaryingLayout &Varyings);
+
+} // namespace nir::mali
+
+#endif // NIR_LIB_TARGET_MALI_ABI_SHADERTABLES_H

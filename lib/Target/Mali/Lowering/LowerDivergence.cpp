@@ -1,0 +1,106 @@
+// Adds the control flow that the hardware needs where lanes differ. Each new
+// construct splits a block, so the walk goes backwards.
+
+#include "DescriptorUses.h"
+#include "Formula.h"
+#include "Passes.h"
+#include "nir/IR/Walk.h"
+
+namespace nir::mali {
+namespace {
+
+Value handleOperandOf(const Inst &I, unsigned Index) {
+  Value Given = I.operand(Index);
+  if (!Given->isDeref())
+    return Given;
+  return Given.op() == Op::DerefArray ? Given->operand(1) : Value();
+}
+
+bool mayDifferByLane(Value Handle) {
+  return Handle && !Handle->isFloating() && Handle.op() != Op::LoadPreamble;
+}
+
+/// A message takes one handle for the whole warp. Each trip serves the lanes
+/// that agree with one of those that are left.
+void serializeAccess(FunctionEditor &Editor, const Inst &I) {
+  SmallVector<unsigned, 2> Divergent;
+  for (unsigned Index = 0; Index != numDescriptorOperands(I); ++Index)
+    if (mayDifferByLane(handleOperandOf(I, Index)))
+      Divergent.push_back(Index);
+  if (Divergent.empty())
+    return;
+
+  Builder B(Editor);
+  B.standIn(I);
+  Formula F(B);
+  const Construct &Trips = B.beginLoop();
+  Value Lane = F(Op::UFindMsb, F.ballot(B.boolean(true)));
+  Value Agrees = B.boolean(true);
+  for (unsigned Index : Divergent) {
+    Value Own = handleOperandOf(I, Index);
+    Value Chosen = F.fromLane(Op::ReadInvocation, Own, Lane);
+    Agrees = F(Op::IAnd, Agrees, F(Op::IEq, Own, Chosen));
+    Editor.setOperand(I, Index,
+                      I.has(op::Image)
+                          ? B.derefArray(I.operand(Index)->operand(0), Chosen)
+                          : Chosen);
+  }
+  const Construct &Served = B.beginIf(Agrees);
+  Editor.move(I, B.cursor());
+  B.jump(Op::Break, &Trips);
+  B.beginElse(Served);
+  B.end(Served);
+  B.end(Trips);
+}
+
+/// DISCARD lets the lane run on as a helper. That is harmless unless it could
+/// then loop for ever, be seen by other lanes, or use a bad address or handle.
+/// The hardware checks offsets into buffers and coordinates of images itself.
+bool needsRealLanes(const Inst &I) {
+  if (I.isALU())
+    return false;
+  if (I.is(Op::LoadConstant) || I.is(Op::LoadPushConstant))
+    return !I.operand(0)->isFloating();
+  return I.is(Op::Loop) || I.has(op::CrossLane) || I.is(Op::LoadGlobal) ||
+         I.is(Op::LoadScratch) || I.is(Op::StoreScratch) ||
+         I.hasFlag(flag::NonUniform) ||
+         (I.has(op::Image) &&
+          I.operand(0)->type().Image.Dim == ImageDim::Buffer);
+}
+
+void branchToTerminate(FunctionEditor &Editor, const Inst &I) {
+  Builder B(Editor);
+  B.standIn(I);
+  const Construct &If = B.beginIf(I.operand(0));
+  B.jump(Op::Terminate);
+  B.beginElse(If);
+  B.end(If);
+  Editor.erase(I);
+}
+
+void lowerDivergence(FunctionEditor &Editor) {
+  const Function &F = Editor.function();
+  if (!F.count(Op::TerminateIf) && !hasDescriptorArrays(F.shader()))
+    return;
+  bool MustStop = false;
+  forEachInstReverse(F, [&](const Inst &I) {
+    // Going backwards, the end of a loop comes before what is in it.
+    const Block *Next = I.isTerminator() ? I.block().successor() : nullptr;
+    MustStop |= needsRealLanes(I) || (Next && Next->isLoopHeader()) ||
+                (I.is(Op::Break) && I.construct().isLoop());
+    if (I.is(Op::TerminateIf) && MustStop)
+      branchToTerminate(Editor, I);
+    else if (I.hasFlag(flag::NonUniform) && I.has(op::Intrinsic))
+      serializeAccess(Editor, I);
+  });
+}
+
+} // namespace
+
+constinit const FunctionPass DivergenceLowering{
+    {"lower-divergence",
+     "Loop over non-uniform descriptors, and branch around terminations", "",
+     true},
+    lowerDivergence};
+
+} // namespace nir::mali

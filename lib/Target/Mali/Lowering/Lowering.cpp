@@ -1,0 +1,137 @@
+// Runs the back end's passes over NIR, and the general ones between them.
+
+#include "Lowering.h"
+
+#include "Passes.h"
+#include "nir/Target/Mali/Object/Object.h"
+#include "nir/Transforms/Interface.h"
+#include "nir/Transforms/Layout.h"
+#include "nir/Transforms/Memory.h"
+#include "nir/Transforms/Pipelines.h"
+#include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/Uniforms.h"
+
+namespace nir::mali {
+namespace {
+
+/// A pilot's result saves a load or more, and a constant only a move. But the
+/// first few constants are read very often.
+constexpr unsigned WordsForConstants = 8;
+
+/// The uniform words that are left for the pilot pass to count.
+unsigned pilotWordBudget(const Shader &S, unsigned AllWords) {
+  constexpr unsigned AddressWords = 2;
+  const Function &F = S.entryPoint();
+  unsigned Reserved = WordsForConstants + pinnedPushWords(F);
+  if (S.stage() == Stage::Fragment)
+    for (const Variable *Var : S.variables())
+      if (Var->VarMode == Mode::Output && !Var->isBuiltIn())
+        Reserved += AddressWords * std::min(Var->Ty->NumLocations, 8U);
+  if (F.count(Op::LoadConstant))
+    Reserved += AddressWords;
+  return AllWords - std::min(Reserved, AllWords);
+}
+
+void lowerSharedVariables(ShaderEditor Editor, PassRunner &Runner) {
+  Runner.run(SharedInitialization, Editor);
+  Runner.run(AggregateSplitting, Editor, PassParameter{"shared", 1});
+  bool Changed = Runner.run(TableForwarding, Editor);
+  Changed |= Runner.run(SharedCaching, Editor);
+  if (Changed) {
+    Runner.run(VariablePromotion, Editor);
+    Runner.run(DeadCodeElimination, Editor);
+    Runner.run(IfConversion, Editor);
+  }
+  if (Runner.run(SharedUnpadding, Editor))
+    Runner.run(DeadCodeElimination, Editor);
+}
+
+/// Leaves simplified code.
+void lowerEarly(ShaderEditor Editor, PassRunner &Runner) {
+  const Shader &S = Editor.shader();
+  Runner.run(SubgroupLowering, Editor);
+  if (S.stage() == Stage::Compute) {
+    lowerSharedVariables(Editor, Runner);
+    Runner.run(IndirectInputLowering, Editor);
+  }
+  bool TracksDemotion = S.entryPoint().count(Op::IsHelper);
+  Runner.run(InterfaceLowering, Editor);
+  if (TracksDemotion)
+    Runner.run(VariablePromotion, Editor);
+  Runner.run(GradientLowering, Editor);
+  if (Runner.setting<TargetInfo>().UniformWorkIsFree)
+    Runner.run(UniformSelection, Editor);
+  Runner.run(ExplicitIOLowering, Editor);
+  Runner.run(TablePacking, Editor);
+  Runner.run(AccessInference, Editor);
+  Runner.run(ALULowering, Editor, PassParameter{"divisions", 0});
+  Runner.run(AngleSharing, Editor);
+  Runner.run(ScaleDropping, Editor);
+  Runner.run(DescriptorLowering, Editor);
+  Runner.run(Simplification, Editor);
+}
+
+/// Divisions, 64-bit arithmetic and buffer offsets are lowered only when the
+/// passes over ranges and memory have seen them. Leaves simplified code.
+void lowerLate(ShaderEditor Editor, PassRunner &Runner) {
+  bool Changed = Runner.run(MemoryForwarding, Editor);
+  Changed |= Runner.run(RangeFolding, Editor);
+  Runner.run(MemoryVectorization, Editor);
+  Changed |= Runner.run(LoadRealignment, Editor);
+  if (Runner.run(Int64Lowering, Editor) ||
+      hasDivisions(Editor.shader().entryPoint()))
+    Changed |= Runner.run(ALULowering, Editor);
+  Changed |= Runner.run(BufferStoreLowering, Editor);
+  if (Changed)
+    Runner.run(Simplification, Editor);
+}
+
+} // namespace
+
+unsigned pinnedPushWords(const Function &F) {
+  if (!F.count(Op::LoadPushConstant) ||
+      llvm::none_of(F.instructions(), [](const Inst &I) {
+        return I.is(Op::LoadPushConstant) && !I.operand(0)->isFloating();
+      }))
+    return 0;
+  uint64_t Bytes = 0;
+  MemoryLayout Layout(MemoryLayout::Rules::Declared);
+  for (const Variable *Var : F.shader().variables())
+    if (Var->VarMode == Mode::PushConstant)
+      Bytes = std::max(Bytes, Layout.sizeOf(*Var->Ty));
+  if (Bytes == 0 || Bytes > MaxPushConstantBytes)
+    Bytes = MaxPushConstantBytes;
+  return llvm::alignTo(Bytes, 16) / 4;
+}
+
+void lowerForSelection(ShaderEditor Editor, PassRunner &Runner) {
+  const TargetInfo &Cpu = Runner.setting<TargetInfo>();
+  lowerEarly(Editor, Runner);
+  lowerLate(Editor, Runner);
+  Runner.run(Reassociation, Editor);
+  if (Runner.run(RelaxedPairing, Editor))
+    Runner.run(Simplification, Editor);
+  if (Cpu.UniformWorkIsFree)
+    Runner.run(PilotExtraction, Editor,
+               PassParameter{"words", pilotWordBudget(Editor.shader(),
+                                                      Cpu.UniformWords)});
+  placeCode(Editor, Runner);
+  Runner.run(DivergenceLowering, Editor);
+}
+
+ArrayRef<const FunctionPass *> functionLowerings() {
+  static constexpr const FunctionPass *Passes[] = {
+      &GradientLowering,   &Int64Lowering,       &ALULowering,
+      &DescriptorLowering, &BufferStoreLowering, &DivergenceLowering,
+      &AngleSharing,       &RelaxedPairing,      &LoadRealignment,
+      &TablePacking};
+  return Passes;
+}
+
+ArrayRef<const ShaderPass *> shaderLowerings() {
+  static constexpr const ShaderPass *Passes[] = {&SubgroupLowering,
+                                                 &InterfaceLowering};
+  return Passes;
+}
+
+} // namespace nir::mali

@@ -1,0 +1,83 @@
+// The passes that bring NIR into the form that selection takes.
+
+#ifndef NIR_LIB_TARGET_MALI_LOWERING_PASSES_H
+#define NIR_LIB_TARGET_MALI_LOWERING_PASSES_H
+
+#include "nir/IR/Editor.h"
+#include "nir/IR/TargetInfo.h"
+
+namespace nir::mali {
+
+class DescriptorLayout;
+class VaryingLayout;
+
+/// A setting of the runner. Passes that find none work the layouts out anew.
+struct PipelineLayouts {
+  const DescriptorLayout *Descriptors = nullptr;
+  const VaryingLayout *Varyings = nullptr;
+};
+
+/// The target's. A pass that is run alone, for no core, takes the widest.
+inline unsigned warpSizeOf(const PassContext &Context) {
+  constexpr unsigned WidestWarp = 16;
+  const unsigned Size = targetOf(Context).SubgroupSize;
+  return Size ? Size : WidestWarp;
+}
+
+/// `lower-subgroups`: leaves only ballots, quad operations, and reads of a lane
+/// that is the same for all, or of this lane XOR such a mask. It relies on an
+/// inactive lane being read as zero.
+extern const ShaderPass SubgroupLowering;
+
+/// `lower-interface`: expresses built-ins by those that the hardware provides
+/// and by system values, and stores the position in window coordinates.
+extern const ShaderPass InterfaceLowering;
+
+/// `lower-gradients`: computes the level of detail where TEX_GRADIENT cannot.
+extern const FunctionPass GradientLowering;
+
+/// `lower-int64`: leaves only sums, choices, extensions and packing at 64
+/// bits.
+extern const FunctionPass Int64Lowering;
+
+/// `lower-alu`: expands the ops of up to 32 bits that have no instruction. With
+/// `pilot=1`, work on uniform operands is taken to be free. With
+/// `divisions=0`, those of integers are left for a later run.
+extern const FunctionPass ALULowering;
+
+inline bool hasDivisions(const Function &F) {
+  return F.hasAny(Op::IDiv, Op::UDiv, Op::IRem, Op::IMod, Op::UMod);
+}
+
+/// `share-angles`: gets the sines and cosines of angles that lie a constant
+/// apart from those of one, by the addition theorems.
+extern const FunctionPass AngleSharing;
+
+/// `lower-descriptors`: replaces each dynamic index into an array of
+/// descriptors by the handle.
+extern const FunctionPass DescriptorLowering;
+
+/// `lower-buffer-stores`: writes storage buffers through one address each. With
+/// `pilot=0`, only where that saves an address.
+extern const FunctionPass BufferStoreLowering;
+
+/// `pack-tables`: replaces loads from tables of a few bytes or halves by
+/// arithmetic on their words.
+extern const FunctionPass TablePacking;
+
+/// `realign-loads`: reads runs of values whose alignment is too poor for
+/// `vectorize-memory` with wide loads. Storage buffers need `pilot=1`.
+extern const FunctionPass LoadRealignment;
+
+/// `pair-relaxed`: computes RelaxedPrecision values in 16 bits where two then
+/// take one instruction. With `pilot=1`, uniforms are converted for free.
+extern const FunctionPass RelaxedPairing;
+
+/// `lower-divergence`: puts a loop around each access to a non-uniform
+/// descriptor, and a branch where a discarded fragment must really stop. No
+/// pass that moves code may follow.
+extern const FunctionPass DivergenceLowering;
+
+} // namespace nir::mali
+
+#endif // NIR_LIB_TARGET_MALI_LOWERING_PASSES_H

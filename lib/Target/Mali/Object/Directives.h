@@ -1,0 +1,96 @@
+// The arguments of each directive, stated once for printing and for parsing.
+//
+// A mapper offers these, where an empty key means a positional argument and a
+// keyed argument is left out when it has its default:
+//   number(Key, Value[, Default]), hex(Value), choice(Key, Value, Spellings),
+//   flag(Key, Value), text(Value), preloads(Key, Mask)
+
+#ifndef NIR_LIB_TARGET_MALI_OBJECT_DIRECTIVES_H
+#define NIR_LIB_TARGET_MALI_OBJECT_DIRECTIVES_H
+
+#include "nir/Target/Mali/Object/Object.h"
+
+namespace nir::mali {
+
+void mapShader(auto &Map, auto &S) {
+  Map.choice("", S.Stage, "vertex|fragment|compute");
+  Map.text(S.Name);
+  Map.number("size_x", S.WorkgroupSize[0], 1);
+  Map.number("size_y", S.WorkgroupSize[1], 1);
+  Map.number("size_z", S.WorkgroupSize[2], 1);
+  Map.number("shared_bytes", S.SharedBytes, 0);
+  Map.number("varying_bytes", S.VaryingBytes, 0);
+  Map.flag("writes_point_size", S.WritesPointSize);
+  Map.flag("writes_layer", S.WritesLayer);
+  Map.flag("early_fragment_tests", S.EarlyFragmentTests);
+  Map.flag("per_sample", S.PerSample);
+  Map.flag("discards", S.Discards);
+  Map.flag("writes_depth", S.WritesDepth);
+  Map.flag("writes_stencil", S.WritesStencil);
+  Map.flag("writes_coverage", S.WritesCoverage);
+  Map.flag("reads_tile", S.ReadsTile);
+  Map.flag("writes_memory", S.WritesMemory);
+}
+
+void mapProgram(auto &Map, auto &P) {
+  Map.choice("", P.Kind,
+             "position|varying|fragment|compute|pilot|point_position");
+  Map.number("registers", P.Registers);
+  Map.preloads("preload", P.Preload);
+  Map.choice("denormals", P.Denormals, "|flush32|flush_all");
+  Map.number("thread_local_bytes", P.ThreadLocalBytes, 0);
+  Map.number("private_bytes", P.PrivateBytes, 0);
+  Map.number("private_offset", P.PrivateOffset, 0);
+  Map.number("loops", P.Loops, 0);
+  Map.number("uncounted_loops", P.UncountedLoops, 0);
+  Map.number("spills", P.Spills, 0);
+  Map.number("fills", P.Fills, 0);
+}
+
+void mapUniform(auto &Map, auto &Word) {
+  using enum UniformWord::Origin;
+  Map.choice("", Word.From, "unused|system|push_constant|constant|pilot");
+  if (Word.From == System)
+    Map.choice("", Word.System,
+               "blend_constants|blend_descriptors|input_attachment_map|"
+               "viewport_scale|viewport_offset|first_vertex|base_instance|"
+               "noperspective_mask|view_index|base_workgroup|num_workgroups|"
+               "workgroup_size|uniforms_address|constant_data_address|"
+               "pilot_output_address");
+  if (Word.From == System || Word.From == PushConstant)
+    Map.number("", Word.Value);
+  else if (Word.From == Constant)
+    Map.hex(Word.Value);
+}
+
+void mapResource(auto &Map, auto &R) {
+  Map.choice("", R.Kind,
+             "uniform_buffer|storage_buffer|texture|sampler|combined_texture|"
+             "storage_image|uniform_texel_buffer|storage_texel_buffer|"
+             "input_attachment|dummy_sampler");
+  if (R.Kind != ResourceKind::DummySampler) {
+    Map.number("set", R.Set);
+    Map.number("binding", R.Binding);
+  }
+  Map.number("table", R.Table);
+  Map.number("index", R.Index);
+  Map.number("count", R.Count, 1);
+}
+
+void mapAttribute(auto &Map, auto &A) {
+  Map.number("location", A.Location);
+  Map.number("index", A.Index);
+}
+
+void mapVarying(auto &Map, auto &V) {
+  Map.choice("", V.Format, "flat32|flat16|f32|f16");
+  Map.number("location", V.Location);
+  Map.number("component", V.Component, 0);
+  Map.number("count", V.Count);
+  Map.number("offset", V.Offset);
+  Map.flag("noperspective", V.NoPerspective);
+}
+
+} // namespace nir::mali
+
+#endif // NIR_LIB_TARGET_MALI_OBJECT_DIRECTIVES_H

@@ -1,0 +1,202 @@
+// Builds an object from directives and instructions.
+
+#include "DirectiveReader.h"
+#include "Directives.h"
+
+#include <tuple>
+
+namespace nir::mali {
+namespace {
+
+/// The line without its comment. Strings may hold slashes.
+StringRef stripComment(StringRef Line) {
+  bool InString = false;
+  for (size_t I = 0; I + 1 < Line.size(); ++I) {
+    InString ^= Line[I] == '"';
+    if (!InString && Line[I] == '/' && Line[I + 1] == '/')
+      return Line.take_front(I);
+  }
+  return Line;
+}
+
+class ObjectParser {
+public:
+  ObjectParser(const AssemblyFile &File, const CodeSyntax &Syntax,
+               ArrayRef<std::vector<uint64_t>> ProgramCode)
+      : File(File), Syntax(Syntax), ProgramCode(ProgramCode) {}
+
+  Expected<Object> parse() {
+    StringRef Rest = withoutByteOrderMark(File.Text);
+    while (!Rest.empty()) {
+      StringRef Line;
+      std::tie(Line, Rest) = Rest.split('\n');
+      if (Error E = parseLine(stripComment(Line).trim()))
+        return E;
+    }
+    if (Obj.Shaders.empty() && !Bare.Code.empty())
+      Obj.Shaders.push_back(Syntax.DescribeBareProgram(std::move(Bare)));
+    return std::move(Obj);
+  }
+
+private:
+  Error parseLine(StringRef Line) {
+    if (Line.empty() || Line.front() == '#')
+      return Error::success();
+    if (Line.front() == '.') {
+      DirectiveReader Reader(Line);
+      parseDirective(Reader);
+      return Reader.finish(File);
+    }
+    if (!Current)
+      return File.error(Line, "an instruction must follow a .program");
+    Expected<uint64_t> Word = Syntax.AssembleLine(Line, File);
+    if (!Word)
+      return Word.takeError();
+    append(*Word);
+    return Error::success();
+  }
+
+  void append(ArrayRef<uint64_t> Words) {
+    if (Location) {
+      Current->Lines.resize(Current->Code.size());
+      Current->Lines.insert(Current->Lines.end(), Words.size(), *Location);
+    }
+    if (Runs != 1) {
+      Current->Repeats.resize(Current->Code.size(), 1);
+      Current->Repeats.insert(Current->Repeats.end(), Words.size(), Runs);
+    }
+    Current->Code.insert(Current->Code.end(), Words.begin(), Words.end());
+  }
+
+  void parseDirective(DirectiveReader &Reader) {
+    StringRef Name = Reader.name();
+    if (Name == ".version") {
+      uint32_t Version;
+      Reader.number("", Version);
+      Reader.require(Version == FormatVersion,
+                     "this is version " + Twine(Version) +
+                         " of the format; only version " +
+                         Twine(FormatVersion) + " can be read");
+    } else if (Name == ".file") {
+      Reader.text(Obj.Files.emplace_back());
+    } else if (Name == ".shader") {
+      startShader(Reader);
+    } else if (Name == ".loc" || Name == ".runs" || Name == ".word" ||
+               Name == ".code") {
+      if (Reader.require(Current, Name + " must follow a .program"))
+        parseCodeDirective(Reader);
+    } else if (Obj.Shaders.empty()) {
+      Reader.require(false, "expected .shader before '" + Name + "'");
+    } else {
+      parseShaderDirective(Reader, Obj.Shaders.back());
+    }
+  }
+
+  void startShader(DirectiveReader &Reader) {
+    CompiledShader S;
+    mapShader(Reader, S);
+    Reader.require(Bare.Code.empty(), "instructions precede the first .shader");
+    Reader.require(!Obj.find(S.Stage), "this stage already has a shader");
+    Obj.Shaders.push_back(std::move(S));
+    Current = nullptr;
+  }
+
+  void parseShaderDirective(DirectiveReader &Reader, CompiledShader &S) {
+    StringRef Name = Reader.name();
+    if (Name == ".program")
+      startProgram(Reader, S);
+    else if (Name == ".uniform")
+      parseUniform(Reader, S.Uniforms);
+    else if (Name == ".pilot_uniform")
+      parseUniform(Reader, S.PilotUniforms);
+    else if (Name == ".resource")
+      mapResource(Reader, S.Resources.emplace_back());
+    else if (Name == ".attribute")
+      mapAttribute(Reader, S.Attributes.emplace_back());
+    else if (Name == ".varying")
+      mapVarying(Reader, S.Varyings.emplace_back());
+    else if (Reader.require(Name == ".data",
+                            "unknown directive '" + Name + "'"))
+      while (!Reader.empty())
+        Reader.hex(S.ConstantData.emplace_back());
+  }
+
+  void startProgram(DirectiveReader &Reader, CompiledShader &S) {
+    Program P;
+    mapProgram(Reader, P);
+    Reader.require(P.Registers == 32 || P.Registers == 64,
+                   "a program has 32 or 64 registers");
+    Reader.require(P.Kind == ProgramKind::Pilot || stageOf(P.Kind) == S.Stage,
+                   "this kind of program belongs to another stage");
+    Reader.require(!S.find(P.Kind), "the shader already has such a program");
+    Current = &S.Programs.emplace_back(std::move(P));
+    Location.reset();
+    Runs = 1;
+    Unclaimed = {};
+    if (!ProgramCode.empty()) {
+      Unclaimed = ProgramCode.front();
+      ProgramCode = ProgramCode.drop_front();
+    }
+  }
+
+  static void parseUniform(DirectiveReader &Reader,
+                           std::vector<UniformWord> &Table) {
+    uint32_t Word;
+    Reader.number("", Word);
+    if (!Reader.require(Word < MaxUniformWords, "there are 128 uniform words"))
+      return;
+    if (Word >= Table.size())
+      Table.resize(Word + 1);
+    if (Reader.require(Table[Word].From == UniformWord::Origin::Unused,
+                       "this uniform word is already filled"))
+      mapUniform(Reader, Table[Word]);
+  }
+
+  void parseCodeDirective(DirectiveReader &Reader) {
+    if (Reader.name() == ".loc") {
+      Location.emplace();
+      Reader.number("", Location->File);
+      Reader.number("", Location->Line);
+      Reader.require(Location->Line == 0 || Location->File < Obj.Files.size(),
+                     "no .file has this number");
+    } else if (Reader.name() == ".runs") {
+      Reader.number("", Runs);
+    } else if (Reader.name() == ".word") {
+      uint64_t Word = 0;
+      Reader.doubleWord(Word);
+      append(Word);
+    } else {
+      uint32_t Count;
+      Reader.number("", Count);
+      if (!Reader.require(Count <= Unclaimed.size(),
+                          "the object file has no more code for this program"))
+        return;
+      append(Unclaimed.take_front(Count));
+      Unclaimed = Unclaimed.drop_front(Count);
+    }
+  }
+
+  const AssemblyFile &File;
+  const CodeSyntax &Syntax;
+  ArrayRef<std::vector<uint64_t>> ProgramCode; ///< Of programs still to come.
+  ArrayRef<uint64_t> Unclaimed;                ///< Of the current program.
+  Object Obj;
+  Program Bare; ///< Takes the instructions of a listing without directives.
+  Program *Current = &Bare;
+  std::optional<SourceLine> Location;
+  uint32_t Runs = 1;
+};
+
+} // namespace
+
+Expected<Object> parseTables(const AssemblyFile &File, const CodeSyntax &Syntax,
+                             ArrayRef<std::vector<uint64_t>> ProgramCode) {
+  return ObjectParser(File, Syntax, ProgramCode).parse();
+}
+
+Expected<Object> parseObject(const AssemblyFile &File,
+                             const CodeSyntax &Syntax) {
+  return parseTables(File, Syntax, {});
+}
+
+} // namespace nir::mali

@@ -1,0 +1,65 @@
+// Static counts over a whole program, as Mesa 26.2 defines them.
+
+#include "nir/Target/Mali/Object/Statistics.h"
+
+#include <algorithm>
+
+namespace nir::mali {
+
+Cycles Cycles::of(const UnitWork &Work, const UnitRates &On) {
+  Cycles C;
+  C.Fma = double(Work.Fma) / On.Fma;
+  C.Cvt = double(Work.Cvt) / On.Cvt;
+  C.Sfu = double(Work.Sfu) / On.Sfu;
+  C.Alu = std::max({C.sharedIssue(On), C.Fma, C.Cvt, C.Sfu});
+  C.V = double(Work.V) / On.Varying;
+  C.T = double(Work.T) / On.Texture;
+  C.Ls = double(Work.Ls);
+  return C;
+}
+
+Cycles Cycles::ofPart(const UnitWork &Part, const Cycles &Whole,
+                      const UnitRates &On) {
+  Cycles C = of(Part, On);
+  C.Alu = Whole.Alu == Whole.sharedIssue(On) ? C.sharedIssue(On)
+          : Whole.Alu == Whole.Fma           ? C.Fma
+          : Whole.Alu == Whole.Cvt           ? C.Cvt
+                                             : C.Sfu;
+  return C;
+}
+
+double Cycles::sharedIssue(const UnitRates &On) const {
+  return On.SharesIssuePort ? Fma + Cvt + Sfu / 4 : 0;
+}
+
+double Cycles::bound() const { return std::max({Alu, V, T, Ls}); }
+
+Statistics computeStatistics(const Program &P, const Target &Cpu) {
+  const CodeFacts Facts = Cpu.Code->measure(P);
+  Statistics Stats;
+  UnitWork Once, Repeated;
+  for (size_t Index = 0; Index != Facts.Words.size(); ++Index) {
+    const WordFacts &Word = Facts.Words[Index];
+    const uint64_t Times = P.repeatsOf(Index);
+    Once.add(Word.Work);
+    Repeated.add(Word.Work, Times);
+    Stats.AllTrips.Instructions += Times;
+    Stats.AllTrips.Spills += Word.Spills * Times;
+    Stats.AllTrips.Fills += Word.Fills * Times;
+  }
+  Stats.AllTrips.Total = Cycles::of(Repeated, Cpu.Info.Rates);
+  Stats.Total = Cycles::of(Once, Cpu.Info.Rates);
+  Stats.Instructions = P.Code.size();
+  Stats.Spills = P.Spills;
+  Stats.Fills = P.Fills;
+  Stats.CodeSize = paddedCodeSize(P.Code.size());
+  Stats.Threads = P.Registers <= Cpu.Info.FullOccupancyRegisters ? 2 : 1;
+  Stats.Loops = P.Loops;
+  Stats.Registers = Facts.Registers;
+  Stats.Uniforms = Facts.Uniforms;
+  Stats.Copies = Facts.Copies;
+  Stats.NarrowShare = Facts.NarrowShare;
+  return Stats;
+}
+
+} // namespace nir::mali

@@ -1,0 +1,98 @@
+// Chooses between more registers and more threads.
+
+#include "../Spill/RegisterDemand.h"
+#include "nir/Target/Mali/MIR/LoopNest.h"
+#include "nir/Target/Mali/MIR/MachineTarget.h"
+#include "nir/Target/Mali/MIR/RegisterMasks.h"
+#include "nir/Target/Mali/Passes.h"
+
+using namespace nir;
+using namespace nir::mali;
+
+/// The values that live through all the blocks with too high a pressure, and
+/// the loops around them, without being read there.
+static unsigned countIdleValues(const MachineFunction &F, const Liveness &Live,
+                                const LoopNest &Loops,
+                                ArrayRef<unsigned> Pressure, unsigned Limit) {
+  BlockId First = NoBlock, Last = 0;
+  for (BlockId B = 0; B != F.numBlocks(); ++B)
+    if (Pressure[B] > Limit) {
+      First = std::min(First, B);
+      Last = B;
+    }
+  for (BlockId Loop = Loops.loopOf(First); Loop != NoBlock;
+       Loop = Loops.parent(Loop))
+    First = Loop;
+  for (BlockId Loop = Loops.loopOf(Last); Loop != NoBlock;
+       Loop = Loops.parent(Loop))
+    Last = Loops.lastBlock(Loop);
+
+  SmallVector<bool, 1024> IsRead(F.numValues());
+  for (const MachineBlock &B : F.blocks().slice(First, Last + 1 - First))
+    for (const MachineInstr &I : B)
+      for (const Operand &Source : I.sources())
+        if (Source.isValue())
+          IsRead[Source.id()] = true;
+  return llvm::count_if(Live.liveIn(First), [&](ValueId V) {
+    return !IsRead[V] && !isCheapToRecompute(*F.definition(V));
+  });
+}
+
+/// Whether to spill down to `Limit` rather than lose half the threads.
+/// Recomputing constants is always worth it. The words too many are stored
+/// once and loaded after each peak or, if idle, after the last, which is worth
+/// it if the memory unit has time for that, or it slows the program only a
+/// little.
+static bool isWorthSqueezing(const MachineFunction &F, const Liveness &Live,
+                             unsigned Limit, const UnitRates &Rates) {
+  constexpr double WordsPerAccess = 3, AcceptedSlowdown = 1.15;
+  if (Live.pressure() > 2 * Limit)
+    return false;
+  std::vector<unsigned> Pressure = pressureWithoutRecomputable(F, Live);
+  unsigned Peak = *std::max_element(Pressure.begin(), Pressure.end());
+  if (Peak <= Limit)
+    return true;
+  if (Peak > Limit + MaxSqueezedWords)
+    return false;
+
+  auto Loops = F.snapshot<LoopNest>();
+  const unsigned Idle =
+      std::min(Peak - Limit, countIdleValues(F, Live, *Loops, Pressure, Limit));
+  Limit += Idle;
+  std::vector<uint32_t> Times;
+  double Stored = 0, Loaded = 0;
+  for (BlockId B = 0; B != F.numBlocks(); ++B) {
+    Times.push_back(Loops->weight(B));
+    if (unsigned Before = std::max(Limit, B ? Pressure[B - 1] : 0);
+        Pressure[B] > Before) {
+      Stored = std::max(Stored, double(Times[B]) * (Pressure[B] - Limit));
+      Loaded += double(Times[B]) * (Pressure[B] - Before);
+    }
+  }
+  Cycles Work = Cycles::of(F.target().estimateWork(F, Times), Rates);
+  return Work.Ls + (2 * Idle + Stored + Loaded) / WordsPerAccess <=
+         Work.bound() * AcceptedSlowdown;
+}
+
+static void chooseRegisterFile(MachineEditor &Editor, PassContext &Context) {
+  if (!requireForm(Editor, Context, Form::SSA))
+    return;
+  const MachineFunction &F = Editor.function();
+  if (F.properties().Registers)
+    return;
+  RegisterMask All = registersWithinLimit(F, Context);
+  RegisterMask Few = All & F.target().FullOccupancyRegisters;
+  auto Live = F.snapshot<Liveness>();
+  bool Fits = Few == All || Live->pressure() <= countOf(Few) ||
+              isWorthSqueezing(F, *Live, countOf(Few), targetOf(Context).Rates);
+  if (Context.wantsRemarks())
+    Context.remark(F.label() + " has a pressure of " + Twine(Live->pressure()) +
+                   " and gets " + Twine(countOf(Fits ? Few : All)) +
+                   " registers");
+  Editor.setRegisters(Fits ? Few : All);
+}
+
+constinit const MachinePass mali::RegisterFileChoice{
+    {"choose-registers", "Choose between all threads and all registers",
+     "max-regs", /*Required=*/true},
+    chooseRegisterFile};

@@ -1,0 +1,90 @@
+// The rates of the G57, G310 and G610 are those of Mesa's model table. Arm's
+// libGPUInfo gives the G68, G77 and G78 the G57's arithmetic and texture rates,
+// and the G710 and the largest G510 the G610's.
+
+#include "nir/Target/Mali/Valhall/Valhall.h"
+
+#include "../ABI/Restrictions.h"
+#include "../Lowering/Lowering.h"
+#include "Compile.h"
+#include "nir/Target/Mali/Valhall/Assembly.h"
+#include "nir/Target/Mali/Valhall/Emission.h"
+#include "nir/Target/Mali/Valhall/Listing.h"
+#include "nir/Target/Mali/Valhall/Measurement.h"
+
+namespace nir::valhall {
+namespace {
+
+class ValhallBackEnd final : public BackEnd {
+public:
+  StringRef name() const override { return "Valhall"; }
+  Error check(const Pipeline &P, const PipelineState &State) const override {
+    return checkRestrictions(P, State);
+  }
+  Expected<Object> compile(PipelineEditor Editor, PassRunner &Runner,
+                           const Target &Cpu,
+                           const CodeGenOptions &Options) const override {
+    return compilePipeline(Editor, Runner, Cpu, Options);
+  }
+  BackEndPasses passes() const override {
+    return {shaderLowerings(), functionLowerings(), emissionPasses(),
+            &machineTarget()};
+  }
+  void printWord(raw_ostream &OS, uint64_t Word) const override {
+    printCodeLine(OS, Word);
+  }
+  CodeFacts measure(const Program &P) const override { return measureCode(P); }
+  std::vector<CodeBlock> findBlocks(const Program &P) const override {
+    const Listing Code(decodeLeniently(P.Code));
+    return {Code.blocks().begin(), Code.blocks().end()};
+  }
+  std::vector<uint8_t> countLiveRegisters(const Program &P) const override {
+    return valhall::countLiveRegisters(P);
+  }
+};
+
+constexpr ValhallBackEnd TheBackEnd;
+
+constexpr Target valhallCore(StringRef Name, StringRef Product,
+                             unsigned Architecture, UnitRates Rates,
+                             StringRef Aliases = {}) {
+  Rates.SharesIssuePort = Architecture >= 10;
+  return {Name,
+          Product,
+          {.Registers = NumRegisters,
+           .FullOccupancyRegisters = NumRegisters / 2,
+           .SubgroupSize = WarpSize,
+           .UniformWords = MaxUniformWords,
+           .Rates = Rates},
+          &TheBackEnd,
+          Architecture,
+          Aliases};
+}
+
+constexpr Target CoreTable[] = {
+    valhallCore("g57", "Mali-G57", 9, {32, 32, 8, 8, 4}),
+    valhallCore("g68", "Mali-G68", 9, {32, 32, 8, 8, 4}),
+    valhallCore("g77", "Mali-G77", 9, {32, 32, 8, 8, 4}),
+    valhallCore("g78", "Mali-G78", 9, {32, 32, 8, 8, 4}),
+    valhallCore("g310", "Mali-G310", 10, {16, 16, 4, 8, 2}),
+    valhallCore("g310v2", "Mali-G310v2", 10, {32, 32, 8, 16, 4}),
+    valhallCore("g310v3", "Mali-G310v3", 10, {48, 48, 12, 16, 4}),
+    valhallCore("g310v4", "Mali-G310v4", 10, {48, 48, 12, 16, 8}),
+    valhallCore("g310v5", "Mali-G310v5", 10, {64, 64, 16, 16, 8}),
+    valhallCore("g510", "Mali-G510", 10, {64, 64, 16, 16, 8}),
+    valhallCore("g610", "Mali-G610", 10, {64, 64, 16, 16, 8}, "valhall mali"),
+    valhallCore("g710", "Mali-G710", 10, {64, 64, 16, 16, 8}),
+};
+
+} // namespace
+
+const BackEnd &backEnd() { return TheBackEnd; }
+
+ArrayRef<Target> cores() { return CoreTable; }
+
+const Target &defaultCore() {
+  return *llvm::find_if(CoreTable,
+                        [](const Target &C) { return C.Name == "g610"; });
+}
+
+} // namespace nir::valhall

@@ -1,0 +1,146 @@
+// An Invariant output must come out the same in every shader that computes it
+// the same way, and so must the position. Inexact rewrites depend on what else
+// the shader does, so all that leads to such an output is marked exact. The
+// position's formula is optimised first, on its own.
+
+#include "../Scalar/Dependences.h"
+#include "Isolation.h"
+
+#include "nir/IR/Deref.h"
+#include "nir/Transforms/LinkCosts.h"
+#include "nir/Transforms/Scalar.h"
+
+using namespace nir;
+
+static bool hasInvariantMember(const Type &Ty) {
+  return llvm::any_of(Ty.withoutArrays().Members, [](const Member &M) {
+    return M.Decor.Invariant || hasInvariantMember(*M.Ty);
+  });
+}
+
+static bool isInvariantOutput(const Variable *Var) {
+  return Var->VarMode == Mode::Output &&
+         (Var->Decor.Invariant || hasInvariantMember(*Var->Ty));
+}
+
+bool nir::hasInvariantOutput(const Shader &S) {
+  return llvm::any_of(S.variables(), isInvariantOutput);
+}
+
+static bool isPosition(const Variable *Var) {
+  return Var->VarMode == Mode::Output &&
+         Var->Decor.Builtin == BuiltIn::Position;
+}
+
+void nir::declarePositionInvariant(ShaderEditor Editor) {
+  for (const Variable *Var : Editor.shader().variables()) {
+    if (!isPosition(Var) || Editor.shader().stage() == Stage::TessControl)
+      continue;
+    Decorations Decor = Var->Decor;
+    Decor.Invariant = true;
+    Editor.setDecorations(*Var, Decor);
+  }
+}
+
+static void makeExact(FunctionEditor &Editor, const Inst &I) {
+  const op::Info &Info = infoOf(I.op());
+  if (I.isALU() && llvm::any_of(StringRef(Info.Signature), op::isFloat))
+    Editor.setFlags(I, I.flags() | flag::Exact);
+}
+
+/// The variable behind an operand, or null for all memory that may alias.
+static const Variable *unaliasedVariable(const Inst &I, unsigned Operand) {
+  if (Operand >= I.numOperands() || !I.operand(Operand)->isDeref())
+    return nullptr;
+  const Variable *Var = variableOf(I.operand(Operand));
+  bool MayAlias = !Var || Var->isDescriptor() || Var->VarMode == Mode::Shared;
+  return MayAlias ? nullptr : Var;
+}
+
+/// All that the stores to some outputs depend on, in program order.
+static SmallVector<const Inst *, 0>
+sliceOf(const Function &F, function_ref<bool(const Variable *)> IsWanted) {
+  DependenceMarker Marker(F);
+  llvm::DenseMap<const Variable *, SmallVector<const Inst *, 2>> Writers;
+  for (const Inst &I : F.instructions()) {
+    if (!I.has(op::Writes))
+      continue;
+    const Variable *Var = unaliasedVariable(I, 0);
+    if (Var && IsWanted(Var))
+      Marker.mark(I);
+    else
+      Writers[Var].push_back(&I);
+  }
+
+  // An early return decides which stores happen.
+  auto IsReturn = [](const Inst &I) { return I.is(Op::Return); };
+  Marker.propagate(IsReturn, [&](const Inst &I) {
+    if (!I.has(op::Reads) || I.isPure())
+      return;
+    auto &Sources = Writers[unaliasedVariable(I, I.is(Op::CopyDeref))];
+    while (!Sources.empty())
+      Marker.mark(*Sources.pop_back_val());
+  });
+  SmallVector<const Inst *, 0> Slice;
+  Slice.reserve(F.size());
+  for (const Inst &I : F.instructions())
+    if (Marker.isMarked(I))
+      Slice.push_back(&I);
+  return Slice;
+}
+
+/// Whether a later stage may compute the position from its varyings.
+static bool feedsPosition(const Shader &S) {
+  ArrayRef<const Shader *> Later = S.pipeline().shaders();
+  Later = Later.drop_until([&](const Shader *Other) { return Other == &S; })
+              .drop_front();
+  if (Later.empty() || Later.front()->stage() == Stage::Fragment)
+    return S.stage() == Stage::TessControl;
+  const Function &Next = Later.front()->entryPoint();
+  if (Next.count(Op::Call) || feedsPosition(*Later.front()))
+    return true;
+  return llvm::any_of(sliceOf(Next, isPosition), [](const Inst *I) {
+    return I->is(Op::DerefVar) && I->mode() == Mode::Input &&
+           !I->variable().isBuiltIn();
+  });
+}
+
+static void fixPosition(FunctionEditor Editor, bool HasPilot) {
+  // Other code decides which phis are trivial, and which loads are one already.
+  numberValues(Editor);
+  for (const Inst *I : optimizeInIsolation(
+           Editor, sliceOf(Editor.function(), isPosition), HasPilot))
+    makeExact(Editor, *I);
+}
+
+static void propagateInvariance(ShaderEditor &Editor, PassContext &Context) {
+  const Shader &S = Editor.shader();
+  const bool AllCount = precedesRasteriser(S.stage()) && feedsPosition(S);
+  auto IsOtherInvariant = [&](const Variable *Var) {
+    return AllCount ? Var->VarMode == Mode::Output
+                    : isInvariantOutput(Var) && !isPosition(Var);
+  };
+  bool HasPosition = llvm::any_of(S.variables(), isPosition);
+  bool HasOthers = llvm::any_of(S.variables(), IsOtherInvariant);
+  if (!HasPosition && !HasOthers)
+    return;
+  if (S.entryPoint().count(Op::Call)) {
+    // Values are not followed through calls.
+    return Editor.forEachChild([](FunctionEditor &Child) {
+      for (const Inst &I : Child.function().instructions())
+        makeExact(Child, I);
+    });
+  }
+  FunctionEditor Entry = Editor.entryPoint();
+  if (HasPosition)
+    fixPosition(Entry, Context.runner().setting<LinkCosts>().UniformWorkIsFree);
+  if (HasOthers)
+    for (const Inst *I : sliceOf(S.entryPoint(), IsOtherInvariant))
+      makeExact(Entry, *I);
+}
+
+constinit const ShaderPass nir::InvariancePropagation{
+    {"propagate-invariance",
+     "Fix the arithmetic behind the position and Invariant outputs", "",
+     /*Required=*/true},
+    propagateInvariance};
