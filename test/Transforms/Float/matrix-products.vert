@@ -4,11 +4,11 @@
 // RUN: glslangValidator -V %s -o %t.right.spv -DPRODUCT='P*(V*(M*v))'
 // RUN: glslangValidator -V %s -o %t.exact.spv -DPRODUCT='P*V*M*v' -DINVARIANT
 //
-// RUN: nopt -passes=default,reassociate,pilot,dce %t.left.spv -o %t.nir
+// RUN: nopt -passes='default,reassociate<pilot>,pilot,dce' %t.left.spv -o %t.nir
 // RUN: sed '/pilot/,$d' %t.nir | grep -E 'ffma|fmul' | count 12
 // RUN: nrun -against=%t.nir %t.left.spv
 //
-// RUN: nopt -passes=default,reassociate,pilot,dce %t.right.spv -o %t.nir
+// RUN: nopt -passes='default,reassociate<pilot>,pilot,dce' %t.right.spv -o %t.nir
 // RUN: sed '/pilot/,$d' %t.nir | grep -E 'ffma|fmul' | count 12
 // RUN: nrun -against=%t.nir %t.right.spv
 //

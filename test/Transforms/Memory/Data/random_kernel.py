@@ -28,6 +28,7 @@ shared uint common_[128];
 struct Pair { uvec3 v; uint list[3]; };
 const uint table[8] = uint[](3, 1, 4, 1, 5, 9, 2, 6);
 void main() {
+  if (gl_WorkGroupID != uvec3(0)) return; // Others would race with it.
   uint id = gl_LocalInvocationIndex, x = id, y = u.a, z = p.a;
   uint small[4] = uint[](1, 2, 3, 4);
   uint large[40];

@@ -63,7 +63,7 @@ def read_forms(ops_def: Path) -> list[Form]:
     rows = re.findall(
         r'^NIR_ALU\(\w+, +"(\w+)", +"(.):(\w+)", +([^,]+),', ops_def.read_text(), re.M
     )
-    for name, result, operands, properties in rows:
+    for name, result, operands, properties in sorted(rows):
         letters = result + operands
         own = next((SIZES[c] for c in letters if c in SIZES), [32])
         other = next((SIZES[c.lower()] for c in letters if c in "FI"), [32])
