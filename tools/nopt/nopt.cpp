@@ -1,7 +1,7 @@
 // nopt: runs named passes on a pipeline, and writes NIR, SPIR-V or a report.
 
 #include "nir/Driver/Optimizer.h"
-#include "nir/Execution/Check.h"
+#include "nir/Execution/Checks/Check.h"
 #include "nir/Inputs/Files.h"
 #include "nir/Reports/Reports.h"
 #include "nir/ToolSupport/Outputs.h"
@@ -57,9 +57,10 @@ cl::opt<Report> Reporting(
 ThreadsFlag Threads(OutputCategory);
 
 /// Makes `Instruments` fail the first pass that changes what `P` computes.
-Error watchExecution(const Pipeline &P, StringRef Name,
+Error watchExecution(const Pipeline &P, StringRef Name, const Target &For,
                      PassInstruments &Instruments) {
-  Expected<exec::ExecutionCheck> Check = exec::ExecutionCheck::record(P);
+  Expected<exec::ExecutionCheck> Check =
+      exec::ExecutionCheck::record(P, 1, {exec::subgroupSizeFor(For.Info)});
   if (!Check)
     return Check.takeError();
   if (std::string Weakness = Check->weakness(); !Weakness.empty())
@@ -77,7 +78,7 @@ Error optimizeAndWrite(const PipelineJob &Job, const PassList &List,
   OptimizeOptions Options = {&For, Job.Instruments};
   if (VerifyExecution)
     Options.BeforePasses = [&](const Pipeline &P) {
-      return watchExecution(P, displayName(In.Name), *Job.Instruments);
+      return watchExecution(P, displayName(In.Name), For, *Job.Instruments);
     };
   std::unique_ptr<Pipeline> P;
   if (Error Failure = optimize(In, List, Job.Out, Options).moveInto(P))

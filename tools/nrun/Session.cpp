@@ -2,7 +2,8 @@
 
 #include "Session.h"
 
-#include "nir/Execution/Picture.h"
+#include "nir/Execution/FixedFunction/Picture.h"
+#include "nir/Execution/Scenarios/IgnoredState.h"
 #include "nir/Inputs/Files.h"
 #include "nir/Reports/Reports.h"
 #include "nir/ToolSupport/Batch.h"
@@ -26,10 +27,10 @@ static const char *wordFor(Verdict::Outcome Result) {
   return std::array{"agree", "inconclusive", "mismatch"}[Result];
 }
 
-Expected<Session::Lineup> Session::lineUp(const Subject &Input,
+Expected<Session::Lineup> Session::lineUp(const LoadedPipeline &Input,
                                           StringRef CodeFile) {
   Lineup Result;
-  auto Enter = [&](const Subject &From, EngineKind Kind,
+  auto Enter = [&](const LoadedPipeline &From, EngineKind Kind,
                    const std::string &Name) -> Error {
     std::unique_ptr<Engine> &Runner = Result.Owned.emplace_back();
     bool IsGiven =
@@ -60,7 +61,7 @@ bool Session::keepsFullPrecision() const {
 }
 
 /// The trials have been interpreted, unless one other engine runs given inputs.
-Expected<std::vector<Trial>> Session::prepare(const Subject &Input,
+Expected<std::vector<Trial>> Session::prepare(const LoadedPipeline &Input,
                                               unsigned Run) {
   if (Wanted.Given.empty()) {
     SearchOptions Search = Wanted.Search;
@@ -210,7 +211,7 @@ Expected<bool> Session::compare(StringRef Name, const Lineup &Engines,
          (V->Result == Verdict::Inconclusive && Wanted.AllowsInconclusive);
 }
 
-Expected<bool> Session::runAll(const Subject &Input, StringRef Name,
+Expected<bool> Session::runAll(const LoadedPipeline &Input, StringRef Name,
                                StringRef CodeFile) {
   Expected<Lineup> Engines = lineUp(Input, CodeFile);
   if (!Engines)
@@ -224,6 +225,10 @@ Expected<bool> Session::runAll(const Subject &Input, StringRef Name,
         return E;
     std::vector<Trial> Trials =
         Wanted.CodeFiles.size() > 1 ? Prepared[Run] : std::move(Prepared[Run]);
+    for (const LoadedPipeline *P : {&Input, Wanted.Other})
+      if (P)
+        if (Error E = refuseIgnoredState(P->state(), Trials.front().Inputs))
+          return E;
     if (!Wanted.compares()) {
       if (Error E = runAlone(Name, *Engines, Trials.front()))
         return E;
@@ -238,7 +243,7 @@ Expected<bool> Session::runAll(const Subject &Input, StringRef Name,
   return Passed;
 }
 
-Expected<bool> Session::process(const Subject &Input) {
+Expected<bool> Session::process(const LoadedPipeline &Input) {
   bool MixesTessellators = Wanted.Engines.size() > 1 && Wanted.usesVulkan();
   if (Error E = Input.createInterpreter(MixesTessellators).moveInto(Reference))
     return E;

@@ -3,10 +3,10 @@
 #ifndef NIR_TOOLS_NRUN_SESSION_H
 #define NIR_TOOLS_NRUN_SESSION_H
 
-#include "Subject.h"
+#include "LoadedPipeline.h"
 
-#include "nir/Execution/Check.h"
-#include "nir/Execution/GivenInputs.h"
+#include "nir/Execution/Checks/Check.h"
+#include "nir/Execution/Scenarios/GivenInputs.h"
 
 namespace nir::nrun {
 
@@ -14,7 +14,7 @@ struct Request {
   /// One to run on, or several to compare.
   std::vector<EngineKind> Engines;
   /// A second pipeline to compare with, on the one engine.
-  const Subject *Other = nullptr;
+  const LoadedPipeline *Other = nullptr;
   /// Objects that the simulator runs in turn, in place of the compiled input.
   std::vector<std::string> CodeFiles;
 
@@ -45,7 +45,7 @@ public:
   Session(const Request &Wanted, raw_ostream &OS) : Wanted(Wanted), OS(OS) {}
 
   /// Prints a line for each comparison, and returns whether all have passed.
-  Expected<bool> process(const Subject &Input);
+  Expected<bool> process(const LoadedPipeline &Input);
 
 private:
   /// The engines of one pipeline, which serve all of its runs.
@@ -55,10 +55,10 @@ private:
   };
 
   bool keepsFullPrecision() const;
-  Expected<Lineup> lineUp(const Subject &Input, StringRef CodeFile);
-  Expected<std::vector<exec::Trial>> prepare(const Subject &Input,
+  Expected<Lineup> lineUp(const LoadedPipeline &Input, StringRef CodeFile);
+  Expected<std::vector<exec::Trial>> prepare(const LoadedPipeline &Input,
                                              unsigned Run);
-  Expected<bool> runAll(const Subject &Input, StringRef Name,
+  Expected<bool> runAll(const LoadedPipeline &Input, StringRef Name,
                         StringRef CodeFile);
   Error runAlone(StringRef Name, const Lineup &Engines, const exec::Trial &T);
   Expected<bool> compare(StringRef Name, const Lineup &Engines,

@@ -6,6 +6,7 @@
 #include "nir/Inputs/Files.h"
 #include "nir/ToolSupport/Batch.h"
 #include "nir/ToolSupport/Flags.h"
+#include "nir/ToolSupport/Outputs.h"
 
 using namespace nir;
 using namespace nir::exec;
@@ -222,8 +223,25 @@ Error readTarget(TargetSettings &Settings) {
   return CodeGen.options().moveInto(Settings.CodeGen);
 }
 
+/// A dump may replace the file that a buffer came from, but no other input.
+Error protectInputs(const Request &Wanted, std::vector<InputPaths> Read,
+                    const InputOptions &Reading) {
+  Read.push_back(Against);
+  InputPaths Others = CodeFiles;
+  Others.insert(Others.end(), {Reading.StateFile, RunsFile, PushFile});
+  for (const std::string &Path : Others)
+    Read.push_back({Path});
+  std::vector<std::string> Dumped;
+  llvm::append_range(Dumped, llvm::make_second_range(Wanted.Dumps));
+  if (Error E = refuseToOverwrite(Read, Dumped))
+    return E;
+  for (StringRef Bound : Buffers)
+    Read.push_back({Bound.split('=').second.str()});
+  return refuseToOverwrite(Read, Wanted.PictureFile);
+}
+
 /// Reports any error, and returns whether the pipeline has passed.
-bool process(const Request &Wanted, const Subject &Input) {
+bool process(const Request &Wanted, const LoadedPipeline &Input) {
   auto Conclude = [&](Expected<bool> Passed) {
     llvm::outs().flush();
     return Passed ? *Passed
@@ -254,17 +272,21 @@ Error run(bool &Passed) {
     return E;
   if (Error E = checkFlags(Wanted, Batch.size()))
     return E;
+  if (Error E = protectInputs(Wanted, Batch, Reading))
+    return E;
 
-  std::optional<Subject> Other;
+  std::optional<LoadedPipeline> Other;
   if (!Against.empty()) {
-    if (Error E = Subject::load(Against, Reading, Settings).moveInto(Other))
+    if (Error E =
+            LoadedPipeline::load(Against, Reading, Settings).moveInto(Other))
       return E;
     Wanted.Other = &*Other;
   }
   Settings.CodeIsGiven = !CodeFiles.empty();
   Passed = true;
   for (const InputPaths &Paths : Batch) {
-    Expected<Subject> Input = Subject::load(Paths, Reading, Settings);
+    Expected<LoadedPipeline> Input =
+        LoadedPipeline::load(Paths, Reading, Settings);
     Passed &= Input ? process(Wanted, *Input)
                     : reportError("nrun", Input.takeError()) == 0;
   }

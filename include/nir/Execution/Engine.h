@@ -3,7 +3,7 @@
 #ifndef NIR_EXECUTION_ENGINE_H
 #define NIR_EXECUTION_ENGINE_H
 
-#include "nir/Execution/Scenario.h"
+#include "nir/Execution/Scenarios/Scenario.h"
 
 #include "llvm/ADT/BitVector.h"
 

@@ -5,13 +5,12 @@
 #define NIR_EXECUTION_INTERPRETER_H
 
 #include "nir/Execution/Engine.h"
-#include "nir/Execution/Exposure.h"
+#include "nir/Execution/Lanes.h"
+#include "nir/Execution/Scenarios/Exposure.h"
+#include "nir/IR/Shader.h"
+#include "nir/IR/TargetInfo.h"
 
 #include <memory>
-
-namespace nir {
-class Shader;
-} // namespace nir
 
 namespace nir::exec {
 
@@ -45,13 +44,26 @@ struct RunFacts {
 /// size, and leave its earlier bytes as they are. Returns whether it has.
 using BufferGrower = function_ref<bool(uint32_t Buffer, uint64_t Size)>;
 
+struct InterpreterOptions {
+  /// A power of two, from a quad to `MaxLanes`.
+  unsigned SubgroupSize = MaxLanes;
+  /// Whether the results are compared with those of another tessellator. A mesh
+  /// that may differ is then unknown.
+  bool AnotherTessellator = false;
+};
+
+/// The size of subgroup in which to run code that is meant for a target.
+inline unsigned subgroupSizeFor(const TargetInfo &Target) {
+  return Target.SubgroupSize ? Target.SubgroupSize : MaxLanes;
+}
+
 class Interpreter : public Engine {
 public:
   /// The shaders must outlive the interpreter, unchanged. Specialization
-  /// constants without a value take their defaults. If the results are to be
-  /// compared with `AnotherTessellator`, a mesh that may differ is unknown.
+  /// constants without a value take their defaults.
   static Expected<std::unique_ptr<Interpreter>>
-  create(ArrayRef<const Shader *> Shaders, bool AnotherTessellator = false);
+  create(ArrayRef<const Shader *> Shaders,
+         const InterpreterOptions &Options = {});
 
   /// With `Tags`, the run is traced to find its exposure, and ends at a hazard.
   virtual Expected<Outputs> run(const Scenario &Inputs, const InputTags *Tags,

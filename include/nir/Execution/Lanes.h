@@ -9,9 +9,10 @@
 
 namespace nir::exec {
 
-/// The lanes of a subgroup. Lanes 4k to 4k+3 are a quad; bit 0 is x, bit 1 is
-/// y.
-constexpr unsigned NumLanes = 16;
+/// The most lanes that a subgroup can have. Lanes 4k to 4k+3 are a quad; bit 0
+/// is x, bit 1 is y.
+constexpr unsigned MaxLanes = 16;
+constexpr unsigned LanesPerQuad = 4;
 using LaneMask = uint16_t;
 constexpr LaneMask AllLanes = 0xFFFF;
 
@@ -31,7 +32,7 @@ private:
 
 constexpr LaneMask laneBit(unsigned Lane) { return 1U << Lane; }
 constexpr LaneMask firstLanes(size_t Count) {
-  return Count >= NumLanes ? AllLanes : laneBit(Count) - 1;
+  return Count >= MaxLanes ? AllLanes : laneBit(Count) - 1;
 }
 
 /// All lanes of the quads that have a lane in `Mask`.

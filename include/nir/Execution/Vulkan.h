@@ -4,6 +4,8 @@
 #define NIR_EXECUTION_VULKAN_H
 
 #include "nir/Execution/Engine.h"
+#include "nir/Execution/Lanes.h"
+#include "nir/IR/Context.h"
 #include "nir/IR/Stage.h"
 
 #include <memory>
@@ -14,10 +16,11 @@ namespace vulkan {
 class Device;
 } // namespace vulkan
 
-/// The bits of a specialization constant, whatever its type.
-struct SpecializationBits {
-  uint32_t Id;
-  uint64_t Bits;
+/// What a pipeline is created with, besides its modules.
+struct VulkanSettings {
+  /// By stage. Of two values for one constant, the later counts.
+  std::array<std::vector<SpecValue>, AllStages.size()> Specialization;
+  unsigned SubgroupSize = MaxLanes;
 };
 
 /// One entry point of a SPIR-V module.
@@ -34,8 +37,7 @@ public:
   /// The modules must be valid. If the device cannot run them, here or in
   /// `Engine::run`, the error starts with "the device lacks".
   Expected<std::unique_ptr<Engine>>
-  createEngine(ArrayRef<VulkanShader> Shaders,
-               ArrayRef<SpecializationBits> Specializations);
+  createEngine(ArrayRef<VulkanShader> Shaders, const VulkanSettings &Settings);
 
 private:
   std::shared_ptr<vulkan::Device> Shared;

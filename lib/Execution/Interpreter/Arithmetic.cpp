@@ -18,7 +18,7 @@ uint64_t evaluateLane(const Operation &O, const Datum *Values) {
 LaneMask undefinedLanes(const Operation &O, const Register *const *Operands) {
   auto Where = [](auto Holds) {
     unsigned Lanes = 0;
-    for (unsigned Lane = 0; Lane < NumLanes; ++Lane)
+    for (unsigned Lane = 0; Lane < MaxLanes; ++Lane)
       Lanes |= unsigned{Holds(Lane)} << Lane;
     return Lanes;
   };

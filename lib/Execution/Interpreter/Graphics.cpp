@@ -1,9 +1,9 @@
 // The five graphics stages, as the rasteriser drives them.
 
+#include "../FixedFunction/ScreenPrimitive.h"
+#include "../FixedFunction/Tessellator.h"
 #include "../Layout.h"
-#include "../Shapes.h"
-#include "Runs.h"
-#include "Tessellator.h"
+#include "StageRunner.h"
 #include "Varyings.h"
 
 #include "llvm/ADT/Sequence.h"
@@ -76,6 +76,9 @@ public:
       : Stages(Stages), Inputs(Inputs), Call(*Inputs.Graphics),
         AnotherTessellator(AnotherTessellator) {}
 
+  unsigned subgroupSize() const override {
+    return Stages[unsigned(Stage::Vertex)]->program().subgroupSize();
+  }
   Error shadeVertices(VertexWave &Wave) override;
   Error expandPrimitives(Geometry &Shaded) override;
   Error shadeFragments(FragmentWave &Wave) override;
@@ -124,8 +127,8 @@ private:
   std::vector<Varyings> Vertices;
   /// The last stage before the rasteriser.
   const Program *Projected = nullptr;
-  std::array<Strips, NumLanes> Emitted;
-  std::array<uint32_t, NumLanes> NumEmitted = {};
+  std::array<Strips, MaxLanes> Emitted;
+  std::array<uint32_t, MaxLanes> NumEmitted = {};
   const FragmentWave *Fragments = nullptr;
   /// If the run is traced: by pixel, the outputs of its latest fragment.
   std::vector<SmallVector<Sighting, 0>> Picture;
@@ -239,8 +242,9 @@ Error InterpretedStages::tessellatePatch(const Primitive &Patch,
     bool Exact = !AnotherTessellator || Coordinate == 0 || Coordinate == 1;
     return Datum::of(Word::ofFloat(Coordinate, Exact ? 0 : 0x1p-13F));
   };
-  for (size_t First = 0; First < Mesh.Vertices.size(); First += NumLanes) {
-    LaneMask Lanes = firstLanes(Mesh.Vertices.size() - First);
+  for (size_t First = 0; First < Mesh.Vertices.size();
+       First += subgroupSize()) {
+    LaneMask Lanes = Evaluation.lanesFor(Mesh.Vertices.size() - First);
     Subgroup &S = Evaluation.launch(Lanes, First, EvaluationInput);
     if (Error E = S.resume())
       return E;
@@ -279,11 +283,11 @@ Error InterpretedStages::runGeometry(const Primitive &P,
                                      std::vector<Primitive> &To) {
   StageRunner &Runner = *stage(Stage::Geometry);
   uint32_t Count = std::max(Runner.info().Invocations, 1U);
-  for (uint32_t First = 0; First < Count; First += NumLanes) {
+  for (uint32_t First = 0; First < Count; First += subgroupSize()) {
     Emitted.fill(Strips(1));
     NumEmitted = {};
     Subgroup &S = Runner.launch(
-        firstLanes(Count - First), First,
+        Runner.lanesFor(Count - First), First,
         [&](const InterfaceScalar &Input, unsigned Invocation) {
           return Input.Decor.Builtin == BuiltIn::InvocationId
                      ? Datum{Invocation}
@@ -504,8 +508,8 @@ void InterpretedStages::showPicture(FlowGraph &Flows) const {
 
 } // namespace
 
-Error interpretDraw(StageRunners &Stages, Machine &Run, bool AnotherTessellator,
-                    Outputs &Results) {
+Error interpretDraw(StageRunners &Stages, RunState &Run,
+                    bool AnotherTessellator, Outputs &Results) {
   const Scenario &Inputs = Run.Inputs;
   if (Stages[unsigned(Stage::TessEval)].has_value() !=
       (Inputs.Graphics->Primitives == Topology::Patches))

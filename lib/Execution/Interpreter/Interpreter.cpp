@@ -1,9 +1,9 @@
 // The interpreter as an engine.
 
-#include "../Usage.h"
-#include "Runs.h"
+#include "../VariableUsage.h"
+#include "StageRunner.h"
 
-#include "nir/Execution/Stages.h"
+#include "nir/Execution/FixedFunction/Stages.h"
 
 #include "llvm/Support/Endian.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -42,10 +42,11 @@ void forgetStoredAddresses(const Scenario &Inputs, ArrayRef<uint8_t> Contents,
 
 class PipelineInterpreter final : public Interpreter {
 public:
-  PipelineInterpreter(ArrayRef<const Shader *> Shaders, bool AnotherTessellator)
-      : AnotherTessellator(AnotherTessellator) {
+  PipelineInterpreter(ArrayRef<const Shader *> Shaders,
+                      const InterpreterOptions &Options)
+      : AnotherTessellator(Options.AnotherTessellator) {
     for (const Shader *S : Shaders)
-      Stages[unsigned(S->stage())].emplace(*S);
+      Stages[unsigned(S->stage())].emplace(*S, Options.SubgroupSize);
   }
 
   Expected<Outputs> run(const Scenario &Inputs, const InputTags *Tags,
@@ -73,8 +74,8 @@ Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
   Results = initialOutputs(Inputs);
   if (Tags)
     Flows.begin(*Tags);
-  Machine M(Inputs, Results, Races, Facts, Tags ? &Flows : nullptr,
-            IgnoresRaces);
+  RunState M(Inputs, Results, Races, Facts, Tags ? &Flows : nullptr,
+             IgnoresRaces);
   M.Grow = Grow;
   for (std::optional<StageRunner> &Runner : Stages) {
     if (!Runner)
@@ -129,16 +130,22 @@ Expected<Outputs> PipelineInterpreter::run(const Scenario &Inputs,
 } // namespace
 
 Expected<std::unique_ptr<Interpreter>>
-Interpreter::create(ArrayRef<const Shader *> Shaders, bool AnotherTessellator) {
+Interpreter::create(ArrayRef<const Shader *> Shaders,
+                    const InterpreterOptions &Options) {
   auto Has = [&](Stage Wanted) {
     return findStage(Shaders, Wanted) != nullptr;
   };
+  if (unsigned Size = Options.SubgroupSize;
+      !std::has_single_bit(Size) || Size < LanesPerQuad || Size > MaxLanes)
+    return makeError("the interpreter cannot run subgroups of " + Twine(Size) +
+                     ", only a power of two from " + Twine(LanesPerQuad) +
+                     " to " + Twine(MaxLanes));
   if (!Has(Stage::Compute) && !Has(Stage::Vertex))
     return makeError("a pipeline needs a vertex or compute shader to run");
   if (Has(Stage::TessControl) != Has(Stage::TessEval))
     return makeError(
         "tessellation needs both a control and an evaluation shader");
-  return std::make_unique<PipelineInterpreter>(Shaders, AnotherTessellator);
+  return std::make_unique<PipelineInterpreter>(Shaders, Options);
 }
 
 } // namespace nir::exec

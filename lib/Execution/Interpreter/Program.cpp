@@ -3,7 +3,7 @@
 #include "Program.h"
 
 #include "../Layout.h"
-#include "../Usage.h"
+#include "../VariableUsage.h"
 
 #include "nir/IR/Deref.h"
 
@@ -34,8 +34,8 @@ void packScalars(const Type &Ty, ArrayRef<uint64_t> &Scalars,
 
 } // namespace
 
-Program::Program(const Shader &Code)
-    : Code(Code), Variables(Code.numVariableIds()),
+Program::Program(const Shader &Code, unsigned SubgroupSize)
+    : Code(Code), SubgroupSize(SubgroupSize), Variables(Code.numVariableIds()),
       FirstCells(Code.numVariableIds()) {
   VariableUsage Usage(Code);
   for (const Variable *Var : Code.variables()) {

@@ -62,9 +62,10 @@ struct FunctionLayout {
 /// Each scalar of a variable without an explicit layout takes one *cell*.
 class Program {
 public:
-  explicit Program(const Shader &Code);
+  Program(const Shader &Code, unsigned SubgroupSize);
 
   const Shader &shader() const { return Code; }
+  unsigned subgroupSize() const { return SubgroupSize; }
   const FunctionLayout &layoutOf(const Function &F) const {
     return Layouts.find(&F)->second;
   }
@@ -146,6 +147,7 @@ private:
                            const Construct *Region);
 
   const Shader &Code;
+  unsigned SubgroupSize;
   llvm::DenseMap<const Function *, FunctionLayout> Layouts;
   std::vector<std::pair<uint32_t, uint64_t>> Constants;
   std::vector<const Variable *> Variables;

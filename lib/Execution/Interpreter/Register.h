@@ -28,9 +28,9 @@ struct Datum {
 };
 
 struct Register {
-  std::array<uint64_t, NumLanes> Bits = {};
+  std::array<uint64_t, MaxLanes> Bits = {};
   /// Meaningless for exact lanes, and for most unknown ones.
-  std::array<float, NumLanes> Bounds = {};
+  std::array<float, MaxLanes> Bounds = {};
   LaneMask Inexact = AllLanes;
   /// A subset of `Inexact`.
   LaneMask Unknown = AllLanes;
@@ -97,14 +97,14 @@ struct Register {
   /// The lanes whose bits are `Value`.
   LaneMask equalTo(uint64_t Value) const {
     unsigned Lanes = 0;
-    for (unsigned Lane = 0; Lane < NumLanes; ++Lane)
+    for (unsigned Lane = 0; Lane < MaxLanes; ++Lane)
       Lanes |= unsigned{Bits[Lane] == Value} << Lane;
     return Lanes;
   }
   /// The lanes whose bits are those of `Other`.
   LaneMask sameAs(const Register &Other) const {
     unsigned Lanes = 0;
-    for (unsigned Lane = 0; Lane < NumLanes; ++Lane)
+    for (unsigned Lane = 0; Lane < MaxLanes; ++Lane)
       Lanes |= unsigned{Bits[Lane] == Other.Bits[Lane]} << Lane;
     return Lanes;
   }

@@ -11,7 +11,7 @@
 namespace nir::exec {
 
 /// Names one invocation for the time between two of its barriers: a number for
-/// the subgroup's stretch, times `NumLanes`, plus the lane. Zero is nobody.
+/// the subgroup's stretch, times `MaxLanes`, plus the lane. Zero is nobody.
 using Stamp = uint32_t;
 
 /// Which accesses happen before which.
@@ -32,22 +32,22 @@ public:
   Stamp beginSubgroup() { return beginStretch(next()); }
   /// The same for the next stretch of the subgroup that is now at `Current`.
   Stamp fenceSubgroup(Stamp Current) {
-    return beginStretch(SubgroupOf[Current / NumLanes]);
+    return beginStretch(SubgroupOf[Current / MaxLanes]);
   }
 
   bool happensBefore(Stamp Earlier, Stamp Now) const {
     if (Earlier == 0 || Earlier == Now ||
         (Earlier >= GroupStart && Earlier < GroupFence) || Sequential)
       return true;
-    return Earlier / NumLanes != Now / NumLanes &&
-           SubgroupOf[Earlier / NumLanes] == SubgroupOf[Now / NumLanes];
+    return Earlier / MaxLanes != Now / MaxLanes &&
+           SubgroupOf[Earlier / MaxLanes] == SubgroupOf[Now / MaxLanes];
   }
 
 private:
-  Stamp next() const { return SubgroupOf.size() * NumLanes; }
+  Stamp next() const { return SubgroupOf.size() * MaxLanes; }
   Stamp beginStretch(Stamp Subgroup) {
     SubgroupOf.push_back(Subgroup);
-    return next() - NumLanes;
+    return next() - MaxLanes;
   }
 
   bool Sequential;

@@ -1,6 +1,6 @@
 // Permutations and ballots.
 
-#include "Machine.h"
+#include "Warp.h"
 
 namespace nir::valhall::sim {
 

@@ -3,7 +3,7 @@
 #ifndef NIR_LIB_EXECUTION_VALHALL_DESCRIPTORS_H
 #define NIR_LIB_EXECUTION_VALHALL_DESCRIPTORS_H
 
-#include "Machine.h"
+#include "Warp.h"
 
 namespace nir::valhall::sim {
 

@@ -2,7 +2,7 @@
 // precision and rounded once. Where the hardware approximates, this gives the
 // correctly rounded result.
 
-#include "Machine.h"
+#include "Warp.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,6 @@
 // Moves, selections and integer arithmetic.
 
-#include "Machine.h"
+#include "Warp.h"
 #include "llvm/Support/MathExtras.h"
 
 namespace nir::valhall::sim {

@@ -4,7 +4,7 @@
 #ifndef NIR_LIB_EXECUTION_VALHALL_LAUNCHES_H
 #define NIR_LIB_EXECUTION_VALHALL_LAUNCHES_H
 
-#include "Machine.h"
+#include "Warp.h"
 
 namespace nir::valhall::sim {
 

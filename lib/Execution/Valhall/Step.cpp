@@ -1,6 +1,6 @@
 // How an instruction reads its sources and writes its results.
 
-#include "Machine.h"
+#include "Warp.h"
 #include "nir/Target/Mali/Valhall/Immediates.h"
 
 #include <numeric>

@@ -1,7 +1,7 @@
 // Unpacks the operands of texture instructions for the shared sampler.
 
 #include "Descriptors.h"
-#include "nir/Execution/Sampling.h"
+#include "nir/Execution/FixedFunction/Sampling.h"
 
 #include <algorithm>
 

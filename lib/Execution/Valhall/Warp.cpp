@@ -1,7 +1,7 @@
 // Runs a warp: one program counter for each lane, and the lowest one chosen
 // wherever the code reconverges or the running lanes end.
 
-#include "Machine.h"
+#include "Warp.h"
 #include "nir/Target/Mali/Valhall/Listing.h"
 
 #include <algorithm>

@@ -4,7 +4,7 @@
 #define NIR_LIB_EXECUTION_VULKAN_OBJECTS_H
 
 #include "Device.h"
-#include "nir/Execution/Scenario.h"
+#include "nir/Execution/Scenarios/Scenario.h"
 #include <functional>
 #include <vector>
 

@@ -2,7 +2,6 @@
 // the importer, so that this engine shares no mistake with the compiler.
 
 #include "ShaderStages.h"
-#include "nir/Execution/Lanes.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -56,8 +55,7 @@ static ArrayRef<uint32_t> findEntryPoint(ArrayRef<uint32_t> Words,
   return Found;
 }
 
-void ShaderStages::specialize(Module &M,
-                              ArrayRef<SpecializationBits> Specializations) {
+void ShaderStages::specialize(Module &M, ArrayRef<SpecValue> Specializations) {
   // The size in bytes of each numeric type, and of each constant of one.
   llvm::DenseMap<uint64_t, uint32_t> Sizes;
   for (spv::Op Type : {spv::Op::OpTypeInt, spv::Op::OpTypeFloat})
@@ -79,12 +77,11 @@ void ShaderStages::specialize(Module &M,
                                       : sizeof(VkBool32);
       });
 
-  // Of two values for one constant, the later counts.
-  for (const SpecializationBits &Given : llvm::reverse(Specializations)) {
+  for (const SpecValue &Given : llvm::reverse(Specializations)) {
     if (uint32_t Size = std::exchange(SizeOfId[Given.Id], 0)) {
       M.Entries.push_back(
           {Given.Id, uint32_t(M.Values.size() * sizeof(uint64_t)), Size});
-      M.Values.push_back(Given.Bits);
+      M.Values.push_back(Given.Value);
     }
   }
   M.Specialization = {uint32_t(M.Entries.size()), M.Entries.data(),
@@ -112,7 +109,7 @@ bool ShaderStages::checkCapabilities(const Module &M) {
   return UsesSubgroups;
 }
 
-void ShaderStages::fixSubgroupSize(Module &M,
+void ShaderStages::fixSubgroupSize(Module &M, uint32_t Size,
                                    VkPipelineShaderStageCreateInfo &Stage) {
   const Features &Supported = Pool.device().features();
   const VkPhysicalDeviceVulkan13Properties &Sizes = Supported.Properties13;
@@ -120,20 +117,21 @@ void ShaderStages::fixSubgroupSize(Module &M,
                "subgroup operations in this stage");
   if (Supported.V13.subgroupSizeControl &&
       (Sizes.requiredSubgroupSizeStages & Stage.stage) &&
-      Sizes.minSubgroupSize <= NumLanes && NumLanes <= Sizes.maxSubgroupSize) {
+      Sizes.minSubgroupSize <= Size && Size <= Sizes.maxSubgroupSize) {
     M.SubgroupSize = {
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
-        nullptr, NumLanes};
+        nullptr, Size};
     Stage.pNext = &M.SubgroupSize;
     return;
   }
-  Pool.require(Supported.Properties11.subgroupSize == NumLanes,
-               "subgroups of 16 (lavapipe has them with "
-               "LP_NATIVE_VECTOR_WIDTH=512)");
+  Pool.require(Supported.Properties11.subgroupSize == Size,
+               "subgroups of " + std::to_string(Size) +
+                   " (lavapipe has them with LP_NATIVE_VECTOR_WIDTH=" +
+                   std::to_string(32 * Size) + ")");
 }
 
 Error ShaderStages::addShader(const VulkanShader &Source,
-                              ArrayRef<SpecializationBits> Specializations) {
+                              const VulkanSettings &Settings) {
   ArrayRef<uint32_t> Words = Source.Words;
   if (Words.size() < ModuleHeaderWords || Words[0] != spv::MagicNumber)
     return makeError("the Vulkan engine needs little-endian SPIR-V");
@@ -146,7 +144,7 @@ Error ShaderStages::addShader(const VulkanShader &Source,
       VK_PHYSICAL_DEVICE_TYPE_CPU)
     dropUnrollHints(M.Words);
   bool UsesSubgroups = checkCapabilities(M);
-  specialize(M, Specializations);
+  specialize(M, Settings.Specialization[Entry[0]]);
 
   const Api &Vk = Pool.device().api();
   VkShaderModule Handle =
@@ -159,7 +157,7 @@ Error ShaderStages::addShader(const VulkanShader &Source,
                     nullptr, 0, VkShaderStageFlagBits(1U << Entry[0]), Handle,
                     nameOfEntryPoint(Entry), &M.Specialization});
   if (UsesSubgroups)
-    fixSubgroupSize(M, Stages.back());
+    fixSubgroupSize(M, Settings.SubgroupSize, Stages.back());
   return Pool.takeError();
 }
 

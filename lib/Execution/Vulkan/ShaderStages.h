@@ -13,8 +13,7 @@ class ShaderStages {
 public:
   explicit ShaderStages(const Device &GPU) : Pool(GPU) {}
 
-  Error addShader(const VulkanShader &Source,
-                  ArrayRef<SpecializationBits> Specializations);
+  Error addShader(const VulkanShader &Source, const VulkanSettings &Settings);
 
   /// Those of the stages that are among `Mask`.
   SmallVector<VkPipelineShaderStageCreateInfo, 5>
@@ -30,10 +29,11 @@ private:
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfo SubgroupSize{};
   };
 
-  void specialize(Module &M, ArrayRef<SpecializationBits> Specializations);
+  void specialize(Module &M, ArrayRef<SpecValue> Specializations);
   /// Returns whether the module uses subgroups.
   bool checkCapabilities(const Module &M);
-  void fixSubgroupSize(Module &M, VkPipelineShaderStageCreateInfo &Stage);
+  void fixSubgroupSize(Module &M, uint32_t Size,
+                       VkPipelineShaderStageCreateInfo &Stage);
 
   ObjectPool Pool;
   std::deque<Module> Modules;

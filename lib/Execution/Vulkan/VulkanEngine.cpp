@@ -127,7 +127,7 @@ private:
 
 Expected<std::unique_ptr<Engine>>
 VulkanDriver::createEngine(ArrayRef<VulkanShader> Shaders,
-                           ArrayRef<SpecializationBits> Specializations) {
+                           const VulkanSettings &Settings) {
   if (!Shared) {
     Expected<std::unique_ptr<vulkan::Device>> Opened = vulkan::Device::open();
     if (!Opened)
@@ -136,7 +136,7 @@ VulkanDriver::createEngine(ArrayRef<VulkanShader> Shaders,
   }
   auto Created = std::make_unique<vulkan::VulkanEngine>(Shared);
   for (const VulkanShader &S : Shaders)
-    if (Error Failure = Created->stages().addShader(S, Specializations))
+    if (Error Failure = Created->stages().addShader(S, Settings))
       return Failure;
   return Created;
 }

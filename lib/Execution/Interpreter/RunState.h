@@ -1,0 +1,105 @@
+// The state that all subgroups of one run have in common.
+
+#ifndef NIR_LIB_EXECUTION_INTERPRETER_RUNSTATE_H
+#define NIR_LIB_EXECUTION_INTERPRETER_RUNSTATE_H
+
+#include "Program.h"
+#include "Tracing/FlowGraph.h"
+#include "TrackedMemory.h"
+
+#include "nir/Execution/Interpreter.h"
+
+#include <set>
+
+namespace nir::exec {
+
+/// What one pass over a scenario has learnt about races, for the next.
+struct KnownRaces {
+  std::vector<ContestedBytes> InBuffers;
+  std::array<ContestedBytes, AllStages.size()> InGroups;
+  /// For memory that has only one user at a time.
+  ContestedBytes None;
+};
+
+/// Memory that is not among the scenario's buffers.
+struct OwnedMemory {
+  OwnedMemory(size_t Size, const AccessOrder &Order, ContestedBytes &Contested)
+      : Data(Size), Tracked(Data, true, Order, Contested) {
+    Tracked.reset();
+  }
+  OwnedMemory(const OwnedMemory &) = delete;
+  OwnedMemory &operator=(const OwnedMemory &) = delete;
+
+  Bytes Data;
+  TrackedMemory Tracked;
+};
+
+struct RunState {
+  RunState(const Scenario &Inputs, Outputs &Results, KnownRaces &Races,
+           RunFacts &Facts, FlowGraph *Flows, bool IgnoresRaces)
+      : Inputs(Inputs), Results(Results), Races(Races), Facts(Facts),
+        Flows(Flows), Order(IgnoresRaces), PushConstants(Inputs.PushConstants) {
+    for (size_t I = 0; I < Inputs.Buffers.size(); ++I)
+      Memories.emplace_back(Results.Buffers[I], Inputs.Buffers[I].Writable,
+                            Order, Races.InBuffers[I]);
+    Memories.emplace_back(PushConstants, false, Order, Races.None);
+    Facts.UsedBytes.resize(Memories.size());
+    for (const Pointer &P : Inputs.Pointers)
+      Links.emplace(P.Holder, P.Offset);
+  }
+
+  uint32_t pushConstantMemory() const { return Inputs.Buffers.size(); }
+
+  /// Tries to make a buffer as long as an access needs, which saves a new
+  /// start.
+  bool lengthen(uint32_t Index, uint64_t Size) {
+    if (!Grow || Measured.count(Index) || !Grow(Index, Size))
+      return false;
+    const Bytes &Longer = Inputs.Buffers[Index].Contents;
+    Bytes &Own = Results.Buffers[Index];
+    Own.insert(Own.end(), Longer.begin() + Own.size(), Longer.end());
+    Memories[Index].moveTo(Own);
+    return true;
+  }
+
+  const Scenario &Inputs;
+  Outputs &Results;
+  KnownRaces &Races;
+  RunFacts &Facts;
+  /// Null unless the run is traced.
+  FlowGraph *Flows;
+  AccessOrder Order;
+  Bytes PushConstants;
+  /// The scenario's buffers, then the push constants.
+  std::vector<TrackedMemory> Memories;
+  /// The buffer and offset of each address that has not been taken for data.
+  std::set<std::pair<uint32_t, uint64_t>> Links;
+  BufferGrower Grow;
+  /// The buffers whose size a shader has asked for.
+  std::set<uint32_t> Measured;
+  /// The one that is running.
+  std::array<uint32_t, 3> Workgroup = {};
+};
+
+/// What the subgroups of one stage have in common.
+struct StageMemory {
+  StageMemory(const Program &Code, RunState &M)
+      : Group(Code.groupMemorySize(), M.Order,
+              M.Races.InGroups[unsigned(Code.shader().stage())]),
+        Preamble(Code.shader().pilot() ? PreambleBytes : 0, M.Order,
+                 M.Races.None) {
+    if (!Code.shader().info().SharedSize)
+      Group.Tracked.holdsOnlyCells();
+  }
+
+  static constexpr size_t PreambleBytes = 4096;
+
+  /// That of the current workgroup or patch.
+  OwnedMemory Group;
+  /// What the pilot has left.
+  OwnedMemory Preamble;
+};
+
+} // namespace nir::exec
+
+#endif // NIR_LIB_EXECUTION_INTERPRETER_RUNSTATE_H

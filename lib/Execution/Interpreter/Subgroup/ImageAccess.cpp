@@ -1,0 +1,231 @@
+// Texture and image instructions.
+
+#include "../Precision.h"
+#include "Subgroup.h"
+
+#include "nir/IR/ImageOperands.h"
+
+namespace nir::exec {
+namespace {
+
+Word4 unknownTexel() {
+  return {Word::unknown(), Word::unknown(), Word::unknown(), Word::unknown()};
+}
+
+/// The most that converting to a channel of the format may change a value.
+float conversionError(const Format &F, unsigned Channel, float Value) {
+  unsigned Bits = F.ChannelBits[Channel];
+  if (F.Kind == Numeric::UNorm || F.Kind == Numeric::SNorm)
+    return 1.001F / maskOfSize(Bits - (F.Kind == Numeric::SNorm));
+  // Narrow floats have five bits of exponent, and may lose their denormals.
+  int FractionBits = Bits - 5 - (F.Kind == Numeric::Float);
+  return std::abs(Value) < 0x1p14F
+             ? std::ldexp(std::abs(Value), -FractionBits) + 0x1p-14F
+             : Unbounded;
+}
+
+} // namespace
+
+const Descriptor *Subgroup::descriptorOf(Value Deref, unsigned Lane) {
+  Place P = placeOf(Deref, Lane);
+  const Decorations &Decor = Code.variable(P.Region).Decor;
+  const DescriptorBinding *B = M->Inputs.findBinding(Decor.Set, Decor.Binding);
+  if (B && P.InRange && P.Offset < B->Count)
+    return &B->element(P.Offset);
+  fail("uses descriptor " + Twine(P.Offset) + " of binding " +
+       Twine(Decor.Set) + "." + Twine(Decor.Binding) +
+       ", where nothing is bound");
+  return nullptr;
+}
+
+Coordinates Subgroup::coordinatesOf(ArrayRef<Value> Operands, unsigned Count,
+                                    unsigned Lane) {
+  Coordinates Result = {};
+  for (unsigned I = 0; I < Count; ++I)
+    Result[I] = lane(Operands[I], Lane).word();
+  return Result;
+}
+
+Word Subgroup::levelOfDetail(const Inst &I, const ImageOperands &Ops,
+                             const Texture &Source, unsigned Lane) {
+  unsigned Count = Ops.info().numDimensions();
+  Word Lod = Ops.Lod ? lane(Ops.Lod, Lane).word() : Word();
+  if (I.is(Op::Txd) || I.has(op::Derivative)) {
+    std::array<Coordinates, 2> Slopes = {};
+    if (I.is(Op::Txd))
+      Slopes = {coordinatesOf(Ops.Ddx, Count, Lane),
+                coordinatesOf(Ops.Ddy, Count, Lane)};
+    else
+      for (unsigned K = 0; K < 2 * Count; ++K)
+        Slopes[K % 2][K / 2] =
+            derivative(Ops.Coord[K / 2], K % 2, false, Lane).word();
+    Word Base = Source.levelOfDetail(coordinatesOf(Ops.Coord, Count, Lane),
+                                     Slopes[0], Slopes[1]);
+    // Every device allows a bias of two levels; beyond that it may be clamped.
+    float Excess = std::max(std::abs(Lod.asFloat()) - 2, 0.F);
+    Lod = Word::ofFloat(Base.asFloat() + Lod.asFloat(),
+                        Base.Bound + Lod.Bound + Excess);
+  }
+  if (!Ops.MinLod)
+    return Lod;
+  return Operation::binary(Op::FMax, 32, 0, floatControls())(
+             Datum::of(Lod), lane(Ops.MinLod, Lane))
+      .word();
+}
+
+Word4 Subgroup::sampleImage(const Inst &I, const ImageOperands &Ops,
+                            const Image &View, unsigned Lane) {
+  const Descriptor *D = descriptorOf(Ops.Sampler, Lane);
+  if (!D || D->Sampler == NoResource) {
+    fail("has no sampler");
+    return unknownTexel();
+  }
+  const Sampler &State = M->Inputs.Samplers[D->Sampler];
+  Texture Source(View, M->Memories[View.Storage].bytes());
+  unsigned Count = Ops.info().numDimensions();
+  SamplePoint Point;
+  Point.Position = coordinatesOf(Ops.Coord, Count, Lane);
+  if (!I.is(Op::Tg4))
+    Point.Lod = levelOfDetail(I, Ops, Source, Lane);
+  if (I.is(Op::Lod)) {
+    // How low the level of detail goes without any derivative is left open.
+    return {Source.levelAt(State, Point.Lod),
+            Point.Lod.asFloat() < -16 ? Word{Point.Lod.Bits, Unbounded}
+                                      : Point.Lod};
+  }
+  if (Ops.info().Arrayed)
+    Point.Layer = lane(Ops.Coord[Count], Lane).word();
+  if (Ops.Comparator)
+    Point.Reference = lane(Ops.Comparator, Lane).word();
+  if (Point.Reference.has_value() != State.Compare.has_value())
+    noteHazard("and its sampler differ on whether to compare depths");
+  for (size_t Axis = 0; Axis < Ops.Offset.size(); ++Axis) {
+    Word Offset = lane(Ops.Offset[Axis], Lane).word();
+    Point.Offset[Axis] = Offset.asInt();
+    if (Offset.Bound > 0 || Offset.asInt() < -8 || Offset.asInt() > 7)
+      Point.Position[Axis].Bound = Unbounded;
+  }
+  return I.is(Op::Tg4)
+             ? Source.gather(State, Point,
+                             Ops.Comparator ? 0 : I.get(attr::Component))
+             : Source.sample(State, Point);
+}
+
+Word4 Subgroup::queryImage(const Inst &I, const ImageOperands &Ops,
+                           const Image &View, unsigned Lane) {
+  if (!I.is(Op::Txs))
+    return {Word{I.is(Op::QueryLevels) ? View.Levels : View.Samples}};
+  Datum Level = Ops.Lod ? lane(Ops.Lod, Lane) : Datum();
+  if (!Level.isExact() || Level.Bits >= View.Levels)
+    return unknownTexel();
+  bool IsCube = View.Shape == ImageShape::Cube;
+  unsigned Count = IsCube ? 2 : Ops.info().numDimensions();
+  Word4 Size;
+  for (unsigned Axis = 0; Axis < Count; ++Axis)
+    Size[Axis] = {View.extent(Axis, Level.Bits)};
+  Size[Count] = {View.Layers / (IsCube ? 6 : 1)};
+  return Size;
+}
+
+// In a format with narrow channels, all bytes of a texel have one bound, which
+// holds for each channel once it is decoded.
+
+Word4 Subgroup::loadTexel(Place P, const Format &F, unsigned Lane) {
+  unsigned Size = F.ChannelBits[0] == 32 ? 4 : F.bytes();
+  Word4 Texel =
+      F.decode(&M->Memories[P.Region - Place::FirstMemory].bytes()[P.Offset]);
+  for (unsigned C = 0; C < F.numChannels(); ++C)
+    Texel[C].Bound += load(P.at(C * Size % F.bytes()), 8 * Size, Lane).Bound;
+  return Texel;
+}
+
+void Subgroup::storeTexel(Place P, const Format &F, const ImageOperands &Ops,
+                          unsigned Lane) {
+  Word4 Texel = unknownTexel();
+  for (size_t C = 0; C < Ops.Data.size(); ++C)
+    Texel[C] = resizeToWord(lane(Ops.Data[C], Lane), Ops.Data[C].bitSize(),
+                            Ops.Image->type().Element->Kind);
+  if (F.ChannelBits[0] == 32) {
+    for (unsigned C = 0; C < F.numChannels(); ++C)
+      store(P.at(4 * C), 32, Datum::of(Texel[C]), !F.isInteger(), Lane);
+    return;
+  }
+  Datum Packed;
+  auto *Encoded = reinterpret_cast<uint8_t *>(&Packed.Bits);
+  F.encode(Texel, Encoded);
+  Word4 Stored = F.decode(Encoded);
+  for (unsigned C = 0; C < F.numChannels(); ++C) {
+    Word W = Texel[C];
+    if (W.Bound > 0 || W.Bits != Stored[C].Bits)
+      Packed.Bound = std::max(
+          Packed.Bound,
+          F.isInteger()
+              ? Unbounded
+              : boundFromError(W.Bound + conversionError(F, C, W.asFloat())));
+  }
+  store(P, 8 * F.bytes(), Packed, false, Lane);
+}
+
+/// Fetches, loads, stores and atomics.
+Word4 Subgroup::accessTexel(const Inst &I, const ImageOperands &Ops,
+                            const Image &View, unsigned Lane) {
+  bool Known = true;
+  auto Integer = [&](Value V) {
+    Word W = V ? lane(V, Lane).word() : Word();
+    Known &= W.Bound == 0;
+    return W.Bits;
+  };
+  unsigned Count =
+      View.Shape == ImageShape::Cube ? 2 : Ops.info().numDimensions();
+  std::array<int32_t, 3> Position = {};
+  for (unsigned Axis = 0; Axis < Count; ++Axis)
+    Position[Axis] =
+        Integer(Ops.Coord[Axis]) +
+        (Ops.Offset.empty() ? 0 : Integer(Ops.Offset[Axis])) +
+        (Ops.info().Dim == ImageDim::Subpass ? Services->pixelOf(Lane)[Axis]
+                                             : 0);
+  std::optional<size_t> Offset = View.texelOffset(
+      Position, Ops.Coord.size() > Count ? Integer(Ops.Coord[Count]) : 0,
+      Integer(Ops.Lod), Integer(Ops.Sample));
+  TrackedMemory &Memory = M->Memories[View.Storage];
+  if (!Offset) {
+    if (!Known && I.has(op::Writes))
+      Memory.clobber();
+    return unknownTexel();
+  }
+
+  Place P = {Mode::Ssbo, Place::FirstMemory + View.Storage, *Offset, true,
+             Known};
+  if (I.is(Op::ImageAtomic) || I.is(Op::ImageAtomicSwap))
+    return {atomic(I, P, Ops.Data, Lane).word()};
+  if (!I.is(Op::ImageStore))
+    return loadTexel(P, *View.TexelFormat, Lane);
+  storeTexel(P, *View.TexelFormat, Ops, Lane);
+  return {};
+}
+
+void Subgroup::executeImage(const Inst &I) {
+  ImageOperands Ops(I);
+  bool IsFloat = Ops.Image->type().Element->Kind == TypeKind::Float;
+  bool IsQuery =
+      I.is(Op::Txs) || I.is(Op::QueryLevels) || I.is(Op::TextureSamples);
+  for (unsigned Lane : LanesOf(Active)) {
+    const Descriptor *D = descriptorOf(Ops.Image, Lane);
+    if (!D || D->Image == NoResource)
+      return fail("has no image");
+    const Image &View = M->Inputs.Images[D->Image];
+    Word4 Texel = IsQuery       ? queryImage(I, Ops, View, Lane)
+                  : Ops.Sampler ? sampleImage(I, Ops, View, Lane)
+                                : accessTexel(I, Ops, View, Lane);
+    bool Known = placeOf(Ops.Image, Lane).Known &&
+                 (!Ops.Sampler || placeOf(Ops.Sampler, Lane).Known);
+    for (unsigned C = 0; C < I.numComponents(); ++C) {
+      Datum Value = resizeFromWord(Texel[C], I.bitSize(), IsFloat && !IsQuery);
+      result(I, C).set(Lane, Known ? Value : Datum::unknown(Value.Bits));
+    }
+  }
+  if (IsFloat && !IsQuery)
+    relaxResult(I);
+}
+
+} // namespace nir::exec

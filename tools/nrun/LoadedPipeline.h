@@ -1,0 +1,68 @@
+// A pipeline that nrun has loaded, and the engines that can run it.
+
+#ifndef NIR_TOOLS_NRUN_LOADEDPIPELINE_H
+#define NIR_TOOLS_NRUN_LOADEDPIPELINE_H
+
+#include "nir/Driver/Compiler.h"
+#include "nir/Execution/Checks/RelaxedPrecision.h"
+#include "nir/Execution/Interpreter.h"
+#include "nir/Execution/Scenarios/Interface.h"
+#include "nir/Execution/Vulkan.h"
+#include "nir/IR/PassInstruments.h"
+#include "nir/Target/Mali/Valhall/Valhall.h"
+
+namespace nir::nrun {
+
+enum class EngineKind : uint8_t { Interp, Valhall, Vulkan };
+
+constexpr const char *nameOf(EngineKind Kind) {
+  return std::array{"interp", "valhall", "vulkan"}[unsigned(Kind)];
+}
+
+/// How the simulator gets its code.
+struct TargetSettings {
+  CodeGenOptions CodeGen;
+  InstrumentOptions Watching;
+  const Target *Cpu = nullptr;
+  /// Whether it is given objects, in place of the compiled input.
+  bool CodeIsGiven = false;
+};
+
+class LoadedPipeline {
+public:
+  static Expected<LoadedPipeline> load(const InputPaths &Paths,
+                                       const InputOptions &Reading,
+                                       TargetSettings Settings);
+
+  StringRef name() const;
+  const PipelineState &state() const { return Source.State; }
+  bool isRelaxed() const { return exec::usesRelaxedPrecision(Code->shaders()); }
+  bool roundsToHalves() const { return exec::roundsToHalves(Code->shaders()); }
+  const exec::PipelineInterface &interface() const { return Interface; }
+  Expected<std::unique_ptr<exec::Interpreter>>
+  createInterpreter(bool AnotherTessellator) const {
+    return exec::Interpreter::create(
+        Code->shaders(),
+        {exec::subgroupSizeFor(Settings.Cpu->Info), AnotherTessellator});
+  }
+  Expected<std::unique_ptr<exec::Engine>>
+  createEngine(EngineKind Kind, exec::VulkanDriver &Driver) const;
+  /// A simulator for the assembly text or object in that file.
+  Expected<std::unique_ptr<exec::Engine>> loadCode(StringRef Path) const;
+
+private:
+  Expected<std::unique_ptr<exec::Engine>> compileForSimulator() const;
+  Expected<std::unique_ptr<exec::Engine>>
+  createVulkanEngine(exec::VulkanDriver &Driver) const;
+
+  Input Source;
+  TargetSettings Settings;
+  /// The input as it is, with stand-ins for the stages that it lacks.
+  std::unique_ptr<Pipeline> Code;
+  std::vector<const Shader *> OwnShaders;
+  exec::PipelineInterface Interface;
+};
+
+} // namespace nir::nrun
+
+#endif // NIR_TOOLS_NRUN_LOADEDPIPELINE_H
