@@ -12,8 +12,6 @@ using Interval = Magnitudes::Interval;
 constexpr Interval Anything = {-INFINITY, INFINITY};
 constexpr Interval AnyFinite = {-FLT_MAX, FLT_MAX};
 constexpr float LargestHalf = 65504;
-/// Enough for the scale of a byte, or the constants of a lighting model.
-constexpr float LargestModest = 256;
 /// Bounds the recursion. What lies deeper may be anything.
 constexpr unsigned MaxDepth = 96;
 
@@ -213,6 +211,10 @@ bool Magnitudes::isInfiniteCoefficient(Op O, unsigned Index, Value Operand) {
   return std::isinf(magnitudeOf(Divides ? reciprocal(Given) : Given));
 }
 
-bool Magnitudes::isModest(Value V) {
-  return magnitudeOf(of(V, 0)) <= LargestModest;
+float Magnitudes::scaleOf(Value V) {
+  Interval Size = absolute(of(V, 0));
+  // A factor of exactly zero gives zero in any order.
+  if (Size.High == 0 || V.op() == Op::B2F || V.op() == Op::FSign)
+    return 1;
+  return Size.Low == 0 ? INFINITY : std::max(Size.High, 1 / Size.Low);
 }

@@ -12,6 +12,8 @@
 
 #include <bit>
 
+#include <cmath>
+
 using namespace nir;
 using namespace nir::linking;
 
@@ -34,6 +36,8 @@ private:
   struct Map {
     bool HasLargeCoefficient = false;
     bool HasSeveralSources = false;
+    /// How far modest factors have scaled its coefficients.
+    float Scale = 1;
   };
   static constexpr CheapestCut::Node NoNode = ~0U;
   static constexpr unsigned MaxDepth = 32;
@@ -76,14 +80,15 @@ bool RecipePlanner::canMultiplyOut(const Inst &I, unsigned Variables) {
                                   ? 2
                                   : I.is(Op::FLrp) * 3;
   Map Own{false, !std::has_single_bit(Variables)};
-  bool ScalesMuch = false, IsScaledAlready = false;
+  bool IsScaledAlready = false;
+  float Scale = I.is(Op::FDiv) ? INFINITY : 1;
   for (unsigned Index = 0; Index != I.numOperands(); ++Index) {
     Value Operand = I.operand(Index);
     if (!(Variables >> Index & 1)) {
       if (Sizes.isInfiniteCoefficient(I.op(), Index, Operand))
         return false;
-      ScalesMuch |=
-          Index < NumFactors && (I.is(Op::FDiv) || !Sizes.isModest(Operand));
+      if (Index < NumFactors)
+        Scale = std::max(Scale, Sizes.scaleOf(Operand));
       continue;
     }
     Map Earlier = Maps.lookup(Operand);
@@ -91,7 +96,11 @@ bool RecipePlanner::canMultiplyOut(const Inst &I, unsigned Variables) {
                        (!Earlier.HasSeveralSources || Operand.numUses() == 1);
     Own.HasLargeCoefficient |= Earlier.HasLargeCoefficient;
     Own.HasSeveralSources |= Earlier.HasSeveralSources;
+    Own.Scale = std::max(Own.Scale, Earlier.Scale);
   }
+  const bool ScalesMuch = !isModestScale(Own.Scale * Scale);
+  if (!ScalesMuch)
+    Own.Scale *= Scale;
   if (ScalesMuch && IsScaledAlready)
     return false;
   Own.HasLargeCoefficient |= ScalesMuch;

@@ -57,7 +57,7 @@ const Inst *MotionRegrouper::swapOperands(unsigned InnerIndex) {
     Value Stuck = std::exchange(Operands[Index], Outer.operand(1 - InnerIndex));
     bool StaysInRange =
         !Outer.is(Op::FMul) || llvm::any_of(Operands, [&](Value V) {
-          return Consumer.Sizes.isModest(V);
+          return isModestScale(Consumer.Sizes.scaleOf(V));
         });
     if (StaysInRange && CanMove(Inner.def(), Operands)) {
       rebuild(Inner.def(), Operands, Stuck);

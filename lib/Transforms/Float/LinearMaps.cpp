@@ -35,7 +35,9 @@ struct LinearForm {
   uint8_t NumAtoms = 0;
   /// Whether an atom is added as it is.
   bool HasBareAtom = false;
-  /// The form that its terms multiply by a factor that may be large.
+  /// The most that modest factors have scaled any of its coefficients.
+  float Scale = 1;
+  /// The form that its terms multiply by a factor that is not modest.
   uint32_t ScaledForm = NoForm;
   bool IsWrittenOut = false;
   bool IsNeeded = false;
@@ -80,12 +82,16 @@ public:
   }
 
 private:
+  bool scalesModestly(Value Factor, const LinearForm &Over) const {
+    return isModestScale(Over.Scale * R.scaleOf(Factor));
+  }
+
   bool mayDistribute(Value Factor, const LinearForm &Over) const {
     if (Over.HasBareAtom || R.mayBeInfinite(Factor))
       return false;
     // In a product of matrices, each value has several sources and several
     // uses.
-    return !R.mayBeLarge(Factor) ||
+    return scalesModestly(Factor, Over) ||
            (Over.NumAtoms > 1 && Over.Def->numUses(0) > 1 &&
             Over.mayBeWrittenOut());
   }
@@ -122,10 +128,13 @@ private:
       return addAtom(Form, Term.A);
     }
     Input.Source = Source;
-    if (Term.B && R.mayBeLarge(Term.B))
+    if (Term.B && !scalesModestly(Term.B, Forms[Source])) {
       Form.noteScaled(Source);
-    else
+    } else {
       Form.noteScaled(Forms[Source].ScaledForm);
+      Form.Scale = std::max(Form.Scale, Forms[Source].Scale *
+                                            (Term.B ? R.scaleOf(Term.B) : 1));
+    }
     Form.HasBareAtom |= Forms[Source].HasBareAtom;
     return llvm::all_of(Forms[Source].atoms(),
                         [&](Value Atom) { return addAtom(Form, Atom); });

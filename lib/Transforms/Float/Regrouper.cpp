@@ -155,7 +155,6 @@ static void reassociate(FunctionEditor &Editor, PassContext &Context) {
     R.emplace(Editor, HasPilot);
   if (HasPilot)
     composeLinearMaps(*R);
-  factorSums(*R);
   regroupTrees(*R);
 }
 

@@ -59,14 +59,7 @@ public:
   }
   bool isFree(Value V) const { return levelOf(V) == 0; }
   bool mayBeInfinite(Value V) { return Sizes.mayBeInfinite(V); }
-  /// Two such factors may be multiplied only where the source does so.
-  bool mayBeLarge(Value V) { return !Sizes.isModest(V); }
-  /// Whether it is a modest product with a large factor. Taken apart, either
-  /// factor might overflow or underflow with a third.
-  bool isNormalization(Value V) {
-    return V.op() == Op::FMul && !mayBeLarge(V) &&
-           (mayBeLarge(V->operand(0)) || mayBeLarge(V->operand(1)));
-  }
+  float scaleOf(Value V) { return Sizes.scaleOf(V); }
   /// Grows in program order. A new value shares it with what it stands before.
   uint32_t positionOf(Value V) const { return V ? Facts[V.def()].Position : 0; }
 
@@ -112,8 +105,6 @@ private:
 bool splitMatrixProducts(Regrouper &R);
 /// `A * (B * v)` becomes `(A * B) * v` if `A` and `B` are free.
 void composeLinearMaps(Regrouper &R);
-/// `a * x * y + a * z * w` becomes `a * (x * y + z * w)`.
-void factorSums(Regrouper &R);
 /// Orders the operands of sums, products and the like.
 void regroupTrees(Regrouper &R);
 

@@ -62,8 +62,7 @@ private:
     bool IsAlike =
         isFloatSum(I) ? isFloatSum(Operand.def()) : Operand.op() == I.op();
     return IsAlike && R.isPartOf(Operand, I) &&
-                   R.levelOf(Operand) == R.levelOf(I) &&
-                   !R.isNormalization(Operand)
+                   R.levelOf(Operand) == R.levelOf(I)
                ? Shapes.lookup(Operand).NumLeaves
                : 0;
   }
@@ -207,11 +206,16 @@ private:
     return frontKnownProduct() || SharesOf(Terms.back()) < SharesOf(Terms[1]);
   }
 
-  /// Whether no product on the way to the whole has two large factors.
+  /// Whether each product on the way to the whole is one factor, scaled
+  /// modestly by the others.
   bool staysInRange() {
-    return llvm::count_if(
-               ArrayRef<SumTerm>(Terms).drop_back(),
-               [&](const SumTerm &Term) { return R.mayBeLarge(Term.A); }) < 2;
+    float Widest = 1, Others = 1;
+    for (const SumTerm &Term : ArrayRef<SumTerm>(Terms).drop_back()) {
+      float Scale = R.scaleOf(Term.A);
+      Others *= std::min(Scale, Widest);
+      Widest = std::max(Scale, Widest);
+    }
+    return isModestScale(Others);
   }
 
   void regroupOther(const Inst &Root) {
