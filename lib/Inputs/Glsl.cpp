@@ -3,8 +3,10 @@
 #include "nir/Inputs/Files.h"
 #include "nir/Inputs/Input.h"
 
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/StringSaver.h"
 
 #include <cstdio>
 
@@ -65,7 +67,8 @@ static std::string withRealName(StringRef Log, StringRef Path) {
 }
 
 Expected<std::string> nir::compileGlsl(StringRef Path, Stage S,
-                                       const InputOptions &Options) {
+                                       const InputOptions &Options,
+                                       std::vector<std::string> &Included) {
   Expected<std::string> Source = readFile(Path);
   if (!Source)
     return Source;
@@ -75,18 +78,30 @@ Expected<std::string> nir::compileGlsl(StringRef Path, Stage S,
                             "Debian, install glslang-tools");
 
   // It gets a copy, since it does not accept a byte-order mark.
-  UnnamedFile Copy, Module, Log;
-  if (!Copy || !Module || !Log || !Copy.write(withoutByteOrderMark(*Source)))
+  UnnamedFile Copy, Module, Log, Rule;
+  if (!Copy || !Module || !Log || !Rule ||
+      !Copy.write(withoutByteOrderMark(*Source)))
     return makeError(Path + ": cannot create a temporary file");
 
   std::vector<std::string> Arguments =
       glslangArguments(Path, S, Options, Module.path());
+  Arguments.insert(Arguments.end(), {"--depfile", Rule.path()});
   const std::string CopyPath = Copy.path(), LogPath = Log.path();
   if (llvm::sys::ExecuteAndWait(
           *Program, std::vector<StringRef>(Arguments.begin(), Arguments.end()),
           {},
-          {StringRef(CopyPath), StringRef(LogPath), StringRef(LogPath)}) == 0)
+          {StringRef(CopyPath), StringRef(LogPath), StringRef(LogPath)}) == 0) {
+    // It is a rule for make: "output: stdin first.h second\ file.h".
+    llvm::BumpPtrAllocator Memory;
+    llvm::StringSaver Saver(Memory);
+    SmallVector<const char *> Words;
+    if (auto Text = llvm::expectedToOptional(readFile(Rule.path())))
+      llvm::cl::TokenizeGNUCommandLine(*Text, Saver, Words);
+    for (StringRef Word : Words)
+      if (Word != GlslangInputName && !Word.endswith(":"))
+        Included.push_back(Word.str());
     return readFile(Module.path());
+  }
   Expected<std::string> Messages = readFile(LogPath);
   if (!Messages)
     return Messages;

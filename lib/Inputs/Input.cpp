@@ -68,6 +68,7 @@ struct StageOffer {
   Rank Preference;
   std::string Path;
 
+  bool isCompute() const { return Of == Stage::Compute; }
   auto operator<=>(const StageOffer &) const = default;
 };
 
@@ -115,6 +116,16 @@ static Expected<InputFiles> listStageFiles(StringRef Directory) {
   if (Offers.empty())
     return makeError(Directory + ": the directory has no stage file, such as "
                                  "vert.spv, comp.spv or shader.frag");
+  // Compute and graphics stages exclude one another, so the better offer
+  // decides.
+  std::array Ranks = {StageOffer::Rank::OtherModule,
+                      StageOffer::Rank::OtherModule};
+  for (const StageOffer &Offer : Offers)
+    Ranks[Offer.isCompute()] =
+        std::min(Ranks[Offer.isCompute()], Offer.Preference);
+  llvm::erase_if(Offers, [&](const StageOffer &Offer) {
+    return Ranks[Offer.isCompute()] > Ranks[!Offer.isCompute()];
+  });
   llvm::sort(Offers);
   // Equal offers are all taken, and import then says that they clash.
   const StageOffer *Best = nullptr;
@@ -137,7 +148,8 @@ static Error addFile(Input &In, StringRef Path, bool IsAlone,
                      const InputOptions &Options) {
   std::optional<Stage> GlslStage = stageOfGlsl(Path);
   Expected<std::string> Bytes =
-      GlslStage ? compileGlsl(Path, *GlslStage, Options) : readFile(Path);
+      GlslStage ? compileGlsl(Path, *GlslStage, Options, In.IncludedFiles)
+                : readFile(Path);
   if (!Bytes)
     return Bytes.takeError();
   if (spirv::isModule(*Bytes) || hasExtension(Path, ".spv"))

@@ -117,9 +117,10 @@ public:
   }
 
   bool boolean() const {
-    if (Value != true && Value != false && Value != 0 && Value != 1)
+    const bool IsTrue = Value == true || Value == 1 || Value == "VK_TRUE";
+    if (!IsTrue && Value != false && Value != 0 && Value != "VK_FALSE")
       fail("expected true or false");
-    return Value == true || Value == 1;
+    return IsTrue;
   }
 
   /// By name, with or without its prefix, or by number.
@@ -269,6 +270,10 @@ unsigned readStage(StateNode Node, StringRef FileName, ParsedState &Parsed) {
     std::string Text = N.value().is_string()      ? N.value().get<std::string>()
                        : N.value().is_primitive() ? N.value().dump()
                                                   : "";
+    // Writers of JSON drop the point of 2.0, so a number is never the bits.
+    if (N.value().is_number_integer() &&
+        std::abs(N.value().get<double>()) < 0x1p53)
+      Text += ".0";
     if (Error Failure = parseSpecSetting((Id + "=" + Text).str(),
                                          FileName + ": " + N.path())
                             .moveInto(Settings.emplace_back()))
@@ -295,7 +300,9 @@ struct LocatingParser : nlohmann::detail::json_sax_dom_parser<Json> {
   bool parse_error(size_t Position, const std::string &,
                    const Json::exception &Why) {
     Offset = Position;
-    Message = StringRef(Why.what()).split(": ").second;
+    Message = StringRef(Why.what()).split("] ").second;
+    if (size_t Place = Message.find(": "); Place != std::string::npos)
+      Message.erase(0, Place + 2);
     return false;
   }
 

@@ -21,6 +21,9 @@ bool nir::runOnPipelines(ArrayRef<InputPaths> Batch,
         Expected<Input> In = readInput(Batch[Index], Reading);
         if (!In)
           return In.takeError();
+        if (Error Clash =
+                refuseToOverwrite(In->IncludedFiles, Options.OutputPath.str()))
+          return Clash;
         for (const std::string &Warning : In->Warnings)
           reportWarning(Options.ToolName, Warning);
         PassInstruments Own(Watched, llvm::errs());

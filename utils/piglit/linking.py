@@ -21,7 +21,8 @@ def link_in_place(directory: Path) -> Counter[tuple[str, str]]:
         for kind, counts in json.loads(nopt(passes, "-report=jsonl", str(directory))).items():
             if kind.endswith("_inputs"):
                 components[kind, when] = counts["components"]
-    nopt("default", "-emit=spirv", "-o", str(directory), str(directory))
+    nopt("default", "-emit=spirv", "-o", str(directory / "linked"), str(directory))
+    save_modules(directory / "linked", directory)
     return components
 
 

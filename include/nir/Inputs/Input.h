@@ -47,6 +47,8 @@ struct Input {
   /// For all stages. They override the state's.
   std::vector<SpecValue> SpecValues = {};
   PipelineState State = {};
+  /// What its GLSL has included.
+  std::vector<std::string> IncludedFiles = {};
   /// What the user should know, though it stops nothing.
   std::vector<std::string> Warnings = {};
 
@@ -88,9 +90,11 @@ Expected<std::unique_ptr<Pipeline>> importPipeline(const Input &In,
 /// What the SPIR-V from `compileGlsl` calls its source.
 constexpr StringRef GlslangInputName = "stdin";
 
-/// Runs glslangValidator, which must be on the PATH.
+/// Runs glslangValidator, which must be on the PATH. Adds the files that it
+/// read to `Included`.
 Expected<std::string> compileGlsl(StringRef Path, Stage S,
-                                  const InputOptions &Options);
+                                  const InputOptions &Options,
+                                  std::vector<std::string> &Included);
 
 } // namespace nir
 

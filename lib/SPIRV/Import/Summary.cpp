@@ -24,13 +24,16 @@ Expected<ModuleSummary> spirv::summarizeModule(StringRef Bytes) {
   for (Instruction In : M.Declarations) {
     if (In.is(OpTypeBool)) {
       OfType[In[1]].BitSize = 1;
-    } else if ((In.is(OpTypeInt) || In.is(OpTypeFloat)) && In[2] - 1 < 64) {
+    } else if ((In.is(OpTypeInt) || In.is(OpTypeFloat)) &&
+               (In[2] == 16 || In[2] == 32 || In[2] == 64 ||
+                (In[2] == 8 && In.is(OpTypeInt)))) {
       OfType[In[1]] = {.BitSize = uint8_t(In[2]),
                        .IsFloat = In.is(OpTypeFloat),
                        .IsSigned = In.is(OpTypeInt) && In[3]};
     } else if (In.is(OpSpecConstant) || In.is(OpSpecConstantTrue) ||
                In.is(OpSpecConstantFalse)) {
-      if (auto SpecId = M.decoration(In[2], spv::Decoration::SpecId))
+      if (auto SpecId = M.decoration(In[2], spv::Decoration::SpecId);
+          SpecId && OfType.count(In[1]))
         Summary.SpecConstants.emplace_back(OfType.lookup(In[1])).Id = *SpecId;
     }
   }

@@ -2,6 +2,8 @@
 // RUN: nllc -verify-each -max-regs=16 %s | FileCheck %s
 // RUN: nrun -compare=interp,valhall -max-regs=16 -refine=0 %s
 // RUN: nrun -compare=interp,valhall -max-regs=16 -regalloc=baseline -refine=0 %s
+// RUN: nllc -max-regs=17 -regalloc=baseline %s | awk -F private_offset= 'NF > 1 { exit $2 %% 16 }'
+// RUN: nllc -max-regs=18 -regalloc=baseline %s | awk -F private_offset= 'NF > 1 { exit $2 %% 16 }'
 // CHECK: .program compute {{.*}} private_bytes=36000 private_offset={{[1-9][0-9]*}} {{.*}}spills=
 
 #version 450

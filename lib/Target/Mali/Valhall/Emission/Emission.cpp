@@ -87,7 +87,7 @@ static uint32_t allocateRegistersAndStack(mali::MachineEditor &Editor,
   mali::allocateRegisters(Editor, Runner);
   if (!ArraysGoLast)
     return 0;
-  const uint32_t Start = F.properties().StackBytes;
+  const uint32_t Start = llvm::alignTo(F.properties().StackBytes, 16);
   if (Start > StackHeadroom) {
     Runner.fail(makeError(F.label() + " spills " + Twine(Start) +
                           " bytes, but beside its private arrays only " +
