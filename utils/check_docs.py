@@ -3,8 +3,9 @@
 
 Each `sh` block runs in a scratch directory that holds a copy of docs/, unless it follows a
 line `<!-- requires: FEATURE... -->` and a feature is missing. A block that follows a line
-`<!-- FILE -->` must be that file, as it is. The commands of a `console` block start builds,
-so CI must call them.
+`<!-- FILE -->` must be that file, as it is. The commands before a block that follows
+`<!-- excerpt -->` must print each of its lines but `...`. The commands of a `console` block
+start builds, so CI must call them.
 """
 
 import argparse
@@ -20,31 +21,43 @@ ROOT = Path(__file__).resolve().parent.parent
 BLOCK = re.compile(r"(?:^<!-- ([^\n]+) -->\n)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
-def problems_in_block(language: str, body: str, scratch: Path) -> Iterator[str]:
-    if language == "console":
-        called = (ROOT / ".ci/run").read_text().split()
-        commands = (line.split()[0] for line in body.splitlines())
-        yield from (f"CI does not call {name}" for name in commands if name not in called)
-    elif language == "sh":
-        command = ["bash", "-eu", "-o", "pipefail", "-c", body]
-        result = subprocess.run(command, cwd=scratch, capture_output=True, check=False)
-        if result.returncode:
-            yield f"these commands failed:\n{body}{result.stderr.decode(errors='replace')}"
+def anchors_of(page: Path) -> set[str]:
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def broken_links(page: Path) -> Iterator[str]:
+    for name, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", BLOCK.sub("", page.read_text())):
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            yield f"the link to {name}{'#' if anchor else ''}{anchor} is broken"
 
 
 def problems_in(page: Path, scratch: Path, features: set[str]) -> Iterator[str]:
-    text = page.read_text()
-    for target in re.findall(r"\]\(([^)#:]+)[^):]*\)", BLOCK.sub("", text)):
-        if not (page.parent / target).exists():
-            yield f"the link to {target} is broken"
-    for comment, language, body in BLOCK.findall(text):
+    yield from broken_links(page)
+    printed: set[str] = set()
+    for comment, language, body in BLOCK.findall(page.read_text()):
         if comment.startswith("requires:"):
             if missing := set(comment.split()[1:]) - features:
                 print(f"{page.name}: a block needs {', '.join(sorted(missing))}")
                 continue
+        elif comment == "excerpt":
+            lines = (line.strip() for line in body.splitlines() if line != "...")
+            yield from (f"'{line}' was not printed" for line in lines if line not in printed)
         elif comment and body != (page.parent / comment).read_text():
             yield f"the listing differs from {comment}"
-        yield from problems_in_block(language, body, scratch)
+
+        if language == "console":
+            called = (ROOT / ".ci/run").read_text().split()
+            commands = (line.split()[0] for line in body.splitlines())
+            yield from (f"CI does not call {name}" for name in commands if name not in called)
+        elif language == "sh":
+            command = ["bash", "-eu", "-o", "pipefail", "-c", body]
+            result = subprocess.run(command, cwd=scratch, capture_output=True, check=False)
+            output = (result.stdout + result.stderr).decode(errors="replace")
+            printed = {line.strip() for line in output.splitlines()}
+            if result.returncode:
+                yield f"these commands failed:\n{body}{result.stderr.decode(errors='replace')}"
 
 
 def main() -> None:
