@@ -21,7 +21,7 @@ static void forEachPassGroup(const TargetTable &Targets, Fn Visit) {
     const BackEndPasses Own = Code->passes();
     Visit(Code->name() + " shader passes", Own.OnShaders);
     Visit(Code->name() + " function passes", Own.OnFunctions);
-    Visit(Code->name() + " machine passes, for nllc -run-pass",
+    Visit("Machine passes, for nllc -run-pass on " + Code->name(),
           Own.OnMachineCode);
   }
 }
