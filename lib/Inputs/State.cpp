@@ -66,14 +66,16 @@ public:
       Problem = (Path + (Path.empty() ? "" : ": ") + Cause).str();
   }
 
-  void forEachMember(function_ref<void(StringRef, StateNode)> Visit) const {
+  void
+  forEachMember(function_ref<void(StringRef, const StateNode &)> Visit) const {
     if (!Value.is_object())
       return fail("expected an object");
     for (const auto &[Key, Member] : Value.items())
       Visit(Key, {Member, Path + (Path.empty() ? "" : ".") + Key, Problem});
   }
 
-  using MemberReader = std::pair<StringRef, function_ref<void(StateNode)>>;
+  using MemberReader =
+      std::pair<StringRef, function_ref<void(const StateNode &)>>;
 
   /// A member that is null is unknown, and one with no reader is refused. The
   /// first `NumRequired` must be there.
@@ -82,7 +84,7 @@ public:
     SmallVector<StringRef, 16> Known(llvm::make_first_range(Readers));
     SmallVector<StringRef, 4> Missing(Known.begin(),
                                       Known.begin() + NumRequired);
-    forEachMember([&](StringRef Key, StateNode Member) {
+    forEachMember([&](StringRef Key, const StateNode &Member) {
       // Vulkan's structures call the array `bindings` `pBindings`.
       std::string Name = Key.str();
       if (Key.size() > 1 && Key[0] == 'p' && Key[1] != llvm::toLower(Key[1]))
@@ -138,7 +140,8 @@ public:
   uint32_t flags(const VulkanNames &Of) const {
     uint32_t Mask = 0;
     if (Value.is_array()) {
-      for (uint32_t Bits : list([&](StateNode N) { return N.enumerator(Of); }))
+      for (uint32_t Bits :
+           list([&](const StateNode &N) { return N.enumerator(Of); }))
         Mask |= Bits;
     } else if (Value.is_string()) {
       for (StringRef Name :
@@ -194,27 +197,29 @@ private:
   std::string &Problem;
 };
 
-PipelineState::Binding readBinding(StateNode Node) {
+PipelineState::Binding readBinding(const StateNode &Node) {
   PipelineState::Binding Result;
   Node.read(
-      {{"binding", [&](StateNode N) { Result.Number = N.number(); }},
+      {{"binding", [&](const StateNode &N) { Result.Number = N.number(); }},
        {"descriptorType",
-        [&](StateNode N) {
+        [&](const StateNode &N) {
           Result.Type = DescriptorType(N.enumerator(DescriptorTypeNames));
         }},
-       {"descriptorCount", [&](StateNode N) { Result.Count = N.number(); }},
+       {"descriptorCount",
+        [&](const StateNode &N) { Result.Count = N.number(); }},
        // Every stage sees the same indices.
-       {"stageFlags", [](StateNode N) { N.flags(StageNames); }}},
+       {"stageFlags", [](const StateNode &N) { N.flags(StageNames); }}},
       2);
   return Result;
 }
 
-std::optional<PipelineState::SetLayout> readSetLayout(StateNode Node) {
+std::optional<PipelineState::SetLayout> readSetLayout(const StateNode &Node) {
   std::optional<PipelineState::SetLayout> Result;
   if (Node.value().is_null())
     return Result;
   Result.emplace();
-  Node.read({{"bindings", [&](StateNode N) { Result = N.list(readBinding); }}});
+  Node.read({{"bindings",
+              [&](const StateNode &N) { Result = N.list(readBinding); }}});
   std::set<uint32_t> Numbers;
   for (const PipelineState::Binding &Binding : *Result)
     if (!Numbers.insert(Binding.Number).second)
@@ -222,51 +227,56 @@ std::optional<PipelineState::SetLayout> readSetLayout(StateNode Node) {
   return Result;
 }
 
-PipelineState::PushConstantRange readPushConstantRange(StateNode Node) {
+PipelineState::PushConstantRange readPushConstantRange(const StateNode &Node) {
   PipelineState::PushConstantRange Result;
-  Node.read({{"stageFlags",
-              [&](StateNode N) { Result.Stages = N.flags(StageNames); }},
-             {"size", [&](StateNode N) { Result.Size = N.number(); }},
-             {"offset", [&](StateNode N) { Result.Offset = N.number(); }}},
-            2);
+  Node.read(
+      {{"stageFlags",
+        [&](const StateNode &N) { Result.Stages = N.flags(StageNames); }},
+       {"size", [&](const StateNode &N) { Result.Size = N.number(); }},
+       {"offset", [&](const StateNode &N) { Result.Offset = N.number(); }}},
+      2);
   return Result;
 }
 
-PipelineState::VertexAttribute readVertexAttribute(StateNode Node) {
+PipelineState::VertexAttribute readVertexAttribute(const StateNode &Node) {
   PipelineState::VertexAttribute Result;
   // Where the data lies is in a descriptor, not in the code.
-  auto Unused = [](StateNode N) { N.number(); };
-  Node.read({{"location", [&](StateNode N) { Result.Location = N.number(); }},
-             {"format", [&](StateNode N) { Result.Stored = N.format(); }},
-             {"binding", Unused},
-             {"offset", Unused}},
-            2);
+  auto Unused = [](const StateNode &N) { N.number(); };
+  Node.read(
+      {{"location", [&](const StateNode &N) { Result.Location = N.number(); }},
+       {"format", [&](const StateNode &N) { Result.Stored = N.format(); }},
+       {"binding", Unused},
+       {"offset", Unused}},
+      2);
   return Result;
 }
 
-PipelineState::Blending readBlending(StateNode Node) {
+PipelineState::Blending readBlending(const StateNode &Node) {
   PipelineState::Blending Result;
   auto Into = [](uint32_t &Field, const VulkanNames &Of) {
-    return [&](StateNode N) { Field = N.enumerator(Of); };
+    return [&](const StateNode &N) { Field = N.enumerator(Of); };
   };
   Node.read(
-      {{"blendEnable", [&](StateNode N) { Result.Enabled = N.boolean(); }},
+      {{"blendEnable",
+        [&](const StateNode &N) { Result.Enabled = N.boolean(); }},
        {"srcColorBlendFactor", Into(Result.SourceColor, BlendFactorNames)},
        {"dstColorBlendFactor", Into(Result.DestinationColor, BlendFactorNames)},
        {"colorBlendOp", Into(Result.ColorOp, BlendOpNames)},
        {"srcAlphaBlendFactor", Into(Result.SourceAlpha, BlendFactorNames)},
        {"dstAlphaBlendFactor", Into(Result.DestinationAlpha, BlendFactorNames)},
        {"alphaBlendOp", Into(Result.AlphaOp, BlendOpNames)},
-       {"colorWriteMask",
-        [&](StateNode N) { Result.WriteMask = N.flags(ComponentNames); }}});
+       {"colorWriteMask", [&](const StateNode &N) {
+          Result.WriteMask = N.flags(ComponentNames);
+        }}});
   return Result;
 }
 
 /// Returns the stage.
-unsigned readStage(StateNode Node, StringRef FileName, ParsedState &Parsed) {
+unsigned readStage(const StateNode &Node, StringRef FileName,
+                   ParsedState &Parsed) {
   uint32_t Bit = 0;
   std::vector<SpecSetting> Settings;
-  auto ReadConstant = [&](StringRef Id, StateNode N) {
+  auto ReadConstant = [&](StringRef Id, const StateNode &N) {
     std::string Text = N.value().is_string()      ? N.value().get<std::string>()
                        : N.value().is_primitive() ? N.value().dump()
                                                   : "";
@@ -280,8 +290,9 @@ unsigned readStage(StateNode Node, StringRef FileName, ParsedState &Parsed) {
       N.fail(llvm::toString(std::move(Failure)));
   };
   Node.read(
-      {{"stage", [&](StateNode N) { Bit = N.enumerator(StageNames); }},
-       {"specialization", [&](StateNode N) { N.forEachMember(ReadConstant); }}},
+      {{"stage", [&](const StateNode &N) { Bit = N.enumerator(StageNames); }},
+       {"specialization",
+        [&](const StateNode &N) { N.forEachMember(ReadConstant); }}},
       1);
   if (!std::has_single_bit(Bit)) {
     Node.fail("'stage' must name one stage");
@@ -328,44 +339,50 @@ Expected<ParsedState> nir::parseState(StringRef Text, StringRef FileName) {
   StateNode(Document, "", Problem)
       .read({
           {"setLayouts",
-           [&](StateNode N) { State.SetLayouts = N.list(readSetLayout); }},
+           [&](const StateNode &N) {
+             State.SetLayouts = N.list(readSetLayout);
+           }},
           {"pushConstantRanges",
-           [&](StateNode N) {
+           [&](const StateNode &N) {
              State.PushConstantRanges = N.list(readPushConstantRange);
            }},
           {"vertexAttributeDescriptions",
-           [&](StateNode N) {
+           [&](const StateNode &N) {
              State.VertexAttributes = N.list(readVertexAttribute);
            }},
           {"topology",
-           [&](StateNode N) {
+           [&](const StateNode &N) {
              State.Topology = PrimitiveTopology(N.enumerator(TopologyNames));
            }},
           {"rasterizationSamples",
-           [&](StateNode N) {
+           [&](const StateNode &N) {
              State.Samples = N.enumerator(SampleCountNames);
            }},
           {"sampleShadingEnable",
-           [&](StateNode N) { State.SampleShading = N.boolean(); }},
+           [&](const StateNode &N) { State.SampleShading = N.boolean(); }},
           {"colorAttachmentFormats",
-           [&](StateNode N) {
+           [&](const StateNode &N) {
              State.ColorFormats = N.list(std::mem_fn(&StateNode::format));
            }},
           {"depthAttachmentFormat",
-           [&](StateNode N) { State.DepthFormat = N.format(); }},
+           [&](const StateNode &N) { State.DepthFormat = N.format(); }},
           {"stencilAttachmentFormat",
-           [&](StateNode N) { State.StencilFormat = N.format(); }},
+           [&](const StateNode &N) { State.StencilFormat = N.format(); }},
           {"colorBlendAttachments",
-           [&](StateNode N) { State.Blends = N.list(readBlending); }},
-          {"viewMask", [&](StateNode N) { State.ViewMask = N.number(); }},
+           [&](const StateNode &N) { State.Blends = N.list(readBlending); }},
+          {"viewMask",
+           [&](const StateNode &N) { State.ViewMask = N.number(); }},
           {"robustBufferAccess",
-           [&](StateNode N) { State.RobustBufferAccess = N.boolean(); }},
+           [&](const StateNode &N) { State.RobustBufferAccess = N.boolean(); }},
           {"robustBufferAccess2",
-           [&](StateNode N) { State.RobustBufferAccess2 = N.boolean(); }},
+           [&](const StateNode &N) {
+             State.RobustBufferAccess2 = N.boolean();
+           }},
           {"stages",
-           [&](StateNode N) {
-             N.list(
-                 [&](StateNode S) { return readStage(S, FileName, Parsed); });
+           [&](const StateNode &N) {
+             N.list([&](const StateNode &S) {
+               return readStage(S, FileName, Parsed);
+             });
            }},
       });
   if (!Problem.empty())
