@@ -86,8 +86,7 @@ LoadedPipeline::createVulkanEngine(VulkanDriver &Driver) const {
       if (Error E =
               spirv::exportModule(*S).moveInto(Shaders.emplace_back().Words))
         return E;
-  VulkanSettings With = {Source.State.Specialization,
-                         subgroupSizeFor(Settings.Cpu->Info)};
+  VulkanSettings With = {Source.State.Specialization, subgroupSize()};
   for (std::vector<SpecValue> &OfStage : With.Specialization)
     llvm::append_range(OfStage, Source.SpecValues);
   return Driver.createEngine(Shaders, With);
@@ -95,8 +94,6 @@ LoadedPipeline::createVulkanEngine(VulkanDriver &Driver) const {
 
 Expected<std::unique_ptr<Engine>>
 LoadedPipeline::createEngine(EngineKind Kind, VulkanDriver &Driver) const {
-  if (Kind == EngineKind::Interp)
-    return createInterpreter(false);
   if (Kind == EngineKind::Vulkan)
     return createVulkanEngine(Driver);
   return compileForSimulator();

@@ -4,7 +4,6 @@
 #define NIR_TOOLS_NRUN_LOADEDPIPELINE_H
 
 #include "nir/Driver/Compiler.h"
-#include "nir/Execution/Checks/RelaxedPrecision.h"
 #include "nir/Execution/Interpreter.h"
 #include "nir/Execution/Scenarios/Interface.h"
 #include "nir/Execution/Vulkan.h"
@@ -36,15 +35,13 @@ public:
 
   StringRef name() const;
   const PipelineState &state() const { return Source.State; }
-  bool isRelaxed() const { return exec::usesRelaxedPrecision(Code->shaders()); }
-  bool roundsToHalves() const { return exec::roundsToHalves(Code->shaders()); }
-  const exec::PipelineInterface &interface() const { return Interface; }
-  Expected<std::unique_ptr<exec::Interpreter>>
-  createInterpreter(bool AnotherTessellator) const {
-    return exec::Interpreter::create(
-        Code->shaders(),
-        {exec::subgroupSizeFor(Settings.Cpu->Info), AnotherTessellator});
+  std::vector<const Shader *> shaders() const { return Code->shaders(); }
+  bool isSpirv() const { return !Source.Modules.empty(); }
+  unsigned subgroupSize() const {
+    return exec::subgroupSizeFor(Settings.Cpu->Info);
   }
+  const exec::PipelineInterface &interface() const { return Interface; }
+  /// Any but the interpreter.
   Expected<std::unique_ptr<exec::Engine>>
   createEngine(EngineKind Kind, exec::VulkanDriver &Driver) const;
   /// A simulator for the assembly text or object in that file.

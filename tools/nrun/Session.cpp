@@ -2,6 +2,7 @@
 
 #include "Session.h"
 
+#include "nir/Execution/Checks/RelaxedPrecision.h"
 #include "nir/Execution/FixedFunction/Picture.h"
 #include "nir/Execution/Scenarios/IgnoredState.h"
 #include "nir/Inputs/Files.h"
@@ -35,7 +36,7 @@ Expected<Session::Lineup> Session::lineUp(const LoadedPipeline &Input,
     std::unique_ptr<Engine> &Runner = Result.Owned.emplace_back();
     bool IsGiven =
         Kind == EngineKind::Valhall && &From == &Input && !CodeFile.empty();
-    if (Kind != EngineKind::Interp || &From != &Input)
+    if (Kind != EngineKind::Interp)
       if (Error E = (IsGiven ? From.loadCode(CodeFile)
                              : From.createEngine(Kind, Driver))
                         .moveInto(Runner))
@@ -55,9 +56,21 @@ Expected<Session::Lineup> Session::lineUp(const LoadedPipeline &Input,
   return Result;
 }
 
+/// Our own code is held to NIR's rules. SPIR-V's apply when a driver takes
+/// part, and to a module that is compared with another pipeline.
+Expected<std::unique_ptr<Interpreter>>
+Session::createInterpreter(const LoadedPipeline &P) const {
+  return Interpreter::create(
+      P.shaders(),
+      {.SubgroupSize = P.subgroupSize(),
+       .AnotherTessellator = Wanted.usesVulkan() && Wanted.Engines.size() > 1,
+       .SpirvShifts = Wanted.usesVulkan() || (Wanted.Other && P.isSpirv())});
+}
+
 /// The interpreter uses 16 bits only where a pipeline spells them out.
 bool Session::keepsFullPrecision() const {
-  return Wanted.comparesOnInterpreter() && !Wanted.Other->roundsToHalves();
+  return Wanted.comparesOnInterpreter() &&
+         !roundsToHalves(Wanted.Other->shaders());
 }
 
 /// The trials have been interpreted, unless one other engine runs given inputs.
@@ -71,7 +84,7 @@ Expected<std::vector<Trial>> Session::prepare(const LoadedPipeline &Input,
     Search.OnlyInterpreted = Wanted.comparesOnInterpreter();
     std::vector<Trial> Trials =
         makeUpInputs(Interface, *Reference, Search, Other ? &*Other : nullptr);
-    if (Wanted.compares() && Input.isRelaxed())
+    if (Wanted.compares() && usesRelaxedPrecision(Input.shaders()))
       addTrialFromFullPrecision(Trials, Interface, *Reference, Search);
     return Trials;
   }
@@ -84,8 +97,8 @@ Expected<std::vector<Trial>> Session::prepare(const LoadedPipeline &Input,
   T.Inputs.OnlyInterpreted = Wanted.comparesOnInterpreter();
   if (Wanted.compares())
     runTrial(T, *Reference);
-  if (Other && T.Fault.empty())
-    confront(T, *Other);
+  if (Other)
+    confront(T, *Reference, *Other);
   std::vector<Trial> Trials;
   Trials.push_back(std::move(T));
   return Trials;
@@ -197,6 +210,8 @@ Expected<bool> Session::compare(StringRef Name, const Lineup &Engines,
   Expected<Verdict> V = judge(Trials, Engines.Contenders);
   if (!V)
     return V.takeError();
+  if (Other)
+    V->Unchecked.Unshown = Interface.Unshown;
   if (Wanted.ReportsJson) {
     printJsonVerdict(Name, Engines, *V, Run);
   } else {
@@ -244,16 +259,14 @@ Expected<bool> Session::runAll(const LoadedPipeline &Input, StringRef Name,
 }
 
 Expected<bool> Session::process(const LoadedPipeline &Input) {
-  bool MixesTessellators = Wanted.Engines.size() > 1 && Wanted.usesVulkan();
-  if (Error E = Input.createInterpreter(MixesTessellators).moveInto(Reference))
+  if (Error E = createInterpreter(Input).moveInto(Reference))
     return E;
   Interface = Input.interface();
   if (Wanted.Other) {
     Interface =
         uniteInterfaces(std::move(Interface), Wanted.Other->interface());
     Other = {Wanted.Other->name().str(), nullptr};
-    if (Error E =
-            Wanted.Other->createInterpreter(false).moveInto(Other->Runner))
+    if (Error E = createInterpreter(*Wanted.Other).moveInto(Other->Runner))
       return within(Other->Name, std::move(E));
   }
   if (Wanted.CodeFiles.size() <= 1)

@@ -54,6 +54,8 @@ private:
     std::vector<exec::Contender> Contenders;
   };
 
+  Expected<std::unique_ptr<exec::Interpreter>>
+  createInterpreter(const LoadedPipeline &P) const;
   bool keepsFullPrecision() const;
   Expected<Lineup> lineUp(const LoadedPipeline &Input, StringRef CodeFile);
   Expected<std::vector<exec::Trial>> prepare(const LoadedPipeline &Input,

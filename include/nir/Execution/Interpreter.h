@@ -35,6 +35,10 @@ struct RunFacts {
   std::vector<std::pair<uint32_t, uint64_t>> MistakenPointers;
   /// Whether any accesses raced, harmlessly or not.
   bool Raced = false;
+  /// Whether a load or a store was among them, and not only atomics.
+  bool RacedWithoutAtomics = false;
+  /// Whether each pass found further races, which is a hazard.
+  bool RacesSpread = false;
   /// The first thing that did no harm here but may on a device, such as a load
   /// beyond an array.
   std::string Hazard;
@@ -50,6 +54,18 @@ struct InterpreterOptions {
   /// Whether the results are compared with those of another tessellator. A mesh
   /// that may differ is then unknown.
   bool AnotherTessellator = false;
+  /// Whether a shift by the size or more is undefined, as in SPIR-V. NIR takes
+  /// the amount modulo the size.
+  bool SpirvShifts = false;
+};
+
+/// Ways to settle what a run leaves open, to learn what a value depends on.
+struct Assumptions {
+  /// Invocations always run in our order, so that nothing races.
+  bool InOrder = false;
+  /// The bits of each undefined result and of each variable that is not yet
+  /// set.
+  std::optional<uint64_t> UndefinedBits = {};
 };
 
 /// The size of subgroup in which to run code that is meant for a target.
@@ -72,8 +88,8 @@ public:
     return run(Inputs, nullptr);
   }
 
-  /// As if invocations always ran in our order, so that nothing races.
-  virtual Expected<Outputs> runInOrder(const Scenario &Inputs) = 0;
+  virtual Expected<Outputs> runAssuming(const Scenario &Inputs,
+                                        const Assumptions &Assumed) = 0;
 
   /// Describes the last run.
   virtual const RunFacts &facts() const = 0;

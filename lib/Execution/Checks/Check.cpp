@@ -61,6 +61,8 @@ std::string Gaps::describe() const {
   Add(Idle, "instruction", "never ran");
   Add(Blind.Hidden, "result", "never showed");
   Add(Blind.OneSided, "condition", "showed only one way");
+  for (const std::string &Name : Unshown)
+    Parts.push_back("only one pipeline has " + Name);
   if (!Difference.empty())
     Parts.push_back("they differ on the interpreter, " + Difference);
   return llvm::join(Parts, ", ");

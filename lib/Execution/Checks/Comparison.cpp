@@ -376,19 +376,16 @@ std::string findDifference(const Scenario &Inputs, const Outputs &Interpreted,
   return OS.str();
 }
 
-std::string findRace(const Scenario &Inputs, const Outputs &Interpreted,
-                     NamedOutputs Racing, const Outputs &InOrder) {
+std::string findOpenValue(const Scenario &Inputs, const Outputs &Open,
+                          const Outputs &Settled, const Outputs &AlsoSettled) {
   std::string Text;
   llvm::raw_string_ostream OS(Text);
   auto Check = [&](const OutputValue &V) {
-    if (!OS.str().empty() || V.Bound == Unbounded ||
-        V.boundIn(Racing.Values) < Unbounded || V.boundIn(InOrder) == Unbounded)
-      return;
-    printPlace(OS, V, Inputs);
-    OS << ": in " << Racing.Name << " alone it depends on a race";
+    if (OS.str().empty() && V.Bound < Unbounded &&
+        V.boundIn(Open) == Unbounded && V.boundIn(AlsoSettled) < Unbounded)
+      printPlace(OS, V, Inputs);
   };
-  visitResources(Inputs, Interpreted,
-                 std::bind_front(isWritten, std::cref(Racing.Values)),
+  visitResources(Inputs, Settled, std::bind_front(isWritten, std::cref(Open)),
                  [&](function_ref<void(OutputVisitor)> Walk) { Walk(Check); });
   return OS.str();
 }

@@ -14,7 +14,7 @@ uint64_t evaluateLane(const Operation &O, const Datum *Values) {
   return evaluate(O.Opcode, O.ResultSize, Operands.data(), *O.Controls);
 }
 
-/// The lanes for whose operands SPIR-V defines no result.
+/// The lanes for whose operands an integer op has no defined result.
 LaneMask undefinedLanes(const Operation &O, const Register *const *Operands) {
   auto Where = [](auto Holds) {
     unsigned Lanes = 0;
@@ -36,8 +36,9 @@ LaneMask undefinedLanes(const Operation &O, const Register *const *Operands) {
   case Op::IShl:
   case Op::IShr:
   case Op::UShr:
-    return Where(
-        [&](unsigned Lane) { return Last.Bits[Lane] >= O.ResultSize; });
+    return Where([&](unsigned Lane) {
+      return O.SpirvShifts && Last.Bits[Lane] >= O.ResultSize;
+    });
   case Op::UBitfieldExtract:
   case Op::IBitfieldExtract:
   case Op::BitfieldInsert:
@@ -227,6 +228,23 @@ void Operation::applyToEach(const Register *const *Operands, LaneMask Lanes,
     Result.setBound(Lane,
                     boundOfIntegerOp(*this, Gather(Lane), Result.Bits[Lane]));
   Result.forget(Lanes & undefinedLanes(*this, Operands));
+}
+
+LaneMask Operation::findUndefined(const Register *const *Operands,
+                                  LaneMask Lanes,
+                                  const Register &Result) const {
+  Lanes &= Result.Unknown & ~Result.Halves;
+  LaneMask Inexact = 0;
+  for (unsigned I = 0; I < NumOperands; ++I) {
+    Lanes &= ~Operands[I]->Unknown;
+    Inexact |= Operands[I]->Inexact;
+  }
+  // With a bounded operand, only a NaN or an infinity shows it.
+  if (op::isFloat(infoOf(Opcode).Signature[0]))
+    for (unsigned Lane : LanesOf(Lanes))
+      if (!std::isfinite(decodeFloat(Result.Bits[Lane], ResultSize)))
+        Inexact &= ~laneBit(Lane);
+  return Lanes & ~Inexact;
 }
 
 Datum Operation::operator()(Datum A, Datum B) const {

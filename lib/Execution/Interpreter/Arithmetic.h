@@ -22,6 +22,8 @@ struct Operation {
   uint8_t Flags;
   std::array<uint8_t, MaxALUOperands> OperandSizes;
   const FloatControls *Controls;
+  /// As in `InterpreterOptions`.
+  bool SpirvShifts = false;
 
   /// One that takes two operands of the result's size.
   static Operation binary(Op O, unsigned Size, uint8_t Flags,
@@ -33,6 +35,10 @@ struct Operation {
   Datum operator()(Datum A, Datum B) const;
   void apply(const Register *const *Operands, LaneMask Lanes,
              Register &Result) const;
+  /// Those of `Lanes` where `apply` has given a result that may be anything at
+  /// all, and not merely one that the operands' bounds leave open.
+  LaneMask findUndefined(const Register *const *Operands, LaneMask Lanes,
+                         const Register &Result) const;
 
 private:
   void applyToEach(const Register *const *Operands, LaneMask Lanes,

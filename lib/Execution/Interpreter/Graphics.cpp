@@ -71,10 +71,8 @@ using Strips = std::vector<std::vector<Varyings>>;
 
 class InterpretedStages final : public GraphicsStages, StageServices {
 public:
-  InterpretedStages(StageRunners &Stages, const Scenario &Inputs,
-                    bool AnotherTessellator)
-      : Stages(Stages), Inputs(Inputs), Call(*Inputs.Graphics),
-        AnotherTessellator(AnotherTessellator) {}
+  InterpretedStages(StageRunners &Stages, const Scenario &Inputs)
+      : Stages(Stages), Inputs(Inputs), Call(*Inputs.Graphics) {}
 
   unsigned subgroupSize() const override {
     return Stages[unsigned(Stage::Vertex)]->program().subgroupSize();
@@ -122,7 +120,6 @@ private:
   StageRunners &Stages;
   const Scenario &Inputs;
   const Draw &Call;
-  bool AnotherTessellator;
   /// The outputs of the latest stage to have run, as `Geometry::Vertices`.
   std::vector<Varyings> Vertices;
   /// The last stage before the rasteriser.
@@ -141,13 +138,13 @@ Datum InterpretedStages::vertexInput(const InterfaceScalar &Input,
                                      unsigned Lane) const {
   switch (Input.Decor.Builtin) {
   case BuiltIn::VertexIndex:
-    return {Wave.FirstVertex + Lane};
+    return {Inputs.Origin.Vertex + Wave.FirstVertex + Lane};
   case BuiltIn::InstanceIndex:
-    return {Call.FirstInstance + Wave.Instance};
+    return {Inputs.Origin.Instance + Call.FirstInstance + Wave.Instance};
   case BuiltIn::BaseVertex:
-    return {Call.FirstVertex};
+    return {Inputs.Origin.Vertex + Call.FirstVertex};
   case BuiltIn::BaseInstance:
-    return {Call.FirstInstance};
+    return {Inputs.Origin.Instance + Call.FirstInstance};
   case BuiltIn::DrawIndex:
     return {Call.DrawIndex};
   default:
@@ -205,6 +202,7 @@ Error InterpretedStages::tessellatePatch(const Primitive &Patch,
           }))
     return E;
 
+  bool AnotherTessellator = Control.program().options().AnotherTessellator;
   Varyings PerPatch;
   std::vector<Varyings> Points(NumPoints);
   Primitive Controlled = {{}, Patch.Id};
@@ -388,8 +386,9 @@ Datum InterpretedStages::fragmentInput(const InterfaceScalar &Input,
   float CoverageBound = Fragments->Doubtful >> Lane & 1 ? Unbounded : 0;
   switch (Input.Decor.Builtin) {
   case BuiltIn::FragCoord:
-    return Datum::of(Word4{Word::ofFloat(F.X + 0.5F), Word::ofFloat(F.Y + 0.5F),
-                           F.Z, F.InverseW}[Component % 4]);
+    return Datum::of(Word4{Word::ofFloat(Inputs.Origin.Pixel + F.X + 0.5F),
+                           Word::ofFloat(Inputs.Origin.Pixel + F.Y + 0.5F), F.Z,
+                           F.InverseW}[Component % 4]);
   case BuiltIn::PointCoord:
     return Datum::of(F.PointCoord[Component % 2]);
   case BuiltIn::FrontFacing:
@@ -508,15 +507,14 @@ void InterpretedStages::showPicture(FlowGraph &Flows) const {
 
 } // namespace
 
-Error interpretDraw(StageRunners &Stages, RunState &Run,
-                    bool AnotherTessellator, Outputs &Results) {
+Error interpretDraw(StageRunners &Stages, RunState &Run) {
   const Scenario &Inputs = Run.Inputs;
   if (Stages[unsigned(Stage::TessEval)].has_value() !=
       (Inputs.Graphics->Primitives == Topology::Patches))
     return makeError(
         "patches are drawn with tessellation shaders, and only with them");
-  InterpretedStages Shaders(Stages, Inputs, AnotherTessellator);
-  Error Result = runDraw(*Inputs.Graphics, Shaders, Results);
+  InterpretedStages Shaders(Stages, Inputs);
+  Error Result = runDraw(*Inputs.Graphics, Shaders, Run.Results);
   if (Run.Flows)
     Shaders.showPicture(*Run.Flows);
   return Result;

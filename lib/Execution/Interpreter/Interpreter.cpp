@@ -20,6 +20,7 @@ bool takeNews(KnownRaces &Races, RunFacts &Facts) {
        llvm::concat<ContestedBytes>(Races.InBuffers, Races.InGroups)) {
     Grew |= std::exchange(Contested.Grew, false);
     Facts.Raced |= Contested.Raced;
+    Facts.RacedWithoutAtomics |= Contested.RacedWithoutAtomics;
   }
   return Grew;
 }
@@ -43,16 +44,16 @@ void forgetStoredAddresses(const Scenario &Inputs, ArrayRef<uint8_t> Contents,
 class PipelineInterpreter final : public Interpreter {
 public:
   PipelineInterpreter(ArrayRef<const Shader *> Shaders,
-                      const InterpreterOptions &Options)
-      : AnotherTessellator(Options.AnotherTessellator) {
+                      const InterpreterOptions &Options) {
     for (const Shader *S : Shaders)
-      Stages[unsigned(S->stage())].emplace(*S, Options.SubgroupSize);
+      Stages[unsigned(S->stage())].emplace(*S, Options);
   }
 
   Expected<Outputs> run(const Scenario &Inputs, const InputTags *Tags,
                         BufferGrower Grow = {}) override;
-  Expected<Outputs> runInOrder(const Scenario &Inputs) override {
-    llvm::SaveAndRestore<bool> Ignoring(IgnoresRaces, true);
+  Expected<Outputs> runAssuming(const Scenario &Inputs,
+                                const Assumptions &Wanted) override {
+    llvm::SaveAndRestore<Assumptions> Assuming(Assumed, Wanted);
     return run(Inputs, nullptr);
   }
   const RunFacts &facts() const override { return Facts; }
@@ -62,8 +63,7 @@ private:
                 const InputTags *Tags, BufferGrower Grow, Outputs &Results);
 
   StageRunners Stages;
-  bool AnotherTessellator;
-  bool IgnoresRaces = false;
+  Assumptions Assumed;
   RunFacts Facts;
   FlowGraph Flows;
 };
@@ -74,8 +74,7 @@ Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
   Results = initialOutputs(Inputs);
   if (Tags)
     Flows.begin(*Tags);
-  RunState M(Inputs, Results, Races, Facts, Tags ? &Flows : nullptr,
-             IgnoresRaces);
+  RunState M(Inputs, Results, Races, Facts, Tags ? &Flows : nullptr, Assumed);
   M.Grow = Grow;
   for (std::optional<StageRunner> &Runner : Stages) {
     if (!Runner)
@@ -88,8 +87,8 @@ Error PipelineInterpreter::runOnce(const Scenario &Inputs, KnownRaces &Races,
   if (Kernel.has_value() == Inputs.Graphics.has_value())
     return makeError(Kernel ? "a compute shader cannot draw"
                             : "only a compute shader can be dispatched");
-  if (Error E = Kernel ? interpretDispatch(*Kernel, M)
-                       : interpretDraw(Stages, M, AnotherTessellator, Results))
+  if (Error E =
+          Kernel ? interpretDispatch(*Kernel, M) : interpretDraw(Stages, M))
     return E;
   for (size_t I = 0; I < Inputs.Buffers.size(); ++I)
     forgetStoredAddresses(
@@ -118,6 +117,7 @@ Expected<Outputs> PipelineInterpreter::run(const Scenario &Inputs,
     if (!takeNews(Races, Facts))
       break;
     if (Pass == MaxPasses) {
+      Facts.RacesSpread = true;
       Facts.Hazard = "the invocations race";
       break;
     }

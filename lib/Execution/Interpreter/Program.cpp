@@ -34,8 +34,8 @@ void packScalars(const Type &Ty, ArrayRef<uint64_t> &Scalars,
 
 } // namespace
 
-Program::Program(const Shader &Code, unsigned SubgroupSize)
-    : Code(Code), SubgroupSize(SubgroupSize), Variables(Code.numVariableIds()),
+Program::Program(const Shader &Code, const InterpreterOptions &Options)
+    : Code(Code), Options(Options), Variables(Code.numVariableIds()),
       FirstCells(Code.numVariableIds()) {
   VariableUsage Usage(Code);
   for (const Variable *Var : Code.variables()) {
@@ -128,6 +128,8 @@ void Program::addFunction(const Function &F) {
       if (V.isConstant() && !Seen[V.id()]) {
         Seen.set(V.id());
         Constants.emplace_back(L.FirstRegister + V.id(), V.asUInt());
+      } else if (V.isUndef()) {
+        Undefs.emplace_back(L.FirstRegister + V.id(), V.bitSize());
       }
   }
 }

@@ -5,7 +5,7 @@
 
 #include "Register.h"
 
-#include "nir/IR/Shader.h"
+#include "nir/Execution/Interpreter.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -62,10 +62,11 @@ struct FunctionLayout {
 /// Each scalar of a variable without an explicit layout takes one *cell*.
 class Program {
 public:
-  Program(const Shader &Code, unsigned SubgroupSize);
+  Program(const Shader &Code, const InterpreterOptions &Options);
 
   const Shader &shader() const { return Code; }
-  unsigned subgroupSize() const { return SubgroupSize; }
+  const InterpreterOptions &options() const { return Options; }
+  unsigned subgroupSize() const { return Options.SubgroupSize; }
   const FunctionLayout &layoutOf(const Function &F) const {
     return Layouts.find(&F)->second;
   }
@@ -74,6 +75,9 @@ public:
   ArrayRef<std::pair<uint32_t, uint64_t>> constants() const {
     return Constants;
   }
+
+  /// The register of each undefined operand, with its size.
+  ArrayRef<std::pair<uint32_t, uint8_t>> undefs() const { return Undefs; }
 
   const Variable &variable(uint32_t Id) const { return *Variables[Id]; }
   /// Whether memory of this mode is common to a workgroup or patch.
@@ -147,9 +151,10 @@ private:
                            const Construct *Region);
 
   const Shader &Code;
-  unsigned SubgroupSize;
+  InterpreterOptions Options;
   llvm::DenseMap<const Function *, FunctionLayout> Layouts;
   std::vector<std::pair<uint32_t, uint64_t>> Constants;
+  std::vector<std::pair<uint32_t, uint8_t>> Undefs;
   std::vector<const Variable *> Variables;
   std::vector<uint32_t> FirstCells;
   std::vector<uint32_t> FixedCells;

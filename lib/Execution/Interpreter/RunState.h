@@ -36,9 +36,10 @@ struct OwnedMemory {
 
 struct RunState {
   RunState(const Scenario &Inputs, Outputs &Results, KnownRaces &Races,
-           RunFacts &Facts, FlowGraph *Flows, bool IgnoresRaces)
+           RunFacts &Facts, FlowGraph *Flows, const Assumptions &Assumed)
       : Inputs(Inputs), Results(Results), Races(Races), Facts(Facts),
-        Flows(Flows), Order(IgnoresRaces), PushConstants(Inputs.PushConstants) {
+        Flows(Flows), UndefinedBits(Assumed.UndefinedBits),
+        Order(Assumed.InOrder), PushConstants(Inputs.PushConstants) {
     for (size_t I = 0; I < Inputs.Buffers.size(); ++I)
       Memories.emplace_back(Results.Buffers[I], Inputs.Buffers[I].Writable,
                             Order, Races.InBuffers[I]);
@@ -68,6 +69,7 @@ struct RunState {
   RunFacts &Facts;
   /// Null unless the run is traced.
   FlowGraph *Flows;
+  std::optional<uint64_t> UndefinedBits;
   AccessOrder Order;
   Bytes PushConstants;
   /// The scenario's buffers, then the push constants.
@@ -90,6 +92,7 @@ struct StageMemory {
                  M.Races.None) {
     if (!Code.shader().info().SharedSize)
       Group.Tracked.holdsOnlyCells();
+    std::ranges::fill(Group.Data, M.UndefinedBits.value_or(0));
   }
 
   static constexpr size_t PreambleBytes = 4096;

@@ -143,6 +143,8 @@ Error interpretDispatch(StageRunner &Kernel, RunState &Run) {
   unsigned SubgroupSize = Kernel.program().subgroupSize();
   return runDispatch(Inputs.Groups, [&](std::array<uint32_t, 3> Group) {
     Run.Workgroup = Group;
+    for (unsigned Axis = 0; Axis < 3; ++Axis)
+      Group[Axis] += Inputs.Origin.Group[Axis];
     return Kernel.runGroup(
         Count, [&](const InterfaceScalar &Input, unsigned Index) -> Datum {
           unsigned Axis = std::min<unsigned>(Input.Decor.Component, 2);
@@ -150,7 +152,7 @@ Error interpretDispatch(StageRunner &Kernel, RunState &Run) {
                               Index / Size[0] / Size[1]};
           switch (Input.Decor.Builtin) {
           case BuiltIn::NumWorkgroups:
-            return {Inputs.Groups[Axis]};
+            return {Inputs.Origin.Group[Axis] + Inputs.Groups[Axis]};
           case BuiltIn::WorkgroupId:
             return {Group[Axis]};
           case BuiltIn::LocalInvocationId:

@@ -12,7 +12,8 @@ namespace nir::exec {
 /// A shader with its subgroups, which are costly to make and so are reused.
 class StageRunner {
 public:
-  StageRunner(const Shader &S, unsigned SubgroupSize) : Code(S, SubgroupSize) {}
+  StageRunner(const Shader &S, const InterpreterOptions &Options)
+      : Code(S, Options) {}
 
   Program &program() { return Code; }
   const ShaderInfo &info() const { return Code.shader().info(); }
@@ -49,8 +50,7 @@ private:
 using StageRunners = std::array<std::optional<StageRunner>, AllStages.size()>;
 
 Error interpretDispatch(StageRunner &Kernel, RunState &Run);
-Error interpretDraw(StageRunners &Stages, RunState &Run,
-                    bool AnotherTessellator, Outputs &Results);
+Error interpretDraw(StageRunners &Stages, RunState &Run);
 
 } // namespace nir::exec
 

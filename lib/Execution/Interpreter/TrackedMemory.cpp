@@ -52,10 +52,12 @@ void TrackedMemory::poke(size_t Offset, unsigned Size, Datum Value,
                           true};
 }
 
-bool TrackedMemory::racesWithWriter(const History &H, Stamp Who) {
+bool TrackedMemory::racesWithWriter(const History &H, Stamp Who,
+                                    bool IsAtomic) {
   bool Races = !Order->happensBefore(H.Writer, Who) ||
                (H.ManyWriters && H.Writer == Who);
   Contested->Raced |= Races;
+  Contested->RacedWithoutAtomics |= Races && !(IsAtomic && H.Family != Plain);
   return Races;
 }
 
@@ -70,6 +72,7 @@ void TrackedMemory::contest(size_t Offset, uint8_t Reader) {
   Contested->Readers.resize(Data.size());
   Contested->Readers[Offset] |= Reader;
   Contested->Grew = Contested->Raced = true;
+  Contested->RacedWithoutAtomics |= Reader == ContestedBytes::ByLoad;
 }
 
 /// Returns whether the write races with an earlier one.
@@ -80,7 +83,7 @@ bool TrackedMemory::recordWrite(size_t Offset, uint8_t Family, Stamp Who,
     if (Changes && (!Order->happensBefore(Reader, Who) ||
                     (Order->Repeats && Reader == Who)))
       contest(Offset, ContestedBytes::ByLoad);
-  bool Races = racesWithWriter(H, Who);
+  bool Races = racesWithWriter(H, Who, Family != Plain);
   if (Races && H.Family != Plain)
     contest(Offset, ContestedBytes::ByAtomic);
   H.ManyWriters = Races;
@@ -96,7 +99,8 @@ Datum TrackedMemory::load(size_t Offset, unsigned Size, Stamp Who) {
   Datum Value = peek(Offset, Size);
   for (size_t At = Offset; At < endOfTracked(Offset, Size); ++At) {
     History &H = historyAt(At);
-    if (racesWithWriter(H, Who) || isContested(At, ContestedBytes::ByLoad))
+    if (racesWithWriter(H, Who, false) ||
+        isContested(At, ContestedBytes::ByLoad))
       Value.Bound = Unbounded;
     H.Readers[!Order->happensBefore(H.Readers[0], Who)] = Who;
   }

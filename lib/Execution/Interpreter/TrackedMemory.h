@@ -65,6 +65,7 @@ struct ContestedBytes {
   bool Grew = false;
   /// Whether any access at all has raced.
   bool Raced = false;
+  bool RacedWithoutAtomics = false;
 };
 
 /// Offsets must be in range.
@@ -117,7 +118,7 @@ private:
   History &historyAt(size_t Offset);
   Datum peek(size_t Offset, unsigned Size) const;
   void poke(size_t Offset, unsigned Size, Datum Value, bool IsFloat);
-  bool racesWithWriter(const History &H, Stamp Who);
+  bool racesWithWriter(const History &H, Stamp Who, bool IsAtomic);
   bool isContested(size_t Offset, uint8_t Reader) const;
   void contest(size_t Offset, uint8_t Reader);
   bool recordWrite(size_t Offset, uint8_t Family, Stamp Who, bool Changes);

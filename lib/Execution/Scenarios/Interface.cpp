@@ -350,8 +350,37 @@ void InterfaceReader::addBuiltIn(const Variable &Var,
   Targets[Index / 4].WriteMask |= 1 << Index % 4;
 }
 
+/// These take a depth test, several samples or transform feedback to show.
+void addUnshown(const Shader &S, const VariableUsage &Usage,
+                std::set<std::string> &To) {
+  const ShaderInfo &Info = S.info();
+  for (auto [IsSet, Name] :
+       {std::pair(Info.EarlyFragmentTests, "early fragment tests"),
+        {Info.PostDepthCoverage, "post-depth coverage"},
+        {Info.SampleShading, "sample shading"},
+        {Info.TransformFeedback, "transform feedback"}})
+    if (IsSet)
+      To.insert(Name);
+  if (Info.Depth != DepthLayout::Any)
+    To.insert(Info.Depth == DepthLayout::Greater ? "depth_greater"
+              : Info.Depth == DepthLayout::Less  ? "depth_less"
+                                                 : "depth_unchanged");
+  for (const Variable *Var : S.variables())
+    if (S.stage() == Stage::Fragment && Var->VarMode == Mode::Input &&
+        !Var->isBuiltIn() && Usage.has(*Var, VariableUsage::Named))
+      InterfacePart::of(*Var, S.stage())
+          .forEachVector([&](const InterfacePart &Part, ArrayRef<uint32_t>) {
+            if (Part.Decor.Sample != Sampling::Center)
+              To.insert((Part.Decor.Sample == Sampling::Centroid
+                             ? "centroid at location "
+                             : "sample at location ") +
+                        std::to_string(Part.Decor.Location));
+          });
+}
+
 void InterfaceReader::addShader(const Shader &S) {
   VariableUsage Usage(S);
+  addUnshown(S, Usage, Result.Unshown);
   UsesAddresses = !Usage.pointees().empty();
   for (const Type *Pointee : Usage.pointees())
     Result.Pointees.push_back(addLayout(*Pointee));

@@ -67,6 +67,9 @@ static RenderTarget &uniteTarget(std::vector<RenderTarget> &Own,
 
 PipelineInterface uniteInterfaces(PipelineInterface First,
                                   const PipelineInterface &Second) {
+  for (const std::string &Name : Second.Unshown)
+    if (!First.Unshown.erase(Name))
+      First.Unshown.insert(Name);
   for (const Resource &R : Second.Resources)
     if (R.Used)
       uniteResource(First, Second, R);

@@ -82,6 +82,9 @@ struct ScenarioChoices {
   /// The side of the render targets.
   uint32_t TargetSize = 16;
   bool OnlyInterpreted = false;
+  LaunchOrigin Origin;
+  /// Whether flat textures are wide enough for a long chain of levels.
+  bool ManyLevels = false;
   std::map<Knob, Setting> Settings;
   std::vector<Nudge> Nudges;
   /// Buffers that have proved too small, by name, with the size they need.

@@ -322,6 +322,11 @@ uint32_t ScenarioMaker::makeImage(const std::string &Name, const Resource &R,
     View.Levels = std::array<uint32_t, 3>{
         3, std::bit_width(std::max(View.Extent[0], View.Extent[1])),
         1}[Choice / NumExtents];
+  if (IsSampled && View.Samples == 1 && View.Shape == ImageShape::Plane &&
+      Choices.ManyLevels) {
+    View.Extent = {1024, 2, 1};
+    View.Levels = std::bit_width(View.Extent[0]);
+  }
   auto Nudged = std::bind_front(&ScenarioMaker::nudged, this);
   View.Storage = addBuffer(Name, View.levelOffset(View.Levels), R.Writable);
   bool MayHoldMatrices = R.Fetched && !View.TexelFormat->isInteger();
@@ -518,6 +523,7 @@ Scenario ScenarioMaker::run() {
       Result.Groups[Axis] = 1 + choose({Knob::Groups, Axis}, Axis == 0 ? 3 : 2);
     }
   Result.OnlyInterpreted = Choices.OnlyInterpreted;
+  Result.Origin = Choices.Origin;
   return std::move(Result);
 }
 

@@ -127,6 +127,7 @@ private:
   ScenarioChoices variation();
   bool isDone() const;
   void tryStarts();
+  void tryExtremes();
 
   const PipelineInterface &Interface;
   Interpreter &Reference;
@@ -223,8 +224,8 @@ std::shared_ptr<const Attempt> InputSearch::attempt(ScenarioChoices Choices) {
   // Other engines count their steps differently.
   T.Inputs.StepLimit = std::max(Options.StepLimit, 16 * T.Facts.Steps);
   T.Inputs.StaysInBounds = T.Fault.empty() && !T.Facts.AccessesVary;
-  if (Other && T.Fault.empty())
-    confront(T, *Other, Options.Effort > 0 ? &Tags : nullptr);
+  if (Other)
+    confront(T, Reference, *Other, Options.Effort > 0 ? &Tags : nullptr);
   auto New = std::make_shared<const Attempt>(
       Attempt{std::move(Choices), std::move(T)});
   if (!Differing && !New->Result.Difference.empty())
@@ -385,6 +386,47 @@ void InputSearch::tryStarts() {
     RefinementSteps = 0;
 }
 
+/// No feature tells `i & 7` from `i & 3`, or level 6 from level 9, so a rival
+/// is also tried far from the origin, with many levels, and on inputs of zero.
+void InputSearch::tryExtremes() {
+  // Each lies between other powers of two, or other common sizes of a window.
+  constexpr uint32_t Distances[] = {12, 44, 300, 700, 1100, 66000};
+  constexpr uint32_t MaxPixel = 4000;
+  constexpr uint32_t MaxGroup = 65000;
+  std::shared_ptr<const Attempt> Usual = Best;
+  const TagSet &Read = Usual->Result.Facts.Exposed.Read;
+  auto Try = [&](const Attempt &From, auto Change) {
+    ScenarioChoices Choices = From.Choices;
+    Change(Choices);
+    if (!Differing)
+      attempt(std::move(Choices));
+  };
+  for (uint32_t Distance : Distances) {
+    if (Interface.Graphics)
+      Try(*Usual, [&](ScenarioChoices &C) {
+        C.Origin.Pixel = std::min(Distance, MaxPixel);
+      });
+    for (unsigned Axis = 0; Axis < (Interface.Graphics ? 2 : 3); ++Axis)
+      if (Read[tagOfAxis(Axis)])
+        Try(*Usual, [&](ScenarioChoices &C) {
+          if (Interface.Graphics)
+            (Axis ? C.Origin.Instance : C.Origin.Vertex) = Distance;
+          else
+            C.Origin.Group[Axis] = std::min(Distance, MaxGroup);
+        });
+  }
+  if (!Usual->Result.Inputs.Samplers.empty())
+    for (const auto &Kept : Found.attempts().take_front(Options.Effort).vec())
+      Try(*Kept, [](ScenarioChoices &C) { C.ManyLevels = true; });
+  // The first three of every four, so that a position keeps its w.
+  constexpr uint8_t AllButW = 0x77;
+  for (size_t Part = NumLaunchTags; Part < Read.size(); ++Part)
+    if (Read[Part])
+      Try(*Usual, [&](ScenarioChoices &C) {
+        C.Nudges.push_back({static_cast<Tag>(Part), AllButW, 0, 0});
+      });
+}
+
 std::vector<Trial> InputSearch::run() {
   tryStarts();
   while (!isDone())
@@ -403,6 +445,10 @@ std::vector<Trial> InputSearch::run() {
         New->Result.Fault.empty() && New->Result.Tally.Checked > 0)
       Pinned.push_back(New);
   }
+
+  if (Other && Options.OnlyInterpreted && isRefining() &&
+      Best->Result.Facts.Steps < Options.Effort * StepsPerEffort)
+    tryExtremes();
 
   if (Differing && Differing != Pinned.front())
     Pinned.insert(Pinned.begin() + 1, Differing);

@@ -26,6 +26,8 @@ struct Gaps {
   Blindness Blind;
   /// How the two pipelines differ on the interpreter, if they do.
   std::string Difference;
+  /// What only one of them declares, and no scenario shows.
+  std::set<std::string> Unshown;
 
   /// In words; empty if there are none.
   std::string describe() const;

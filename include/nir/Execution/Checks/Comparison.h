@@ -38,11 +38,10 @@ struct NamedOutputs {
 std::string findDifference(const Scenario &Inputs, const Outputs &Interpreted,
                            NamedOutputs A, NamedOutputs B);
 
-/// Describes the first value that is settled in `Interpreted`, but in `Racing`
-/// depends on a race: it is unknown there, and known if that pipeline is run
-/// `InOrder`. Empty if there is none.
-std::string findRace(const Scenario &Inputs, const Outputs &Interpreted,
-                     NamedOutputs Racing, const Outputs &InOrder);
+/// Says where the first value is that `Open` leaves unknown, but that is known
+/// in `Settled` and in `AlsoSettled`. Empty if there is none.
+std::string findOpenValue(const Scenario &Inputs, const Outputs &Open,
+                          const Outputs &Settled, const Outputs &AlsoSettled);
 
 } // namespace nir::exec
 

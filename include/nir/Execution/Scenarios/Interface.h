@@ -5,6 +5,8 @@
 
 #include "nir/Execution/Scenarios/Scenario.h"
 
+#include <set>
+
 namespace nir {
 class Shader;
 } // namespace nir
@@ -70,6 +72,9 @@ struct PipelineInterface {
   /// Targets for the `UnattachedOutputs` that are written.
   std::vector<RenderTarget> BuiltInTargets;
   bool UsesSubgroups = false;
+  /// The modes and qualifiers whose effect no scenario shows, by name. Of two
+  /// pipelines, those that only one has.
+  std::set<std::string> Unshown;
 };
 
 Expected<PipelineInterface> describeInterface(ArrayRef<const Shader *> Shaders);

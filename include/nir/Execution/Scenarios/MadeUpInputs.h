@@ -52,9 +52,10 @@ struct Trial {
 void runTrial(Trial &T, Interpreter &Reference, const InputTags *Tags = nullptr,
               BufferGrower Grow = {});
 
-/// Runs the rival on a trial that has no fault, and compares the two. The
-/// trial's coverage and exposure become those of both pipelines.
-void confront(Trial &T, Rival &Other, const InputTags *Tags = nullptr);
+/// Runs the rival on a trial that `Reference` has finished, and compares the
+/// two. The trial's coverage and exposure become those of both pipelines.
+void confront(Trial &T, Interpreter &Reference, Rival &Other,
+              const InputTags *Tags = nullptr);
 
 /// The best scenario that a short search finds, and then others that expose
 /// what it does not; always the same for one seed. With a rival, the search

@@ -206,6 +206,15 @@ struct Draw {
   }
 };
 
+/// Makes a small launch the last part of a large one, by adding to built-ins.
+struct LaunchOrigin {
+  std::array<uint32_t, 3> Group = {};
+  uint32_t Vertex = 0;
+  uint32_t Instance = 0;
+  /// Along both axes of the window. It is even, so that quads stay whole.
+  uint32_t Pixel = 0;
+};
+
 struct Scenario {
   std::vector<Buffer> Buffers;
   std::vector<Image> Images;
@@ -231,6 +240,8 @@ struct Scenario {
   /// Whether no other engine is given it. It may then have state that they
   /// lack, and each of its vertices is shaded just once.
   bool OnlyInterpreted = false;
+  /// Zero unless it is `OnlyInterpreted`.
+  LaunchOrigin Origin;
 
   const DescriptorBinding *findBinding(uint32_t Set, uint32_t Binding) const;
   /// The attribute at a location, or nothing if there is no such element.

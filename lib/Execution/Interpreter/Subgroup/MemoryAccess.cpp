@@ -320,6 +320,10 @@ void Subgroup::executeLoadDeref(const Inst &I) {
     for (unsigned C = 0; C < I.numComponents(); ++C)
       loadLanes(Deref, C * Stride, I.bitSize(), result(I, C));
   }
+  // A cell has no size, so one that was never set has all of the assumed bits.
+  for (unsigned C = 0; M->UndefinedBits && C < I.numComponents(); ++C)
+    for (uint64_t &Bits : result(I, C).Bits)
+      Bits &= maskOfSize(I.bitSize());
   if (I.hasFlag(flag::Relaxed) && Deref->type().leaf().Kind == TypeKind::Float)
     relaxResult(I);
 }
@@ -332,7 +336,7 @@ void Subgroup::executeStoreDeref(const Inst &I) {
   for (unsigned C = 0; C + 1 < I.numOperands(); ++C) {
     Value V = I.operand(C + 1);
     if (Cell) {
-      V.isUndef() ? Cells[*Cell + C].forget(Active)
+      V.isUndef() ? makeUndefined(Cells[*Cell + C], Active)
                   : Cells[*Cell + C].assign(writeMask(), reg(V));
       continue;
     }

@@ -26,7 +26,9 @@ void Subgroup::start(RunState &Run, StageMemory &Shared, const Function &F,
   Failure.clear();
   Frames.clear();
   for (uint32_t Cell = 0; Cell < Code.numGlobalCells(); ++Cell)
-    Cells[Cell].forget(AllLanes);
+    makeUndefined(Cells[Cell], AllLanes);
+  for (auto [Index, Size] : Code.undefs())
+    makeUndefined(Registers[Index], AllLanes, Size);
   if (size_t Size = Code.shader().info().ScratchSize)
     Scratch.emplace(Size * MaxLanes, Run.Order, Run.Races.None);
   if (Run.Flows)
@@ -74,13 +76,20 @@ Error Subgroup::resume() {
   return Error::success();
 }
 
+void Subgroup::makeUndefined(Register &R, LaneMask Lanes, unsigned Size) const {
+  if (M->UndefinedBits)
+    R.fill(Lanes, *M->UndefinedBits & maskOfSize(Size));
+  R.forget(Lanes);
+}
+
 void Subgroup::executeALU(const Inst &I) {
   Operation O = {I.op(),
                  static_cast<uint8_t>(I.bitSize()),
                  static_cast<uint8_t>(I.numOperands()),
                  flagsOf(I),
                  {},
-                 &floatControls()};
+                 &floatControls(),
+                 Code.options().SpirvShifts};
   // Before the rasteriser, `exact` may only mean that an output is invariant.
   if (precedesRasteriser(Code.shader().stage()))
     O.Flags &= ~flag::Exact;
@@ -91,6 +100,10 @@ void Subgroup::executeALU(const Inst &I) {
     O.OperandSizes[Index] = V.bitSize();
   }
   O.apply(Operands.data(), Active, result(I));
+  if (M->UndefinedBits)
+    makeUndefined(result(I),
+                  O.findUndefined(Operands.data(), Active, result(I)),
+                  O.ResultSize);
   if (M->Flows)
     traceArithmetic(I, Operands.data());
 }
@@ -166,7 +179,7 @@ void Subgroup::enterFunction(const Function &F, const Inst *Call) {
         F, Call ? std::optional(FirstSite + Call->id()) : std::nullopt);
   selectFunction(F);
   for (uint32_t Cell = 0; Cell < Layout->NumLocalCells; ++Cell)
-    Cells[Layout->FirstLocalCell + Cell].forget(AllLanes);
+    makeUndefined(Cells[Layout->FirstLocalCell + Cell], AllLanes);
   enterBlock(F.entry(), Active);
 }
 

@@ -99,6 +99,7 @@ private:
   // Subgroup.cpp
   void execute(const Inst &I);
   void executeALU(const Inst &I);
+  void makeUndefined(Register &R, LaneMask Lanes, unsigned Size = 64) const;
   void enterFunction(const Function &F, const Inst *Call);
   void selectFunction(const Function &F);
   void enterBlock(const Block &B, LaneMask Lanes);
