@@ -3,6 +3,7 @@
 #include "Isolation.h"
 #include "Session.h"
 
+#include "nir/Driver/Batch.h"
 #include "nir/Inputs/Files.h"
 #include "nir/ToolSupport/Batch.h"
 #include "nir/ToolSupport/Flags.h"
@@ -303,6 +304,7 @@ int main(int Argc, char **Argv) {
       "  nrun -engine=valhall -groups=4,1,1 -buffer=0.0=in.bin "
       "-dump=0.0=out.bin sum.comp\n"
       "  nrun -size=256 -png=picture.png shader.vert shader.frag\n");
+  keepFreedMemory();
   bool Passed = false;
   return reportError("nrun", run(Passed)) || !Passed;
 }

@@ -115,8 +115,6 @@ Word decodeChannel(Numeric Kind, uint32_t Raw, unsigned Bits) {
   case Float:
     break;
   }
-  if (Bits == 32)
-    return {Raw};
   float Magnitude = decodeNarrowMagnitude(Raw & 0x7FFF, 10);
   return Word::ofFloat(Raw & 0x8000 ? -Magnitude : Magnitude);
 }
@@ -186,6 +184,11 @@ Word4 Format::decode(const uint8_t *Texel) const {
   std::memcpy(Words.data(), Texel, bytes());
   Word4 Result = {Word(), Word(), Word(),
                   isInteger() ? Word{1} : Word::ofFloat(1)};
+  if (ChannelBits[0] == 32) {
+    for (unsigned C = 0; C < 4 && ChannelBits[C]; ++C)
+      Result[C] = {Words[C]};
+    return Result;
+  }
   for (unsigned C = 0, First = 0; C < 4 && ChannelBits[C]; ++C) {
     uint32_t Raw = (Words[First / 32] >> First % 32) &
                    llvm::maskTrailingOnes<uint32_t>(ChannelBits[C]);

@@ -18,7 +18,7 @@ constexpr double LodPrecision = 0x1p-3;
 /// Relative rounding error of a whole filter.
 constexpr float FilterRounding = 0x1p-20F;
 /// A coordinate that is less certain than this many texels is not known.
-constexpr double MaxTexelDoubt = 2;
+constexpr double MaxTexelSlack = 2;
 
 using TexelIndex = std::array<int32_t, 3>;
 
@@ -67,7 +67,7 @@ unsigned numFilteredAxes(ImageShape Shape) {
 }
 
 int32_t wrapIndex(int32_t Index, int32_t Size, Wrap Mode) {
-  if (Mode == Wrap::ClampToEdge)
+  if (Mode == Wrap::ClampToEdge || (Index >= 0 && Index < Size))
     return std::clamp(Index, 0, Size - 1);
   int32_t Period = Mode == Wrap::Repeat ? Size : 2 * Size;
   int32_t Phase = (Index % Period + Period) % Period;
@@ -149,7 +149,7 @@ private:
   int32_t Layer = 0;
   /// In texels.
   std::array<double, 3> Position = {};
-  std::array<double, 3> Doubt = {};
+  std::array<double, 3> Slack = {};
   bool Known = true;
 };
 
@@ -168,8 +168,8 @@ LevelSampler::LevelSampler(const Texture &Source, const Image &Layout,
     double Size = Layout.extent(Axis, Level);
     Position[Axis] = C[Axis].asFloat() * Size + Point.Offset[Axis];
     double Error = C[Axis].Bound * Size + std::abs(Position[Axis]) * 0x1p-22;
-    Known &= Error < MaxTexelDoubt;
-    Doubt[Axis] = Known ? Error + SubtexelPrecision : 0;
+    Known &= Error < MaxTexelSlack;
+    Slack[Axis] = Known ? Error + SubtexelPrecision : 0;
   }
   if (!Layout.Arrayed)
     return;
@@ -241,7 +241,7 @@ Word4 LevelSampler::texel(TexelIndex Index) const {
 TexelIndex LevelSampler::indexAt(double Shift, int Side) const {
   TexelIndex Index = {};
   for (unsigned Axis = 0; Axis < NumAxes; ++Axis)
-    Index[Axis] = floorToIndex(Position[Axis] - Shift + Side * Doubt[Axis]);
+    Index[Axis] = floorToIndex(Position[Axis] - Shift + Side * Slack[Axis]);
   return Index;
 }
 
@@ -283,7 +283,7 @@ Word4 LevelSampler::linear() const {
   TexelIndex High = indexAt(0.5, 1);
   for (unsigned Axis = 0; Axis < NumAxes; ++Axis)
     ++High[Axis];
-  double Movement = std::min(Doubt[0] + Doubt[1] + Doubt[2], 1.0);
+  double Movement = std::min(Slack[0] + Slack[1] + Slack[2], 1.0);
   std::array<double, 4> Sum = {};
   std::array<double, 4> Bound = {};
   std::array<float, 4> Min = {INFINITY, INFINITY, INFINITY, INFINITY};
@@ -384,10 +384,16 @@ Word Texture::levelAt(const Sampler &State, Word Lod) const {
 
 Word4 Texture::sample(const Sampler &State, const SamplePoint &Point) const {
   bool IsInteger = Layout.TexelFormat->isInteger();
+  // The bound takes several levels of detail, which share their levels.
+  SmallVector<std::pair<unsigned, Word4>, 4> Sampled;
   auto SampleLevel = [&](unsigned Level) {
+    for (const auto &[Earlier, Value] : Sampled)
+      if (Earlier == Level)
+        return Value;
     LevelSampler S(*this, Layout, State, Point, Level);
-    return State.TexelFilter == Filter::Linear && !IsInteger ? S.linear()
-                                                             : S.nearest();
+    bool IsLinear = State.TexelFilter == Filter::Linear && !IsInteger;
+    return Sampled.emplace_back(Level, IsLinear ? S.linear() : S.nearest())
+        .second;
   };
   auto SampleAt = [&](double Lod) {
     if (State.LevelFilter == Filter::Nearest || IsInteger)
@@ -408,15 +414,15 @@ Word4 Texture::sample(const Sampler &State, const SamplePoint &Point) const {
 
   double MaxLevel = Layout.Levels - 1;
   double Lod = Point.Lod.asFloat();
-  double Doubt = Point.Lod.Bound;
+  double Slack = Point.Lod.Bound;
   if (!std::isfinite(Lod)) {
     Lod = Lod > 0 ? MaxLevel : 0;
-    Doubt = Unbounded;
+    Slack = Unbounded;
   } else if (Lod != std::floor(Lod)) {
-    Doubt += 0x1p-6;
+    Slack += 0x1p-6;
   }
-  double Low = std::clamp(Lod - Doubt, 0.0, MaxLevel);
-  double High = std::clamp(Lod + Doubt, 0.0, MaxLevel);
+  double Low = std::clamp(Lod - Slack, 0.0, MaxLevel);
+  double High = std::clamp(Lod + Slack, 0.0, MaxLevel);
   Word4 Result = SampleAt(std::clamp(Lod, 0.0, MaxLevel));
   if (Low == High)
     return Result;

@@ -37,7 +37,9 @@ bool isPowerOfTwo(Real X) {
 }
 
 bool fitsHalf(double Value) {
-  return decodeFloat(encodeFloat(Value, 16), 16) == Value;
+  // Most numbers have more than ten bits of fraction, which is quick to tell.
+  return !(std::bit_cast<uint64_t>(Value) & maskOfSize(42)) &&
+         decodeFloat(encodeFloat(Value, 16), 16) == Value;
 }
 
 Real narrowed(Real X) {
@@ -122,6 +124,11 @@ public:
   float bound(const Datum *Operands, uint64_t Bits) const;
   LaneMask boundOrdinaryLanes(const Register *const *Operands, LaneMask Lanes,
                               Register &Result) const;
+  bool isArithmetic() const {
+    const char *Signature = infoOf(O.Opcode).Signature;
+    return (op::isFloat(Signature[0]) || Signature[0] == 'h') &&
+           op::isFloat(Signature[2]);
+  }
 
 private:
   const FloatFormat &formatOf(unsigned Size) const {
@@ -467,12 +474,12 @@ float PrecisionRules::conversionBound(const Datum *Operands,
   }
 }
 
-float PrecisionRules::bound(const Datum *Operands, uint64_t Bits) const {
+[[gnu::flatten]] float PrecisionRules::bound(const Datum *Operands,
+                                             uint64_t Bits) const {
   const char *Signature = infoOf(O.Opcode).Signature;
   if (Signature[0] == 'b')
     return comparisonBound(Operands);
-  if (!(op::isFloat(Signature[0]) || Signature[0] == 'h') ||
-      !op::isFloat(Signature[2]))
+  if (!isArithmetic())
     return conversionBound(Operands, Bits);
 
   std::array<Real, MaxALUOperands> X;
@@ -494,43 +501,41 @@ float PrecisionRules::bound(const Datum *Operands, uint64_t Bits) const {
   return finish({Result, error(X.data(), Result)});
 }
 
-/// Most of a run is sums and products of fp32 numbers that are neither tiny nor
-/// huge, to which none of the special cases apply. Returns the other lanes.
-LaneMask PrecisionRules::boundOrdinaryLanes(const Register *const *Operands,
-                                            LaneMask Lanes,
-                                            Register &Result) const {
-  if (Format.Size != 32 ||
-      !llvm::is_contained(std::array{Op::FAdd, Op::FSub, Op::FMul, Op::FFma},
-                          O.Opcode))
+/// Most of a run is sums and products of 32-bit numbers that are zero, or
+/// neither tiny nor huge, to which none of the special cases apply. The
+/// operands are known. Returns the other lanes.
+[[gnu::flatten]] LaneMask
+PrecisionRules::boundOrdinaryLanes(const Register *const *Operands,
+                                   LaneMask Lanes, Register &Result) const {
+  if (O.ResultSize != 32 || (O.Opcode != Op::FAdd && O.Opcode != Op::FSub &&
+                             O.Opcode != Op::FMul && O.Opcode != Op::FFma))
     return Lanes;
-  auto ValueIn = [](const Register &R, unsigned Lane) -> double {
-    return std::bit_cast<float>(static_cast<uint32_t>(R.Bits[Lane]));
-  };
-  auto IsOrdinary = [](Real X) {
-    return X.magnitude() - X.Error >= SingleFormat.MinNormal &&
-           X.magnitude() + X.Error <= SingleFormat.Max;
-  };
-  LaneMask Candidates = Lanes;
-  for (unsigned I = 0; I < O.NumOperands; ++I)
-    Candidates &= ~Operands[I]->Unknown;
   unsigned Done = 0;
   unsigned Inexact = 0;
-  for (unsigned Lane : LanesOf(Candidates)) {
+  for (unsigned Lane : LanesOf(Lanes)) {
+    bool IsOrdinary = true;
     auto Read = [&](unsigned I) {
       const Register &R = *Operands[I];
-      return Real{ValueIn(R, Lane), R.Inexact >> Lane & 1 ? R.Bounds[Lane] : 0};
+      Real X = Real::of(
+          {R.Bits[Lane], R.Inexact >> Lane & 1 ? R.Bounds[Lane] : 0}, 32);
+      if (Relaxed)
+        X = narrowed(X);
+      IsOrdinary &= (X.magnitude() - X.Error >= Format.MinNormal &&
+                     X.magnitude() + X.Error <= Format.Max) ||
+                    X.is(0);
+      return X;
     };
-    Real A = Read(0), B = Read(1), C = Read(O.NumOperands - 1);
-    Real X = {ValueIn(Result, Lane)};
+    Real A = Read(0), B = Read(1), C = O.Opcode == Op::FFma ? Read(2) : Real();
+    Real X = Real::of({Result.Bits[Lane]}, 32);
     X.Error = O.Opcode == Op::FMul ? multiplyError(A, B, X.Value)
               : O.Opcode == Op::FFma
                   ? fusedError(A, B, C, X.Value)
                   : sumError(A, O.Opcode == Op::FSub ? negated(B) : B, X.Value);
-    if (!(IsOrdinary(A) && IsOrdinary(B) && IsOrdinary(C) && IsOrdinary(X)))
+    if (!IsOrdinary || !(X.magnitude() + X.Error <= Format.Max))
       continue;
-    Result.Bounds[Lane] = boundFromError(X.Error);
+    Result.Bounds[Lane] = finish(X);
     Done |= laneBit(Lane);
-    Inexact |= unsigned{X.Error != 0} << Lane;
+    Inexact |= unsigned{Result.Bounds[Lane] != 0} << Lane;
   }
   Result.trust(Done);
   Result.Inexact |= Inexact;
@@ -557,6 +562,10 @@ void boundFloatOp(const Operation &O, const Register *const *Operands,
     return;
   }
   PrecisionRules Rules(O);
+  for (unsigned I = 0; I < O.NumOperands && Rules.isArithmetic(); ++I) {
+    Result.forget(Lanes & Operands[I]->Unknown);
+    Lanes &= ~Operands[I]->Unknown;
+  }
   for (unsigned Lane :
        LanesOf(Rules.boundOrdinaryLanes(Operands, Lanes, Result))) {
     std::array<Datum, MaxALUOperands> Values;
