@@ -35,8 +35,8 @@ Varyings outputsOf(const Program &Code, const Subgroup &S, unsigned Lane) {
   Varyings Result;
   for (const InterfaceScalar &Output : Code.outputs())
     Result.write(Output, S.cell(Output.Cell).get(Lane));
-  if (S.flows())
-    S.traceVertex(Lane);
+  if (S.tracer())
+    S.tracer()->traceVertex(Lane);
   return Result;
 }
 
@@ -462,7 +462,7 @@ Error InterpretedStages::shadeFragments(FragmentWave &Wave) {
       takeFragmentOutput(Output, S.cell(Output.Cell).get(Lane), Lane, Wave);
   if (Inputs.OnlyInterpreted)
     showBuiltIns(S, Wave);
-  if (S.flows())
+  if (S.tracer())
     traceFragments(S, Wave);
   return Error::success();
 }

@@ -3,6 +3,7 @@
 #ifndef NIR_LIB_EXECUTION_INTERPRETER_RUNSTATE_H
 #define NIR_LIB_EXECUTION_INTERPRETER_RUNSTATE_H
 
+#include "Place.h"
 #include "Program.h"
 #include "Tracing/FlowGraph.h"
 #include "TrackedMemory.h"
@@ -61,6 +62,24 @@ struct RunState {
     Own.insert(Own.end(), Longer.begin() + Own.size(), Longer.end());
     Memories[Index].moveTo(Own);
     return true;
+  }
+
+  /// The start of a buffer. It stays in the variable's region if none is bound.
+  uint64_t bindBuffer(const Variable &Var, uint64_t Index) const {
+    const DescriptorBinding *B =
+        Inputs.findBinding(Var.Decor.Set, Var.Decor.Binding);
+    if (!B || Index >= B->Count || B->element(Index).Buffer == NoResource)
+      return Place::encode(Var.Id, 0);
+    return Place::encode(Place::FirstMemory + B->element(Index).Buffer, 0);
+  }
+
+  Place placeAtAddress(Datum Address) const {
+    uint64_t Buffer = bufferAtAddress(Address.Bits);
+    uint32_t Region = Buffer < Inputs.Buffers.size()
+                          ? Place::FirstMemory + Buffer
+                          : Place::Nowhere;
+    return {Mode::Global, Region, Address.Bits & maskOfSize(32), true,
+            Address.isExact()};
   }
 
   const Scenario &Inputs;

@@ -1,11 +1,14 @@
 // Texture and image instructions.
 
 #include "../Precision.h"
-#include "Subgroup.h"
+#include "MemoryUnit.h"
+#include "Units.h"
 
+#include "nir/Execution/FixedFunction/Sampling.h"
 #include "nir/IR/ImageOperands.h"
 
 namespace nir::exec {
+
 namespace {
 
 Word4 unknownTexel() {
@@ -24,30 +27,41 @@ float conversionError(const Format &F, unsigned Channel, float Value) {
              : Unbounded;
 }
 
-} // namespace
+/// Serves one instruction.
+class ImageAccess : MemoryUnit {
+public:
+  using MemoryUnit::MemoryUnit;
+  void executeImage(const Inst &I);
 
-const Descriptor *Subgroup::descriptorOf(Value Deref, unsigned Lane) {
-  Place P = placeOf(Deref, Lane);
-  const Decorations &Decor = Code.variable(P.Region).Decor;
-  const DescriptorBinding *B = M->Inputs.findBinding(Decor.Set, Decor.Binding);
-  if (B && P.InRange && P.Offset < B->Count)
-    return &B->element(P.Offset);
-  fail("uses descriptor " + Twine(P.Offset) + " of binding " +
-       Twine(Decor.Set) + "." + Twine(Decor.Binding) +
-       ", where nothing is bound");
-  return nullptr;
-}
+private:
+  Coordinates coordinatesOf(ArrayRef<Value> Operands, unsigned Count,
+                            unsigned Lane);
+  Word levelOfDetail(const Inst &I, const ImageOperands &Ops,
+                     const Texture &Source, unsigned Lane);
+  Word4 sampleImage(const Inst &I, const ImageOperands &Ops, const Image &View,
+                    unsigned Lane);
+  Word4 queryImage(const Inst &I, const ImageOperands &Ops, const Image &View,
+                   unsigned Lane);
+  Word4 loadTexel(Place P, const Format &F, unsigned Lane);
+  void storeTexel(Place P, const Format &F, const ImageOperands &Ops,
+                  unsigned Lane);
+  Word4 accessTexel(const Inst &I, const ImageOperands &Ops, const Image &View,
+                    unsigned Lane);
 
-Coordinates Subgroup::coordinatesOf(ArrayRef<Value> Operands, unsigned Count,
-                                    unsigned Lane) {
+  /// Of each coordinate, along x and then y, if the instruction takes them.
+  SmallVector<Register, 6> Derivatives;
+};
+
+Coordinates ImageAccess::coordinatesOf(ArrayRef<Value> Operands, unsigned Count,
+                                       unsigned Lane) {
   Coordinates Result = {};
   for (unsigned I = 0; I < Count; ++I)
     Result[I] = lane(Operands[I], Lane).word();
   return Result;
 }
 
-Word Subgroup::levelOfDetail(const Inst &I, const ImageOperands &Ops,
-                             const Texture &Source, unsigned Lane) {
+Word ImageAccess::levelOfDetail(const Inst &I, const ImageOperands &Ops,
+                                const Texture &Source, unsigned Lane) {
   unsigned Count = Ops.info().numDimensions();
   Word Lod = Ops.Lod ? lane(Ops.Lod, Lane).word() : Word();
   if (I.is(Op::Txd) || I.has(op::Derivative)) {
@@ -57,8 +71,7 @@ Word Subgroup::levelOfDetail(const Inst &I, const ImageOperands &Ops,
                 coordinatesOf(Ops.Ddy, Count, Lane)};
     else
       for (unsigned K = 0; K < 2 * Count; ++K)
-        Slopes[K % 2][K / 2] =
-            derivative(Ops.Coord[K / 2], K % 2, false, Lane).word();
+        Slopes[K % 2][K / 2] = Derivatives[K].get(Lane).word();
     Word Base = Source.levelOfDetail(coordinatesOf(Ops.Coord, Count, Lane),
                                      Slopes[0], Slopes[1]);
     // Every device allows a bias of two levels; beyond that it may be clamped.
@@ -68,20 +81,20 @@ Word Subgroup::levelOfDetail(const Inst &I, const ImageOperands &Ops,
   }
   if (!Ops.MinLod)
     return Lod;
-  return Operation::binary(Op::FMax, 32, 0, floatControls())(
+  return Operation::binary(Op::FMax, 32, 0, State.floatControls())(
              Datum::of(Lod), lane(Ops.MinLod, Lane))
       .word();
 }
 
-Word4 Subgroup::sampleImage(const Inst &I, const ImageOperands &Ops,
-                            const Image &View, unsigned Lane) {
-  const Descriptor *D = descriptorOf(Ops.Sampler, Lane);
+Word4 ImageAccess::sampleImage(const Inst &I, const ImageOperands &Ops,
+                               const Image &View, unsigned Lane) {
+  const Descriptor *D = State.descriptorOf(Ops.Sampler, Lane);
   if (!D || D->Sampler == NoResource) {
-    fail("has no sampler");
+    State.fail("has no sampler");
     return unknownTexel();
   }
-  const Sampler &State = M->Inputs.Samplers[D->Sampler];
-  Texture Source(View, M->Memories[View.Storage].bytes());
+  const Sampler &Filtering = run().Inputs.Samplers[D->Sampler];
+  Texture Source(View, run().Memories[View.Storage].bytes());
   unsigned Count = Ops.info().numDimensions();
   SamplePoint Point;
   Point.Position = coordinatesOf(Ops.Coord, Count, Lane);
@@ -89,7 +102,7 @@ Word4 Subgroup::sampleImage(const Inst &I, const ImageOperands &Ops,
     Point.Lod = levelOfDetail(I, Ops, Source, Lane);
   if (I.is(Op::Lod)) {
     // How low the level of detail goes without any derivative is left open.
-    return {Source.levelAt(State, Point.Lod),
+    return {Source.levelAt(Filtering, Point.Lod),
             Point.Lod.asFloat() < -16 ? Word{Point.Lod.Bits, Unbounded}
                                       : Point.Lod};
   }
@@ -97,8 +110,8 @@ Word4 Subgroup::sampleImage(const Inst &I, const ImageOperands &Ops,
     Point.Layer = lane(Ops.Coord[Count], Lane).word();
   if (Ops.Comparator)
     Point.Reference = lane(Ops.Comparator, Lane).word();
-  if (Point.Reference.has_value() != State.Compare.has_value())
-    noteHazard("and its sampler differ on whether to compare depths");
+  if (Point.Reference.has_value() != Filtering.Compare.has_value())
+    State.noteHazard("and its sampler differ on whether to compare depths");
   for (size_t Axis = 0; Axis < Ops.Offset.size(); ++Axis) {
     Word Offset = lane(Ops.Offset[Axis], Lane).word();
     Point.Offset[Axis] = Offset.asInt();
@@ -106,13 +119,13 @@ Word4 Subgroup::sampleImage(const Inst &I, const ImageOperands &Ops,
       Point.Position[Axis].Bound = Unbounded;
   }
   return I.is(Op::Tg4)
-             ? Source.gather(State, Point,
+             ? Source.gather(Filtering, Point,
                              Ops.Comparator ? 0 : I.get(attr::Component))
-             : Source.sample(State, Point);
+             : Source.sample(Filtering, Point);
 }
 
-Word4 Subgroup::queryImage(const Inst &I, const ImageOperands &Ops,
-                           const Image &View, unsigned Lane) {
+Word4 ImageAccess::queryImage(const Inst &I, const ImageOperands &Ops,
+                              const Image &View, unsigned Lane) {
   if (!I.is(Op::Txs))
     return {Word{I.is(Op::QueryLevels) ? View.Levels : View.Samples}};
   Datum Level = Ops.Lod ? lane(Ops.Lod, Lane) : Datum();
@@ -130,17 +143,17 @@ Word4 Subgroup::queryImage(const Inst &I, const ImageOperands &Ops,
 // In a format with narrow channels, all bytes of a texel have one bound, which
 // holds for each channel once it is decoded.
 
-Word4 Subgroup::loadTexel(Place P, const Format &F, unsigned Lane) {
+Word4 ImageAccess::loadTexel(Place P, const Format &F, unsigned Lane) {
   unsigned Size = F.ChannelBits[0] == 32 ? 4 : F.bytes();
-  Word4 Texel =
-      F.decode(&M->Memories[P.Region - Place::FirstMemory].bytes()[P.Offset]);
+  Word4 Texel = F.decode(
+      &run().Memories[P.Region - Place::FirstMemory].bytes()[P.Offset]);
   for (unsigned C = 0; C < F.numChannels(); ++C)
     Texel[C].Bound += load(P.at(C * Size % F.bytes()), 8 * Size, Lane).Bound;
   return Texel;
 }
 
-void Subgroup::storeTexel(Place P, const Format &F, const ImageOperands &Ops,
-                          unsigned Lane) {
+void ImageAccess::storeTexel(Place P, const Format &F, const ImageOperands &Ops,
+                             unsigned Lane) {
   Word4 Texel = unknownTexel();
   for (size_t C = 0; C < Ops.Data.size(); ++C)
     Texel[C] = resizeToWord(lane(Ops.Data[C], Lane), Ops.Data[C].bitSize(),
@@ -167,8 +180,8 @@ void Subgroup::storeTexel(Place P, const Format &F, const ImageOperands &Ops,
 }
 
 /// Fetches, loads, stores and atomics.
-Word4 Subgroup::accessTexel(const Inst &I, const ImageOperands &Ops,
-                            const Image &View, unsigned Lane) {
+Word4 ImageAccess::accessTexel(const Inst &I, const ImageOperands &Ops,
+                               const Image &View, unsigned Lane) {
   bool Known = true;
   auto Integer = [&](Value V) {
     Word W = V ? lane(V, Lane).word() : Word();
@@ -179,15 +192,15 @@ Word4 Subgroup::accessTexel(const Inst &I, const ImageOperands &Ops,
       View.Shape == ImageShape::Cube ? 2 : Ops.info().numDimensions();
   std::array<int32_t, 3> Position = {};
   for (unsigned Axis = 0; Axis < Count; ++Axis)
-    Position[Axis] =
-        Integer(Ops.Coord[Axis]) +
-        (Ops.Offset.empty() ? 0 : Integer(Ops.Offset[Axis])) +
-        (Ops.info().Dim == ImageDim::Subpass ? Services->pixelOf(Lane)[Axis]
-                                             : 0);
+    Position[Axis] = Integer(Ops.Coord[Axis]) +
+                     (Ops.Offset.empty() ? 0 : Integer(Ops.Offset[Axis])) +
+                     (Ops.info().Dim == ImageDim::Subpass
+                          ? State.Services->pixelOf(Lane)[Axis]
+                          : 0);
   std::optional<size_t> Offset = View.texelOffset(
       Position, Ops.Coord.size() > Count ? Integer(Ops.Coord[Count]) : 0,
       Integer(Ops.Lod), Integer(Ops.Sample));
-  TrackedMemory &Memory = M->Memories[View.Storage];
+  TrackedMemory &Memory = run().Memories[View.Storage];
   if (!Offset) {
     if (!Known && I.has(op::Writes))
       Memory.clobber();
@@ -204,28 +217,37 @@ Word4 Subgroup::accessTexel(const Inst &I, const ImageOperands &Ops,
   return {};
 }
 
-void Subgroup::executeImage(const Inst &I) {
+void ImageAccess::executeImage(const Inst &I) {
   ImageOperands Ops(I);
   bool IsFloat = Ops.Image->type().Element->Kind == TypeKind::Float;
   bool IsQuery =
       I.is(Op::Txs) || I.is(Op::QueryLevels) || I.is(Op::TextureSamples);
-  for (unsigned Lane : LanesOf(Active)) {
-    const Descriptor *D = descriptorOf(Ops.Image, Lane);
+  if (I.has(op::Derivative))
+    for (unsigned K = 0; K < 2 * Ops.info().numDimensions(); ++K)
+      Derivatives.push_back(derivativeOf(State, Ops.Coord[K / 2], K % 2));
+  for (unsigned Lane : LanesOf(State.Active)) {
+    const Descriptor *D = State.descriptorOf(Ops.Image, Lane);
     if (!D || D->Image == NoResource)
-      return fail("has no image");
-    const Image &View = M->Inputs.Images[D->Image];
+      return State.fail("has no image");
+    const Image &View = run().Inputs.Images[D->Image];
     Word4 Texel = IsQuery       ? queryImage(I, Ops, View, Lane)
                   : Ops.Sampler ? sampleImage(I, Ops, View, Lane)
                                 : accessTexel(I, Ops, View, Lane);
-    bool Known = placeOf(Ops.Image, Lane).Known &&
-                 (!Ops.Sampler || placeOf(Ops.Sampler, Lane).Known);
+    bool Known = State.placeOf(Ops.Image, Lane).Known &&
+                 (!Ops.Sampler || State.placeOf(Ops.Sampler, Lane).Known);
     for (unsigned C = 0; C < I.numComponents(); ++C) {
       Datum Value = resizeFromWord(Texel[C], I.bitSize(), IsFloat && !IsQuery);
       result(I, C).set(Lane, Known ? Value : Datum::unknown(Value.Bits));
     }
   }
   if (IsFloat && !IsQuery)
-    relaxResult(I);
+    State.relaxResult(I);
+}
+
+} // namespace
+
+void executeImage(SubgroupState &State, const Inst &I) {
+  ImageAccess(State).executeImage(I);
 }
 
 } // namespace nir::exec

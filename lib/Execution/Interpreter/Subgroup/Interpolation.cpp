@@ -1,31 +1,30 @@
 // Fragment inputs at other places than the centre of the pixel.
 
-#include "Subgroup.h"
+#include "Units.h"
 
 namespace nir::exec {
 
-void Subgroup::executeInterpolation(const Inst &I) {
-  for (unsigned Lane : LanesOf(Active)) {
-    Place P = placeOf(I.operand(0), Lane);
+void executeInterpolation(SubgroupState &State, const Inst &I) {
+  for (unsigned Lane : LanesOf(State.Active)) {
+    Place P = State.placeOf(I.operand(0), Lane);
     std::array<Word, 2> Offset = {};
     if (I.is(Op::InterpAtOffset))
-      Offset = {lane(I.operand(1), Lane).word(),
-                lane(I.operand(2), Lane).word()};
+      Offset = {State.reg(I.operand(1)).get(Lane).word(),
+                State.reg(I.operand(2)).get(Lane).word()};
     // There is one sample, and Vulkan promises offsets up to half a pixel.
     bool IsDefined = llvm::all_of(Offset, [](Word Distance) {
       return std::abs(Distance.asFloat()) <= 0.5F;
     });
     if (I.is(Op::InterpAtSample))
-      IsDefined = lane(I.operand(1), Lane).isExact() &&
-                  lane(I.operand(1), Lane).Bits == 0;
+      IsDefined = State.reg(I.operand(1)).get(Lane).isExact() &&
+                  State.reg(I.operand(1)).get(Lane).Bits == 0;
     for (unsigned C = 0; C < I.numComponents(); ++C) {
-      const InterfaceScalar *Input =
-          llvm::partition_point(Code.inputs(), [&](const InterfaceScalar &S) {
-            return S.Cell < P.Offset + C;
-          });
+      const InterfaceScalar *Input = llvm::partition_point(
+          State.Code.inputs(),
+          [&](const InterfaceScalar &S) { return S.Cell < P.Offset + C; });
       auto At = [&](double DX, double DY) {
-        return Services->inputAt(*Input, Lane, Offset[0].asFloat() + DX,
-                                 Offset[1].asFloat() + DY);
+        return State.Services->inputAt(*Input, Lane, Offset[0].asFloat() + DX,
+                                       Offset[1].asFloat() + DY);
       };
       Datum Value = P.InRange ? At(0, 0) : Datum::unknown();
       // A device keeps as few as four fractional bits of the offset.
@@ -35,8 +34,8 @@ void Subgroup::executeInterpolation(const Inst &I) {
         Value = coverBoth(
             Value, At(Corner & 1 ? Slack : -Slack, Corner & 2 ? Slack : -Slack),
             I.bitSize());
-      result(I, C).set(Lane, P.Known && IsDefined ? Value
-                                                  : Datum::unknown(Value.Bits));
+      State.result(I, C).set(
+          Lane, P.Known && IsDefined ? Value : Datum::unknown(Value.Bits));
     }
   }
 }

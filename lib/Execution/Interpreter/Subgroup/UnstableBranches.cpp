@@ -1,122 +1,102 @@
-// What becomes unknown when a lane takes a branch that might have gone the
-// other way.
+// Finds how far an unstable branch reaches, and forgets what is written there.
 
-#include "Subgroup.h"
+#include "UnstableBranches.h"
 
 namespace nir::exec {
 
-const Effects &Subgroup::effectsOf(const Frame &F) {
-  return F.Region ? Code.effectsOf(*F.Region) : Code.effectsOf(*F.Within);
+const Effects &UnstableBranches::effectsOf(const Frame &F) {
+  return F.Region ? State.Code.effectsOf(*F.Region)
+                  : State.Code.effectsOf(*F.Within);
 }
 
-/// The innermost frame is the if. Its jumps may widen the doubt, and so may
+/// The innermost frame is the if. Its jumps may widen its reach, and so may
 /// those of each construct that it spreads to.
-void Subgroup::doubtBranch(LaneMask Lanes) {
+void UnstableBranches::noteBranch(LaneMask Lanes) {
   Frame *Reach = &Frames.back();
   while (Reach->Region) {
     const Effects &Changes = effectsOf(*Reach);
     if (!Changes.Returns && !Changes.JumpsTo)
       break;
-    Reach = &frameOf(Changes.Returns ? nullptr : Changes.JumpsTo);
+    Reach = &Frames.of(Changes.Returns ? nullptr : Changes.JumpsTo);
   }
   if (effectsOf(*Reach).Discards || effectsOf(*Reach).Emits)
-    Unsure |= Lanes;
+    State.Unsure |= Lanes;
   if (effectsOf(*Reach).Terminates)
-    MayHaveEnded |= Lanes;
-  doubtFrame(*Reach, Lanes);
-}
-
-/// There, a lane that goes on past its termination might never leave.
-bool Subgroup::isInLoop() const {
-  return llvm::any_of(
-      Frames, [](const Frame &F) { return F.Region && F.Region->isLoop(); });
+    State.MayHaveEnded |= Lanes;
+  strayUntilEndOf(*Reach, Lanes);
 }
 
 /// If a side only terminates, a lane that is not sure to take it takes the
 /// other, as a helper, so that we learn what it writes if it survives. Returns
 /// the lanes of the else side.
-LaneMask Subgroup::steerPastTermination(const Construct &If, LaneMask Unstable,
-                                        LaneMask Else) {
-  if (isInLoop())
+LaneMask UnstableBranches::steerPastTermination(const Construct &If,
+                                                LaneMask Unstable,
+                                                LaneMask Else) {
+  // In a loop, a lane that goes on past its termination might never leave.
+  if (Frames.hasLoop())
     return Else;
   if (If.first().firstNonPhi().is(Op::Terminate)) {
-    Helpers |= Unstable & ~Else;
-    Terminated |= Unstable & ~Else;
+    State.Helpers |= Unstable & ~Else;
+    State.Terminated |= Unstable & ~Else;
     return Else | Unstable;
   }
   if (If.firstOfElse().firstNonPhi().is(Op::Terminate)) {
-    Helpers |= Unstable & Else;
-    Terminated |= Unstable & Else;
+    State.Helpers |= Unstable & Else;
+    State.Terminated |= Unstable & Else;
     return Else & ~Unstable;
   }
   return Else;
 }
 
-void Subgroup::doubtFrame(Frame &F, LaneMask Lanes) {
-  if (!(Lanes & ~F.Doubted))
+void UnstableBranches::strayUntilEndOf(Frame &F, LaneMask Lanes) {
+  if (!(Lanes & ~F.MayStray))
     return;
-  M->Facts.AccessesVary = true;
-  F.Doubted |= Lanes;
-  Doubted |= Lanes;
+  run().Facts.AccessesVary = true;
+  F.MayStray |= Lanes;
+  State.MayStray |= Lanes;
   // Other invocations may look before the frame ends. No lane is named, so the
   // lane's own variables stay as they are on the path that it really takes.
   if (F.Within == Frames.back().Within)
     forgetEffects(effectsOf(F), 0);
 }
 
-void Subgroup::settleDoubt(const Frame &F) {
-  forgetEffects(effectsOf(F), F.Doubted);
+void UnstableBranches::noteEnd(const Frame &F) {
+  forgetEffects(effectsOf(F), F.MayStray);
   auto Forget = [&](Register *Base, const Inst &I) {
     for (unsigned C = 0; C < I.numComponents() && !I.is(Op::SpecConst); ++C)
-      Base[I.id() + C].forget(F.Doubted);
+      Base[I.id() + C].forget(F.MayStray);
   };
   if (F.Region) {
     for (const Inst &I : F.Region->instructions())
-      Forget(Values, I);
+      Forget(State.Values, I);
     for (const Inst &Phi : F.Region->after().phis())
-      Forget(Values, Phi);
+      Forget(State.Values, Phi);
   } else if (F.Call) {
-    Forget(Registers.data() +
-               Code.layoutOf(*Frames.back().Within).FirstRegister,
+    Forget(State.Registers.data() +
+               State.Code.layoutOf(*Frames.back().Within).FirstRegister,
            *F.Call);
   }
-  Doubted = 0;
+  State.MayStray = 0;
   for (const Frame &Outer : Frames)
-    Doubted |= Outer.Doubted;
+    State.MayStray |= Outer.MayStray;
 }
 
-void Subgroup::forgetVariable(const Variable &Var, LaneMask Lanes) {
-  if (Code.isGroupMemory(Var.VarMode))
-    return Common->Group.Tracked.clobber();
-  if (!Var.isDescriptor()) {
-    for (uint32_t Cell = 0; Cell < Var.Ty->NumScalars; ++Cell)
-      Cells[Code.firstCell(Var) + Cell].forget(Lanes);
-    return;
-  }
-  if (const DescriptorBinding *B =
-          M->Inputs.findBinding(Var.Decor.Set, Var.Decor.Binding))
-    for (const Descriptor &D : B->Elements)
-      M->Memories[D.Image == NoResource ? D.Buffer
-                                        : M->Inputs.Images[D.Image].Storage]
-          .clobber();
-}
-
-void Subgroup::forgetEffects(const Effects &Changes, LaneMask Lanes) {
+void UnstableBranches::forgetEffects(const Effects &Changes, LaneMask Lanes) {
   for (const Variable *Var : Changes.Variables)
-    forgetVariable(*Var, Lanes);
+    State.forgetVariable(*Var, Lanes);
   for (const Inst *Reference : Changes.References) {
     // Whatever the lane, a reference is into one variable.
     Place P = Place::decode(
-        argument(*Reference).get(*LanesOf(Lanes ? Lanes : Active)),
+        State.argument(*Reference).get(*LanesOf(Lanes ? Lanes : State.Active)),
         Reference->mode());
-    forgetVariable(Code.variable(P.Region), Lanes);
+    State.forgetVariable(State.Code.variable(P.Region), Lanes);
   }
   if (Changes.GroupMemory)
-    Common->Group.Tracked.clobber();
+    State.Common->Group.Tracked.clobber();
   if (Changes.Scratch && Lanes)
-    Scratch->Tracked.clobber();
+    State.Scratch->Tracked.clobber();
   if (Changes.AnyBuffer)
-    for (TrackedMemory &Memory : M->Memories)
+    for (TrackedMemory &Memory : run().Memories)
       Memory.clobber();
 }
 

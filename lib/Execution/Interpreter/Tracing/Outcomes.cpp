@@ -3,7 +3,7 @@
 
 #include "../../Layout.h"
 #include "../Precision.h"
-#include "../Subgroup/Subgroup.h"
+#include "Tracer.h"
 
 namespace nir::exec {
 namespace {
@@ -119,12 +119,12 @@ void Decision::traceSaturation(const Register &Result) {
 
 } // namespace
 
-void Subgroup::traceOutcomes(const Inst &I, const Register *const *Operands) {
+void Tracer::traceOutcomes(const Inst &I, const Register *const *Operands) {
   const Register &Result = result(I);
-  LaneMask Lanes = Active & ~Helpers;
+  LaneMask Lanes = State.Active & ~State.Helpers;
   if (!Lanes)
     return;
-  Decision D(I, Operands, *M->Flows, FirstSite + I.id(), Lanes);
+  Decision D(I, Operands, Flows, State.FirstSite + I.id(), Lanes);
   switch (I.op()) {
   case Op::FSat:
     return D.traceSaturation(Result);
@@ -149,20 +149,20 @@ void Subgroup::traceOutcomes(const Inst &I, const Register *const *Operands) {
 }
 
 /// Only later workgroups tell the built-ins of a kernel apart.
-void Subgroup::traceLaterGroups(const Inst &I) {
-  if (Code.shader().stage() != Stage::Compute || !I.numOperands() ||
+void Tracer::traceLaterGroups(const Inst &I) {
+  if (State.Code.shader().stage() != Stage::Compute || !I.numOperands() ||
       (I.operand(0)->isDeref() && !I.has(op::Image) &&
        !hasExplicitLayout(I.operand(0)->mode())))
     return;
   TagSet Sources;
   for (Value V : I.operands())
-    Sources |= M->Flows->sourcesOf(reg(V).Origin);
+    Sources |= Flows.sourcesOf(reg(V).Origin);
   for (unsigned Axis = 0; Axis < 3; ++Axis)
-    if (uint32_t Feature = feature::ofOutcome(FirstSite + I.id(), Axis);
+    if (uint32_t Feature = feature::ofOutcome(State.FirstSite + I.id(), Axis);
         Sources[tagOfAxis(Axis)] &&
-        M->Flows->addOutcome(Feature, 0, M->Workgroup[Axis] ? Active : 0))
-      M->Flows->noteMiss({Feature, NearMiss::LaterGroup,
-                          (GuardSources & ~LaunchTags).set(tagOfAxis(Axis))});
+        Flows.addOutcome(Feature, 0, run().Workgroup[Axis] ? State.Active : 0))
+      Flows.noteMiss({Feature, NearMiss::LaterGroup,
+                      (GuardSources & ~LaunchTags).set(tagOfAxis(Axis))});
 }
 
 } // namespace nir::exec

@@ -1,10 +1,10 @@
-// Adds a subgroup's instructions to the flow graph.
+// Follows values through arithmetic, variables, branches and stages.
 //
 // The losses are estimates, from exponents alone. They only steer the search
 // for inputs, and have no say in whether two engines agree.
 
+#include "Tracer.h"
 #include "../../Layout.h"
-#include "../Subgroup/Subgroup.h"
 
 namespace nir::exec {
 namespace {
@@ -140,63 +140,64 @@ LaneBits TracedOperation::lossInSum(unsigned Index) const {
 } // namespace
 
 /// What is computed from constants alone has no node, and so no features.
-void Subgroup::traceArithmetic(const Inst &I, const Register *const *Operands) {
+void Tracer::traceArithmetic(const Inst &I, const Register *const *Operands) {
   Register &Result = result(I);
   Result.Origin = 0;
-  TracedOperation Traced(I, Operands, Result, Active);
-  uint32_t Site = FirstSite + I.id();
-  LaneMask NewlyUnknown = Active & Result.Unknown & ~Result.Halves & ~Helpers;
+  TracedOperation Traced(I, Operands, Result, State.Active);
+  uint32_t Site = State.FirstSite + I.id();
+  LaneMask NewlyUnknown =
+      State.Active & Result.Unknown & ~Result.Halves & ~State.Helpers;
   for (unsigned Index = 0; Index < I.numOperands(); ++Index) {
     NewlyUnknown &= ~Operands[Index]->Unknown;
     if (!Operands[Index]->Origin)
       continue;
     if (!Result.Origin)
-      Result.Origin = M->Flows->addNode();
-    M->Flows->addOperand(Operands[Index]->Origin, Result.Origin,
-                         Traced.loss(Index), Site, Index);
+      Result.Origin = Flows.addNode();
+    Flows.addOperand(Operands[Index]->Origin, Result.Origin, Traced.loss(Index),
+                     Site, Index);
   }
   if (NewlyUnknown)
-    M->Flows->blame(M->Flows->sourcesOf(Result.Origin));
+    Flows.blame(Flows.sourcesOf(Result.Origin));
   if (Result.Origin)
     traceOutcomes(I, Operands);
 }
 
-void Subgroup::traceCopy(Register &To, const Register &From) {
+void Tracer::traceCopy(Register &To, const Register &From) {
   FlowNode Old = std::exchange(To.Origin, From.Origin);
-  if (writeMask() == AllLanes || !Old || Old == From.Origin)
+  if (State.writeMask() == AllLanes || !Old || Old == From.Origin)
     return;
-  FlowNode New = std::exchange(To.Origin, M->Flows->addNode());
-  M->Flows->addEdge(Old, To.Origin, FlowGraph::blockedOutside(~Active));
-  M->Flows->addEdge(New, To.Origin, FlowGraph::blockedOutside(Active));
+  FlowNode New = std::exchange(To.Origin, Flows.addNode());
+  Flows.addEdge(Old, To.Origin, FlowGraph::blockedOutside(~State.Active));
+  Flows.addEdge(New, To.Origin, FlowGraph::blockedOutside(State.Active));
 }
 
 /// The graph does not follow values through memory or branches. It takes what
 /// goes there to be seen.
-void Subgroup::traceEscape(const Inst &I) {
+void Tracer::traceEscape(const Inst &I) {
   for (Value V : I.operands())
-    M->Flows->show(reg(V), V.bitSize(), Active & ~Helpers);
+    Flows.show(reg(V), V.bitSize(), State.Active & ~State.Helpers);
 }
 
 /// Judging by the first lane, the parts of the scenario that `I` reads.
-TagSet Subgroup::inputsReadBy(const Inst &I) {
+TagSet Tracer::inputsReadBy(const Inst &I) {
   TagSet Read;
-  const InputTags &Tags = M->Flows->tags();
-  unsigned Lane = *LanesOf(Active);
+  const InputTags &Tags = Flows.tags();
+  unsigned Lane = *LanesOf(State.Active);
   if (I.has(op::Image)) {
-    if (const Descriptor *D = descriptorOf(I.operand(0), Lane);
+    if (const Descriptor *D = State.descriptorOf(I.operand(0), Lane);
         D && D->Image != NoResource)
-      Read.set(Tags.Buffers[M->Inputs.Images[D->Image].Storage].Rest);
+      Read.set(Tags.Buffers[run().Inputs.Images[D->Image].Storage].Rest);
   } else if (I.has(op::Reads)) {
     for (Value V : I.operands()) {
       uint32_t Memory = V->isDeref()
-                            ? placeOf(V, Lane).Region - Place::FirstMemory
+                            ? State.placeOf(V, Lane).Region - Place::FirstMemory
                             : NoResource;
-      if (Memory > M->pushConstantMemory())
+      if (Memory > run().pushConstantMemory())
         continue;
-      const BufferTags &Own = Memory == M->pushConstantMemory()
+      const BufferTags &Own = Memory == run().pushConstantMemory()
                                   ? Tags.PushConstants
                                   : Tags.Buffers[Memory];
-      uint64_t Offset = placeOf(V, Lane).Offset;
+      uint64_t Offset = State.placeOf(V, Lane).Offset;
       for (uint32_t C = 0; C < V->type().NumScalars; ++C)
         Read.set(Own.at(
             Offset + C * bytesOfBits(I.is(Op::CopyDeref) ? 32 : I.bitSize())));
@@ -206,23 +207,23 @@ TagSet Subgroup::inputsReadBy(const Inst &I) {
 }
 
 /// A value that comes from outside the graph, at a place that `I` chooses.
-FlowNode Subgroup::traceFetch(const Inst &I) {
-  FlowNode Node = M->Flows->addInput(inputsReadBy(I));
+FlowNode Tracer::traceFetch(const Inst &I) {
+  FlowNode Node = Flows.addInput(inputsReadBy(I));
   bool CrossesLanes =
       I.has(op::CrossLane | op::Derivative) && !I.has(op::Image);
   for (Value V : I.operands())
     if (reg(V).Origin)
-      M->Flows->addEdge(reg(V).Origin, Node, FlowGraph::blockedOutside(Active),
-                        CrossesLanes);
+      Flows.addEdge(reg(V).Origin, Node,
+                    FlowGraph::blockedOutside(State.Active), CrossesLanes);
   return Node;
 }
 
 /// Returns whether `I` moves values between registers and the invocation's own
 /// variables.
-bool Subgroup::traceVariableAccess(const Inst &I) {
+bool Tracer::traceVariableAccess(const Inst &I) {
   auto CellsOf = [&](Value Deref) -> Register * {
-    std::optional<uint32_t> Cell = commonCell(Deref);
-    return Cell ? &Cells[*Cell] : nullptr;
+    std::optional<uint32_t> Cell = State.commonCell(Deref);
+    return Cell ? &State.Cells[*Cell] : nullptr;
   };
   Register *Own = CellsOf(I.operand(0));
   if (!Own)
@@ -242,11 +243,11 @@ bool Subgroup::traceVariableAccess(const Inst &I) {
   return true;
 }
 
-void Subgroup::traceJump(const Inst &I) {
-  M->Flows->limitSize();
+void Tracer::traceJump(const Inst &I) {
+  Flows.limitSize();
   if (I.is(Op::If)) {
     const Construct &If = I.construct();
-    TagSet Sources = M->Flows->sourcesOf(reg(I.operand(0)).Origin);
+    TagSet Sources = Flows.sourcesOf(reg(I.operand(0)).Origin);
     if (If.lastOfThen().terminator().is(Op::Break) ||
         If.last().terminator().is(Op::Break))
       LoopSources |= Sources;
@@ -257,54 +258,54 @@ void Subgroup::traceJump(const Inst &I) {
   if (const Block *To = I.block().successor())
     for (const Inst &Phi : To->phis())
       traceCopy(result(Phi), reg(Phi.incoming(I.block())));
-  if (Register *Results = I.is(Op::Return) ? callResults() : nullptr)
+  if (Register *Results = I.is(Op::Return) ? Control.callResults() : nullptr)
     for (Value V : I.operands())
       traceCopy(*Results++, reg(V));
 }
 
 /// An access fails by its address, and anything else by an endless loop.
-void Subgroup::traceFailure() {
+void Tracer::traceFailure() {
   TagSet Sources;
-  for (Value V : Current->operands())
+  for (Value V : State.Current->operands())
     if (V->isDeref())
-      Sources |= M->Flows->sourcesOf(reg(V).Origin);
-  M->Flows->blameOnly(M->Facts.Steps > M->Inputs.StepLimit ? LoopSources
-                                                           : Sources);
+      Sources |= Flows.sourcesOf(reg(V).Origin);
+  Flows.blameOnly(run().Facts.Steps > run().Inputs.StepLimit ? LoopSources
+                                                             : Sources);
 }
 
-void Subgroup::traceInputs() {
-  LoopSources = GuardSources = {};
-  for (const InterfaceScalar &Input : Code.inputs()) {
+Tracer::Tracer(SubgroupState &State, ControlFlow &Control)
+    : SubgroupUnit(State), Control(Control), Flows(*run().Flows) {
+  for (const InterfaceScalar &Input : State.Code.inputs()) {
     bool IsBuiltIn = Input.Decor.Builtin != BuiltIn::None;
-    bool IsAttribute = !IsBuiltIn && Code.shader().stage() == Stage::Vertex;
+    bool IsAttribute =
+        !IsBuiltIn && State.Code.shader().stage() == Stage::Vertex;
     TagSet Sources = IsBuiltIn ? sourcesOfBuiltIn(Input.Decor) : TagSet();
     if (IsAttribute)
-      for (const VertexAttribute &A : M->Inputs.Graphics->Attributes)
+      for (const VertexAttribute &A : run().Inputs.Graphics->Attributes)
         if (static_cast<int32_t>(A.Location) == Input.Decor.Location)
-          Sources.set(M->Flows->tags().Buffers[A.Storage].Rest);
-    FlowNode Node = Cells[Input.Cell].Origin = M->Flows->addInput(Sources);
+          Sources.set(Flows.tags().Buffers[A.Storage].Rest);
+    FlowNode Node = State.Cells[Input.Cell].Origin = Flows.addInput(Sources);
     if (!IsBuiltIn && !IsAttribute)
-      M->Flows->addEdge(M->Flows->varying(Input.Decor), Node, {}, true);
+      Flows.addEdge(Flows.varying(Input.Decor), Node, {}, true);
   }
 }
 
-void Subgroup::traceVertex(unsigned Lane) const {
-  for (const InterfaceScalar &Output : Code.outputs()) {
-    const Register &Cell = Cells[Output.Cell];
+void Tracer::traceVertex(unsigned Lane) const {
+  for (const InterfaceScalar &Output : State.Code.outputs()) {
+    const Register &Cell = State.Cells[Output.Cell];
     if (Output.Decor.Builtin != BuiltIn::None) {
-      M->Flows->show(Sighting::of(Cell, Output.BitSize, Lane));
+      Flows.show(Sighting::of(Cell, Output.BitSize, Lane));
       continue;
     }
-    FlowNode &Varying = M->Flows->varying(Output.Decor);
-    FlowNode Earlier = std::exchange(Varying, M->Flows->addNode());
-    M->Flows->addEdge(Earlier, Varying, {});
-    M->Flows->addEdge(Cell.Origin, Varying,
-                      FlowGraph::blockedOutside(laneBit(Lane)));
+    FlowNode &Varying = Flows.varying(Output.Decor);
+    FlowNode Earlier = std::exchange(Varying, Flows.addNode());
+    Flows.addEdge(Earlier, Varying, {});
+    Flows.addEdge(Cell.Origin, Varying,
+                  FlowGraph::blockedOutside(laneBit(Lane)));
   }
 }
 
-/// Before any instruction but arithmetic runs.
-void Subgroup::traceTransfer(const Inst &I) {
+void Tracer::traceTransfer(const Inst &I) {
   switch (I.op()) {
   // These have no origin, or copy whole registers along with theirs.
   case Op::SpecConst:
@@ -314,7 +315,7 @@ void Subgroup::traceTransfer(const Inst &I) {
   case Op::Call:
     return;
   case Op::LoadParam:
-    result(I).Origin = argument(I).Origin;
+    result(I).Origin = State.argument(I).Origin;
     return;
   case Op::DerefArray:
     if (!reg(I.operand(1)).Origin) {
