@@ -6,7 +6,7 @@ set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "$0")")")
 directory=${1:-$root/build}
 
-"$root/utils/install-packages.sh" g++ cmake ninja-build llvm-14-dev libncurses-dev \
+"$root/utils/install-packages.sh" g++ cmake ninja-build python3 llvm-14-dev libncurses-dev \
   spirv-headers nlohmann-json3-dev libpng-dev libvulkan-dev glslang-tools
 
 # An existing directory keeps the generator that made it.

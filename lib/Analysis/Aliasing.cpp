@@ -64,6 +64,7 @@ static DomainSet domainsTouchedBy(const Inst &I) {
     // to order more than it names.
     return setOf(Domain::Shared) | AllBufferDomains;
   case Op::Call:
+  case Op::Foreign:
   case Op::CopyDeref:
     return AllWritableDomains;
   case Op::LoadDeref:

@@ -68,6 +68,7 @@ private:
     case Op::Continue:
       return jump(I);
     case Op::Call:
+    case Op::Foreign:
       return leaveIf(ShaderStage == Stage::Fragment);
     case Op::TerminateIf:
       return leaveIf(!DivergentDepths.empty() ||

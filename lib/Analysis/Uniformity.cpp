@@ -181,6 +181,7 @@ private:
     case Op::TerminateIf:
     case Op::DemoteIf:
     case Op::Call:
+    case Op::Foreign:
       return escape(0);
     default:
       return;

@@ -9,6 +9,9 @@ using namespace nir;
 Expected<Compilation> nir::compile(Pipeline &P, const CompileOptions &Options,
                                    const PipelineState &State) {
   const Target &Cpu = *Options.Cpu;
+  for (const Shader *S : P.shaders())
+    if (Error Unsupported = S->refuseForeign())
+      return Unsupported;
   if (Error Unsupported = Cpu.Code->check(P, State))
     return Unsupported;
   PipelineEditor Editor(P);

@@ -160,6 +160,21 @@ const Type &Context::imageType(const Type &Texel, ImageInfo Info,
                  .Element = &Texel});
 }
 
+const Type &Context::foreignType(StringRef Name, uint32_t Number) {
+  const Type *&Known =
+      UniqueTypes[{nullptr, nullptr, uint64_t(TypeKind::Foreign), Number}];
+  if (!Known)
+    Known =
+        &add({.Kind = TypeKind::Foreign, .Origin = &foreign({Name, Number})});
+  return *Known;
+}
+
+Foreign &Context::foreign(Foreign Wanted) {
+  Wanted.Name = save(Wanted.Name);
+  Wanted.Operands = save(Wanted.Operands);
+  return *new (allocate<Foreign>()) Foreign(Wanted);
+}
+
 const SpecConstant &Context::specConstant(SpecConstant Constant) {
   Constant.Operands = save(Constant.Operands);
   Constant.Name = save(Constant.Name);

@@ -15,6 +15,32 @@ const Variable *Shader::findBuiltIn(BuiltIn Which, Mode Direction) const {
   return nullptr;
 }
 
+static const Foreign *findForeign(ArrayRef<const Variable *> Variables) {
+  for (const Variable *Var : Variables)
+    if (const Foreign *Found = Var->foreign())
+      return Found;
+  return nullptr;
+}
+
+static const Foreign *findForeign(const Function &F) {
+  if (F.count(Op::Foreign))
+    for (const Inst &I : F.instructions())
+      if (I.is(Op::Foreign))
+        return &I.foreign();
+  return findForeign(F.locals());
+}
+
+Error Shader::refuseForeign() const {
+  const Foreign *Found = nullptr;
+  for (const Function *F : Functions)
+    Found = Found ? Found : findForeign(*F);
+  for (const Foreign *Other : {findForeign(Variables), Info.ForeignModes})
+    Found = Found ? Found : Other;
+  return Found ? makeError(label() + ": " + Found->Name +
+                           " is not supported; it can only be exported")
+               : Error::success();
+}
+
 std::string Shader::label() const {
   return std::string("the ") + nameOf(ShaderStage) + " shader";
 }

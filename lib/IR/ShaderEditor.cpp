@@ -1,5 +1,7 @@
 // Edits above the level of one function.
 
+#include "Verifier/Violation.h"
+
 #include "nir/IR/Editor.h"
 #include "nir/IR/Walk.h"
 
@@ -64,6 +66,17 @@ const Variable &ShaderEditor::addVariable(const Variable &Wanted) {
   S->Variables.push_back(&allocateVariable(Wanted));
   noteInterfaceChange();
   return *S->Variables.back();
+}
+
+std::string ShaderEditor::addUnusedDescriptor(const Variable &Wanted) {
+  std::string Problem = Wanted.isDescriptor()
+                            ? checkVariable(Wanted, S->stage())
+                            : "only descriptors are kept when unused";
+  if (Problem.empty()) {
+    S->Unused.push_back(&allocateVariable(Wanted));
+    S->note(Change::Interface);
+  }
+  return Problem;
 }
 
 void ShaderEditor::eraseVariablesIf(

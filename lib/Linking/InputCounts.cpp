@@ -45,7 +45,8 @@ InputCounts nir::countInputs(const Shader &S, bool Patch) {
     if (!IsWhole) {
       InterfaceAccess Access = InterfaceAccess::of(Deref, S.stage());
       Part = Access.IsDynamic ? Part : Access.Part;
-      if (!Access.IsDynamic && !Read.is(Op::CopyDeref) && !Read.is(Op::Call))
+      if (!Access.IsDynamic && !Read.is(Op::CopyDeref) &&
+          !Read.has(op::AnyEffect))
         Components = Read.usedComponents();
     }
     Part.forEachVector([&](const InterfacePart &Vector, ArrayRef<uint32_t>) {

@@ -60,6 +60,20 @@ PipelineLinker::PipelineLinker(PipelineEditor &Editor, PassContext &Context)
     Moves.Disabled |= unsigned(!Context.parameter(Name, 1)) << Bit++;
 }
 
+/// What decorates or is given an input or output, if that is not understood.
+static const Foreign *findForeignInterface(const Shader &S, Mode Direction) {
+  for (const Variable *Var : S.variables())
+    if (Var->VarMode == Direction && Var->foreign())
+      return Var->foreign();
+  if (S.entryPoint().count(Op::Foreign))
+    for (const Inst &I : S.entryPoint().instructions())
+      if (I.is(Op::Foreign) && llvm::any_of(I.operands(), [&](Value V) {
+            return V->isDeref() && V->mode() == Direction;
+          }))
+        return &I.foreign();
+  return nullptr;
+}
+
 bool PipelineLinker::canLink(const Shader &Producer,
                              const Shader &Consumer) const {
   auto Refuse = [&](const Twine &Reason) {
@@ -74,6 +88,8 @@ bool PipelineLinker::canLink(const Shader &Producer,
                               std::pair(&Consumer, Mode::Input)}) {
     if (S->entryPoint().count(Op::Call) || S->functions().size() > 1)
       return Refuse(S->label() + " has several functions");
+    if (const Foreign *Unknown = findForeignInterface(*S, Direction))
+      return Refuse(S->label() + " has " + Unknown->Name + " in its interface");
     for (const Variable *Var : S->variables())
       if (isUserVariable(*Var, Direction) &&
           hasOpenLength(typePerVertex(*Var, S->stage())))

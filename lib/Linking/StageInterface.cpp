@@ -40,7 +40,7 @@ void StageInterface::scan() {
       ++Stretch;
       if (I.is(Op::Return) || I.is(Op::Terminate))
         FirstExit = std::min(FirstExit, Position);
-    } else if (I.is(Op::TerminateIf)) {
+    } else if (I.is(Op::TerminateIf) || I.is(Op::Foreign)) {
       FirstDiscard = std::min(FirstDiscard, Position);
     } else if (!I.has(op::Image) && !I.isPhi()) {
       scanOperands(I, Stretch);

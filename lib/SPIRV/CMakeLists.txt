@@ -1,17 +1,13 @@
 nir_add_library(SPIRV NIRAnalysis NIRIR)
 
-# Messages name what they refuse. The headers give those names only as
-# enumerators, so each enumeration is turned into a table.
+# The tables are made while configuring, so that linters find them without a build.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
 get_target_property(headers SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)
-file(READ "${headers}/spirv/unified1/spirv.hpp11" specification)
-set(tables "")
-foreach(kind Op Capability ExecutionModel ExecutionMode StorageClass BuiltIn)
-  string(REGEX MATCH "enum class ${kind} : unsigned {([^}]*)}" _ "${specification}")
-  string(REGEX REPLACE "([A-Za-z0-9_]+) = ([0-9a-fx]+)," "{\\2, \"\\1\"},"
-    rows "${CMAKE_MATCH_1}")
-  string(APPEND tables "constexpr Enumerator ${kind}Enumerators[] = {${rows}};\n")
-endforeach()
-file(CONFIGURE OUTPUT Enumerators.inc CONTENT "${tables}" @ONLY)
+set(script_and_grammar "${PROJECT_SOURCE_DIR}/utils/spirv_grammar.py"
+  "${headers}/spirv/unified1/spirv.core.grammar.json")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${script_and_grammar})
+execute_process(COMMAND "${Python3_EXECUTABLE}" ${script_and_grammar} "${CMAKE_CURRENT_BINARY_DIR}"
+  COMMAND_ERROR_IS_FATAL ANY)
 
 target_include_directories(NIRSPIRV SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(NIRSPIRV PRIVATE "$<BUILD_INTERFACE:SPIRV-Headers::SPIRV-Headers>")

@@ -4,10 +4,10 @@
 #ifndef NIR_LIB_SPIRV_CORRESPONDENCE_H
 #define NIR_LIB_SPIRV_CORRESPONDENCE_H
 
+#include "Grammar.h"
 #include "nir/IR/Shader.h"
 
 #include <spirv/unified1/GLSL.std.450.h>
-#include <spirv/unified1/spirv.hpp11>
 
 namespace nir::spirv {
 
@@ -43,18 +43,6 @@ bool readInto(const Match<Theirs, Ours> (&Table)[N], Theirs Wanted,
   return Found.has_value();
 }
 
-// These are newer than the headers.
-constexpr auto QuadControl = spv::Capability(5087);
-constexpr auto ReplicatedComposites = spv::Capability(6024);
-constexpr auto FloatControls2 = spv::Capability(6029);
-constexpr auto QuadDerivativesMode = spv::ExecutionMode(5088);
-constexpr auto FullQuadsMode = spv::ExecutionMode(5089);
-constexpr auto MaximalReconvergenceMode = spv::ExecutionMode(6023);
-constexpr auto FastMathDefaultMode = spv::ExecutionMode(6028);
-constexpr auto OpConstantReplicate = spv::Op(4461);
-constexpr auto OpSpecConstantReplicate = spv::Op(4462);
-constexpr auto OpConstructReplicate = spv::Op(4463);
-
 /// The flags that limit what may be done with floats.
 constexpr uint8_t FloatFlags = flag::Exact | flag::PreserveSpecial;
 /// NotNaN, NotInf and NSZ.
@@ -86,9 +74,9 @@ constexpr ModeMatch<bool ShaderInfo::*> FlagModes[] = {
     {spv::ExecutionMode::PostDepthCoverage, &ShaderInfo::PostDepthCoverage},
     {spv::ExecutionMode::SubgroupUniformControlFlowKHR,
      &ShaderInfo::SubgroupUniformControlFlow},
-    {MaximalReconvergenceMode, &ShaderInfo::MaximalReconvergence},
-    {QuadDerivativesMode, &ShaderInfo::QuadDerivatives},
-    {FullQuadsMode, &ShaderInfo::FullQuads}};
+    {MaximallyReconvergesKHR, &ShaderInfo::MaximalReconvergence},
+    {QuadDerivativesKHR, &ShaderInfo::QuadDerivatives},
+    {RequireFullQuadsKHR, &ShaderInfo::FullQuads}};
 constexpr ModeMatch<Primitive> InputPrimitiveModes[] = {
     {spv::ExecutionMode::InputPoints, Primitive::Points},
     {spv::ExecutionMode::InputLines, Primitive::Lines},
@@ -351,8 +339,9 @@ constexpr Match<spv::Op, Op> LogicalReductionOpcodes[] = {
 
 /// In NIR, these reduce a cluster of that many lanes.
 constexpr unsigned LanesInQuad = 4;
-constexpr Match<spv::Op, Op> QuadVoteOpcodes[] = {{spv::Op(5110), Op::IAnd},
-                                                  {spv::Op(5111), Op::IOr}};
+constexpr Match<spv::Op, Op> QuadVoteOpcodes[] = {
+    {OpGroupNonUniformQuadAllKHR, Op::IAnd},
+    {OpGroupNonUniformQuadAnyKHR, Op::IOr}};
 
 /// Int or UInt if its format says which its texels are, or else `Otherwise`.
 inline TypeKind texelKindOf(const ImageInfo &Image, TypeKind Otherwise) {

@@ -70,6 +70,10 @@ public:
                          bool IsBlock = false);
   const Type &imageType(const Type &Texel, ImageInfo Info, bool WithSampler);
   static const Type &samplerType();
+  /// There is one for each number.
+  const Type &foreignType(StringRef Name, uint32_t Number);
+  /// Copies the name and the operands.
+  Foreign &foreign(Foreign Wanted);
 
   /// Copies the operands and name, and evaluates an expression.
   const SpecConstant &specConstant(SpecConstant Constant);

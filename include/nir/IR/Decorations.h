@@ -3,7 +3,7 @@
 #ifndef NIR_IR_DECORATIONS_H
 #define NIR_IR_DECORATIONS_H
 
-#include "nir/IR/Support/Support.h"
+#include "nir/IR/Foreign.h"
 
 #include <cstdint>
 
@@ -99,8 +99,12 @@ struct Decorations {
   bool Aliased = false;
   /// Workgroup memory that starts as zeros.
   bool ZeroInitialized = false;
+  /// An unused descriptor that the entry point lists all the same.
+  bool Listed = false;
   /// Null, or kept in the context together with its strings.
   const Reflection *ForTools = nullptr;
+  /// A list. An input or output that has any takes no known locations.
+  const Foreign *Foreigners = nullptr;
 
   bool operator==(const Decorations &) const = default;
 };

@@ -108,6 +108,8 @@ public:
 
   /// Copies the name and the initializer, and gives it an id.
   const Variable &addVariable(const Variable &Wanted);
+  /// Adds it if it is a valid descriptor, and otherwise says why not.
+  std::string addUnusedDescriptor(const Variable &Wanted);
   void eraseVariablesIf(function_ref<bool(const Variable &)> ShouldErase);
   void setDecorations(const Variable &Var, const Decorations &New);
   /// The input or output that is that built-in, declared with `Ty` if need be.

@@ -66,7 +66,8 @@ using ValueVector = SmallVector<Value, MaxComponents>;
 
 /// All that an instruction is, apart from its operands and place.
 struct InstDesc {
-  /// The variable, type, callee, specialization constant or construct.
+  /// The variable, type, callee, specialization constant, foreign operation or
+  /// construct.
   const void *Ref = nullptr;
   /// The fields of `attr::`, or the bits of a constant.
   uint64_t Attrs = 0;
@@ -155,6 +156,7 @@ public:
   const Variable &variable() const { return ref<Variable>(op::HasVariable); }
   const Function &callee() const { return ref<Function>(op::HasCallee); }
   const SpecConstant &spec() const { return ref<SpecConstant>(op::HasSpec); }
+  const Foreign &foreign() const { return ref<Foreign>(op::HasForeign); }
   /// What an if, loop or scope opens, or a break or continue jumps out of.
   const Construct &construct() const {
     assert(isTerminator() && Ref && "no construct");

@@ -67,6 +67,9 @@ enum Property : uint64_t {
   Subgroup = 1 << 30,
   Vote = 1ULL << 31,
   LaneRead = 1ULL << 32, ///< It gives the value that one other lane has.
+  /// It may read and write any memory, wait for other invocations, or end this
+  /// one.
+  AnyEffect = 1ULL << 33,
 };
 
 /// Which attributes an op has.
@@ -88,6 +91,7 @@ enum AttributeSet : uint32_t {
   HasTexelOffset = 1 << 14,
   HasComponent = 1 << 15,
   HasUnroll = 1 << 16,
+  HasForeign = 1 << 17,
 
   HasAddressing = HasBase | HasAccess | HasAlign | HasScope,
   HasAtomic = HasAtomicOp | HasAccess | HasScope,

@@ -72,6 +72,8 @@ struct ShaderInfo {
   bool UsesTerminateInvocation = false;
   /// Its device addresses came from the EXT extension, and not the KHR one.
   bool UsesExtAddresses = false;
+  /// A list of execution modes.
+  const Foreign *ForeignModes = nullptr;
 
   bool operator==(const ShaderInfo &) const = default;
 };
@@ -85,6 +87,9 @@ public:
 
   /// All but the locals of functions.
   ArrayRef<const Variable *> variables() const { return Variables; }
+  /// Descriptors that the source declares but does not use. No instruction may
+  /// name one: they only take their place in a layout, and in an export.
+  ArrayRef<const Variable *> unusedDescriptors() const { return Unused; }
   /// A bound on the ids of variables, locals included.
   uint32_t numVariableIds() const { return NumVariableIds; }
   /// The input or output that is that built-in, if it is declared.
@@ -95,6 +100,9 @@ public:
   const Function &entryPoint() const { return *Functions.front(); }
   /// The function that runs once per draw or dispatch, if there is one.
   const Function *pilot() const { return Pilot; }
+
+  /// For what must understand the whole shader: names something foreign in it.
+  Error refuseForeign() const;
 
   std::string label() const override;
   void print(raw_ostream &OS) const override;
@@ -112,6 +120,7 @@ private:
   Stage ShaderStage;
   ShaderInfo Info;
   SmallVector<const Variable *, 16> Variables;
+  SmallVector<const Variable *, 0> Unused;
   uint32_t NumVariableIds = 0;
   SmallVector<const Function *, 2> Functions;
   const Function *Pilot = nullptr;

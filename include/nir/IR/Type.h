@@ -51,6 +51,7 @@ enum class TypeKind : uint8_t {
   Image,
   SampledImage,
   Sampler,
+  Foreign, ///< Only foreign operations can use what has it.
 };
 
 /// In SPIR-V's order.
@@ -109,13 +110,18 @@ struct Type {
   uint32_t NumScalars = 1;
   /// The I/O locations that it takes; it saturates likewise.
   uint32_t NumLocations = 1;
+  /// What a foreign type is in SPIR-V.
+  const Foreign *Origin = nullptr;
 
   bool isScalar() const { return Kind <= TypeKind::Pointer; }
   bool isScalarOrVector() const { return Kind <= TypeKind::Vector; }
   bool isArray() const { return Kind == TypeKind::Array; }
   bool isStruct() const { return Kind == TypeKind::Struct; }
-  /// An image, a sampler or both.
+  /// An image, a sampler, both, or foreign.
   bool isOpaque() const { return Kind >= TypeKind::Image; }
+  bool hasSampler() const {
+    return Kind == TypeKind::SampledImage || Kind == TypeKind::Sampler;
+  }
   /// Whether deref_array applies to it.
   bool isIndexable() const {
     return Kind >= TypeKind::Vector && Kind <= TypeKind::Array;

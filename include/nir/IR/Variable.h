@@ -22,6 +22,13 @@ struct Variable {
   bool isInputOrOutput() const {
     return VarMode == Mode::Input || VarMode == Mode::Output;
   }
+  /// A foreign decoration of it or of a member, or its foreign type, if any.
+  const Foreign *foreign() const {
+    for (const Member &Field : Ty->withoutArrays().Members)
+      if (Field.Decor.Foreigners)
+        return Field.Decor.Foreigners;
+    return Decor.Foreigners ? Decor.Foreigners : Ty->withoutArrays().Origin;
+  }
   /// If its type is an array, that is an array of descriptors.
   bool isDescriptor() const {
     return VarMode == Mode::Ubo || VarMode == Mode::Ssbo ||

@@ -22,6 +22,8 @@ struct ImportOptions {
   bool DefaultTheRest = false;
   /// Whether to inline calls, keep variables in SSA form, fold, number values
   /// and skip dead branches on the way in. The shader then has one function.
+  /// It is meant for a back end, so extensions that are only carried are
+  /// refused.
   bool Flatten = false;
 };
 

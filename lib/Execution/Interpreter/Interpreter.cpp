@@ -132,6 +132,9 @@ Expected<Outputs> PipelineInterpreter::run(const Scenario &Inputs,
 Expected<std::unique_ptr<Interpreter>>
 Interpreter::create(ArrayRef<const Shader *> Shaders,
                     const InterpreterOptions &Options) {
+  for (const Shader *S : Shaders)
+    if (Error Unsupported = S->refuseForeign())
+      return Unsupported;
   auto Has = [&](Stage Wanted) {
     return findStage(Shaders, Wanted) != nullptr;
   };

@@ -463,6 +463,9 @@ Expected<PipelineInterface> InterfaceReader::run() {
 
 Expected<PipelineInterface>
 describeInterface(ArrayRef<const Shader *> Shaders) {
+  for (const Shader *S : Shaders)
+    if (Error Unsupported = S->refuseForeign())
+      return Unsupported;
   return InterfaceReader(Shaders).run();
 }
 

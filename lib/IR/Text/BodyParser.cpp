@@ -106,17 +106,20 @@ void BodyParser::parseAttributes(InstDesc &Desc) {
       Desc.Ref = &Known.parseType();
     else if (Is("spec", Attributes & op::HasSpec))
       Desc.Ref = (Lex.expect("$"), Known.Specs.take());
+    else if (Is("op", Attributes & op::HasForeign))
+      Desc.Ref = &Known.parseForeign(true);
     else
       return false;
     return true;
   });
   B.Loc = Line ? SourceLoc{Known.fileIndex(File), Line} : SourceLoc();
 
-  if (!Desc.Ref && (Attributes & (op::HasVariable | op::HasType | op::HasSpec)))
-    Lex.fail(StatementStart, Twine("it needs the attribute '") +
-                                 (Attributes & op::HasVariable ? "var'"
-                                  : Attributes & op::HasType   ? "type'"
-                                                               : "spec'"));
+  for (auto [Needed, Name] : {std::pair(op::HasVariable, "var"),
+                              {op::HasType, "type"},
+                              {op::HasSpec, "spec"},
+                              {op::HasForeign, "op"}})
+    if (!Desc.Ref && (Attributes & Needed))
+      Lex.fail(StatementStart, Twine("it needs the attribute '") + Name + "'");
 }
 
 Value BodyParser::parsePhi(InstDesc Desc) {

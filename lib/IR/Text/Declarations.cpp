@@ -122,10 +122,57 @@ const Type *Declarations::parseMatrix(StringRef Name) {
       Columns, Stride, RowMajor);
 }
 
+const Type *Declarations::parseScalarOrVector() {
+  const Type *Ty = findBasicType(Lex.peek().Text);
+  if (!Ty)
+    Lex.expected("a scalar or vector type");
+  Lex.take();
+  return Ty;
+}
+
+ForeignOperand Declarations::parseForeignOperand(bool IsOperation) {
+  using enum ForeignOperand::Passing;
+  if (!IsOperation || Lex.peek().Kind == Token::Number)
+    return {Literal, uint32_t(Lex.takeInteger())};
+  for (ForeignOperand::Passing Is : {Pointer, Contents, Result})
+    if (Lex.accept(PassingWords[Is]))
+      return {Is};
+  return {.Is = Scalars, .Ty = parseScalarOrVector()};
+}
+
+Foreign &Declarations::parseForeign(bool IsOperation) {
+  Lex.expect("<");
+  const std::string Name = Lex.takeName();
+  Lex.expect(",");
+  const uint32_t Number = Lex.takeInteger(0, UINT16_MAX);
+  SmallVector<ForeignOperand, 8> Operands;
+  while (Lex.accept(","))
+    Operands.push_back(parseForeignOperand(IsOperation));
+  Lex.expect(">");
+  return Ctx.foreign(
+      {Name, Number, Operands,
+       IsOperation && Lex.accept("->") ? parseScalarOrVector() : nullptr});
+}
+
+const Foreign &Declarations::parseForeignList() {
+  Foreign &First = parseForeign(false);
+  for (Foreign *Last = &First; Lex.at("<");) {
+    Foreign &Added = parseForeign(false);
+    std::exchange(Last, &Added)->Next = &Added;
+  }
+  return First;
+}
+
 const Type *Declarations::parseBaseType() {
   StringRef Name = Lex.take().Text;
   if (Name == "struct")
     return Structs.take();
+  if (Name == "foreign") {
+    const Foreign &Origin = parseForeign(false);
+    return Origin.Operands.empty()
+               ? &Ctx.foreignType(Origin.Name, Origin.Number)
+               : nullptr;
+  }
   if (Name == "sampler")
     return &Context::samplerType();
   if (Name != "image" && Name != "sampled_image") {
@@ -185,6 +232,10 @@ Mode Declarations::parseMode() {
 void Declarations::parseDecorations(Decorations &Into) {
   Reflection *ForTools = nullptr;
   Lex.takeFields(Into, [&](StringRef Name) {
+    if (Name == "foreign" && Lex.accept("=")) {
+      Into.Foreigners = &parseForeignList();
+      return true;
+    }
     if (Name != "semantic" && Name != "user_type" && Name != "counter_binding")
       return false;
     if (!ForTools)
@@ -210,6 +261,19 @@ void Declarations::parseInitializer(const Type &Ty,
   if (!Values.empty())
     Lex.expect(",");
   Values.push_back(Lex.valueOf(Lex.take(), LiteralContext::of(Ty)));
+}
+
+/// Its name is not defined, since nothing may refer to it.
+void Declarations::parseUnused(ShaderEditor Editor) {
+  Variable Wanted;
+  Wanted.VarMode = parseMode();
+  Wanted.Ty = &parseType();
+  const SymbolName Symbol = Lex.takeSymbol();
+  Wanted.Name = Symbol.Name;
+  parseDecorations(Wanted.Decor);
+  if (std::string Problem = Editor.addUnusedDescriptor(Wanted);
+      !Problem.empty())
+    Lex.fail(Symbol.Position, Problem);
 }
 
 std::string Declarations::parseVariable(

@@ -52,6 +52,10 @@ public:
   /// After an error it gives some type, so that callers need no check.
   const Type &parseType();
   Mode parseMode();
+  Foreign &parseForeign(bool IsOperation);
+  /// Of decorations or modes.
+  const Foreign &parseForeignList();
+  void parseUnused(ShaderEditor Editor);
   Extent parseExtent();
   unsigned parseBitSize(Token Size);
   /// The context's index for the shader's file of that number.
@@ -74,6 +78,8 @@ public:
 private:
   const Type *parseMatrix(StringRef Name);
   const Type *parseBaseType();
+  ForeignOperand parseForeignOperand(bool IsOperation);
+  const Type *parseScalarOrVector();
   void parseDecorations(Decorations &Into);
   void parseInitializer(const Type &Ty, std::vector<uint64_t> &Values);
   void checkDepth(const Type &Ty, const char *Position);

@@ -66,6 +66,10 @@ void ShaderParser::parseItem() {
       return Wanted.VarMode == Mode::Local ? nullptr
                                            : &Editor.addVariable(Wanted);
     });
+  } else if (Lex.accept("decl_unused")) {
+    Known.parseUnused(Editor);
+  } else if (Lex.accept("foreign_modes")) {
+    Info.ForeignModes = &Known.parseForeignList();
   } else if (Lex.accept("decl_struct")) {
     Known.parseStruct();
   } else if (Lex.accept("decl_spec")) {

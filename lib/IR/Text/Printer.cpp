@@ -188,6 +188,8 @@ void BodyPrinter::printAttributes(raw_ostream &OS, const Inst &I) {
     List.add() << "type=" << Names.text(I.type());
   if (Attributes & op::HasSpec)
     List.add() << "spec=$" << Names.name(I.spec());
+  if (Attributes & op::HasForeign)
+    printForeign(List.add() << "op=", I.foreign());
 
   if (Attributes || I.flags()) {
     // An operation and a position read better in full than as a default.
@@ -318,6 +320,10 @@ static void printShaderInfo(raw_ostream &OS, const ShaderInfo &Info,
     llvm::interleaveComma(Info.Capabilities, OS << "  capabilities ");
     OS << '\n';
   }
+  if (Info.ForeignModes) {
+    printForeign(OS << "  foreign_modes ", *Info.ForeignModes);
+    OS << '\n';
+  }
 }
 
 void Shader::print(raw_ostream &OS) const {
@@ -327,6 +333,8 @@ void Shader::print(raw_ostream &OS) const {
     printShaderInfo(Body, Info, Names);
     for (const Variable *Var : Variables)
       Names.printDeclaration(Body << "  ", *Var);
+    for (const Variable *Var : Unused)
+      Names.printDeclaration(Body << "  ", *Var, "decl_unused");
     for (const Function *F : Functions)
       Names.name(*F);
     for (const Function *F : Functions)

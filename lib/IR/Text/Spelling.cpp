@@ -137,6 +137,7 @@ ArrayRef<Field<Decorations>> text::fieldsOf(const Decorations &) {
       memberField<D, &D::Invariant>({"invariant", FieldKind::Switch}),
       memberField<D, &D::Relaxed>({"relaxed", FieldKind::Switch}),
       memberField<D, &D::Aliased>({"aliased", FieldKind::Switch}),
+      memberField<D, &D::Listed>({"listed", FieldKind::Switch}),
       memberField<D, &D::ZeroInitialized>({"zero_initialized", FieldKind::Switch})};
   return Fields;
 }

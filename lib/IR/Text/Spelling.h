@@ -53,6 +53,10 @@ template <typename Owner> bool applies(const Field<Owner> &F, const Owner &To) {
   return true;
 }
 
+/// By `ForeignOperand::Passing`. A number or a type stands for the first two.
+inline constexpr const char *PassingWords[] = {"", "", "pointer", "contents",
+                                               "result"};
+
 std::optional<Mode> findMode(StringRef Name);
 
 /// `float`, `u16vec2` and so on.

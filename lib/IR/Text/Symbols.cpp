@@ -21,9 +21,26 @@ void text::printName(raw_ostream &OS, StringRef Name) {
     printQuoted(OS, Name);
 }
 
+void text::printForeign(raw_ostream &OS, const Foreign &First) {
+  for (const Foreign *One = &First; One; One = One->Next) {
+    printName(OS << '<', One->Name);
+    OS << ", " << One->Number;
+    for (const auto &[Is, Word, Ty] : One->Operands)
+      OS << ", "
+         << (Ty                              ? basicTypeName(*Ty)
+             : Is == ForeignOperand::Literal ? std::to_string(Word)
+                                             : PassingWords[Is]);
+    OS << '>';
+    if (One->ResultType)
+      OS << " -> " << basicTypeName(*One->ResultType);
+  }
+}
+
 static void printDecorations(raw_ostream &OS, const Decorations &Decor) {
   FieldListPrinter List(OS);
   List.addFields(Decor);
+  if (Decor.Foreigners)
+    printForeign(List.add() << "foreign=", *Decor.Foreigners);
   if (!Decor.ForTools)
     return;
   const auto &[Semantic, UserType, CounterBinding] = *Decor.ForTools;
@@ -136,6 +153,8 @@ std::string Symbols::text(const Type &Ty) {
     OS << "struct " << structName(Base);
   } else if (Base.Kind == TypeKind::Sampler) {
     OS << "sampler";
+  } else if (Base.Origin) {
+    printForeign(OS << "foreign", *Base.Origin);
   } else {
     OS << (Base.Kind == TypeKind::Image ? "image<" : "sampled_image<")
        << basicTypeName(*Base.Element) << '>';
@@ -167,8 +186,9 @@ static void printInitializer(raw_ostream &OS, const Type &Ty,
   OS << (Values.empty() ? "" : ", ");
 }
 
-void Symbols::printDeclaration(raw_ostream &OS, const Variable &Var) {
-  OS << "decl_var " << nameOf(Var.VarMode) << ' ' << text(*Var.Ty) << ' '
+void Symbols::printDeclaration(raw_ostream &OS, const Variable &Var,
+                               StringRef Keyword) {
+  OS << Keyword << ' ' << nameOf(Var.VarMode) << ' ' << text(*Var.Ty) << ' '
      << name(Var);
   printDecorations(OS, Var.Decor);
   if (ArrayRef<uint64_t> Values = Var.Initializer; !Values.empty()) {

@@ -56,7 +56,8 @@ public:
 
   std::string text(const Type &Ty);
   std::string text(Extent Size);
-  void printDeclaration(raw_ostream &OS, const Variable &Var);
+  void printDeclaration(raw_ostream &OS, const Variable &Var,
+                        StringRef Keyword = "decl_var");
 
   /// Of the structures, specialization constants and files named so far.
   StringRef declarations() const { return Declarations; }
@@ -80,6 +81,8 @@ private:
 
 /// An identifier as it is, and anything else in quotes.
 void printName(raw_ostream &OS, StringRef Name);
+/// `<name, number, operand...> -> type`, for each in the list.
+void printForeign(raw_ostream &OS, const Foreign &First);
 
 } // namespace nir::text
 

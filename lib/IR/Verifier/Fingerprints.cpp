@@ -104,11 +104,11 @@ private:
   void addDecorations(const Decorations &Decor) {
     const auto &[Set, Binding, Attachment, Offset, Location, XfbBuffer,
                  XfbStride, Builtin, Component, Index, Stream, Interp, Sample,
-                 Access, Patch, Invariant, Relaxed, Aliased, Zeroed, ForTools] =
-        Decor;
+                 Access, Patch, Invariant, Relaxed, Aliased, Zeroed, Listed,
+                 ForTools, Foreigners] = Decor;
     add(Set, Binding, Attachment, Offset, Location, XfbBuffer, XfbStride,
         Builtin, Component, Index, Stream, Interp, Sample, Access, Patch,
-        Invariant, Relaxed, Aliased, Zeroed, ForTools);
+        Invariant, Relaxed, Aliased, Zeroed, Listed, ForTools, Foreigners);
   }
 
   llvm::SmallPtrSet<const Type *, 16> Seen;
@@ -135,12 +135,13 @@ uint64_t Function::fingerprintOwnPart() const {
 
 uint64_t Shader::fingerprintOwnPart() const {
   IRFingerprint Hash;
-  Hash.add(ShaderStage, Pilot);
+  Hash.add(ShaderStage, Pilot, Info.ForeignModes);
   Hash.addFields(Info);
   for (Extent Side : Info.WorkgroupSize)
     Hash.addExtent(Side);
   Hash.addAll<uint32_t>(Info.Capabilities);
-  for (const Variable *Var : Variables)
+  for (const Variable *Var :
+       llvm::concat<const Variable *const>(Variables, Unused))
     Hash.addVariable(*Var);
   Hash.addAll(functions());
   return Hash.value();

@@ -188,7 +188,7 @@ static std::string checkImageAccess(const Inst &I) {
   if (Ty.Kind != TypeKind::Image && Ty.Kind != TypeKind::SampledImage)
     return "operand 0 must be an image, not " + nameOf(Ty);
   if (infoOf(I.op()).operandKinds().size() == 2) {
-    if (I.operand(1)->type().Kind < TypeKind::SampledImage)
+    if (!I.operand(1)->type().hasSampler())
       return "operand 1 must be a sampler";
     if (Ty.Image.Storage || Ty.Image.Multisampled ||
         Ty.Image.Dim >= ImageDim::Buffer)
@@ -237,6 +237,31 @@ static std::string checkCall(const Function &F, const Inst &I) {
   if (Result ? !holds(*Result, I.bitSize(), I.numComponents())
              : I.numComponents())
     return "the result differs from the callee's";
+  return {};
+}
+
+static std::string checkForeign(const Inst &I) {
+  const Foreign &Form = I.foreign();
+  ArrayRef<Value> Rest = I.operands();
+  for (const auto &[Is, Word, Ty] : Form.Operands) {
+    if (Is == ForeignOperand::Literal)
+      continue;
+    ArrayRef<Value> Given = Rest.take_front(Ty ? Ty->NumScalars : 1);
+    if (Given.empty() || (Ty && !holds(*Ty, Given)) ||
+        llvm::any_of(Given, [IsValue = Ty != nullptr](Value V) {
+          return V->isDeref() == IsValue;
+        }))
+      return "its operands do not fit " + Form.Name.str();
+    Rest = Rest.drop_front(Given.size());
+    if (Is == ForeignOperand::Result &&
+        (Form.ResultType || !Rest.empty() || Given[0]->mode() != Mode::Local))
+      return "a result in memory is its only one, comes last, and is local";
+  }
+  if (!Rest.empty())
+    return "it has more operands than " + Form.Name.str() + " takes";
+  if (Form.ResultType ? !holds(*Form.ResultType, I.bitSize(), I.numComponents())
+                      : I.numComponents())
+    return "its result does not fit " + Form.Name.str();
   return {};
 }
 
@@ -323,7 +348,7 @@ std::string nir::checkInst(const Function &F, const Inst &I) {
   SmallVector<unsigned, 8> Sizes;
   for (Value Operand : I.operands()) {
     bool WantsDeref = Sizes.size() < Kinds.size() && Kinds[Sizes.size()] == 'd';
-    if (Operand->isDeref() != WantsDeref && !I.is(Op::Call))
+    if (Operand->isDeref() != WantsDeref && !I.has(op::AnyEffect))
       return "operand " + std::to_string(Sizes.size()) +
              (WantsDeref ? " must be a deref" : " cannot be a deref");
     Sizes.push_back(Operand.bitSize());
@@ -344,6 +369,8 @@ std::string nir::checkInst(const Function &F, const Inst &I) {
     return checkDerefAccess(I);
   if (I.is(Op::Call))
     return checkCall(F, I);
+  if (I.is(Op::Foreign))
+    return checkForeign(I);
   if (I.isPhi())
     return allHaveSize(I.operands(), I.bitSize())
                ? ""

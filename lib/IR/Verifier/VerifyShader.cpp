@@ -100,6 +100,8 @@ static std::string checkInterfaceVariable(const Variable &Var, Stage S) {
     return fitsBuiltIn(Ty, Var.Decor.Builtin)
                ? ""
                : "that built-in cannot have the type " + nameOf(Ty);
+  if (Var.Decor.Foreigners)
+    return "";
   if (S == Stage::Compute)
     return "a compute shader has no inputs or outputs but built-ins";
 
@@ -168,8 +170,12 @@ std::string nir::checkVariable(const Variable &Var, Stage S) {
   if (Ty.NumScalars > limits::VariableScalars)
     return "it holds more than " + std::to_string(limits::VariableScalars) +
            " scalars";
-  return holdsThroughout(Ty, isSizedData) ? ""
-                                          : "it must be data of a known size";
+  const bool IsOwn = Var.VarMode == Mode::Local || Var.VarMode == Mode::Private;
+  auto Fits = [&](const Type &Part) {
+    return isSizedData(Part) || (IsOwn && &Part == &Ty.withoutArrays() &&
+                                 Part.Kind == TypeKind::Foreign);
+  };
+  return holdsThroughout(Ty, Fits) ? "" : "it must be data of a known size";
 }
 
 std::optional<Violation> nir::findViolation(const Shader &S) {

@@ -78,6 +78,8 @@ Id Declarations::type(const Type &Ty, Mode Where, bool IsBlock) {
   }
   case TypeKind::Struct:
     return structType(Ty, Where, IsBlock);
+  case TypeKind::Foreign:
+    return W.type(spv::Op(Ty.Origin->Number));
   case TypeKind::Sampler:
     return W.type(OpTypeSampler);
   case TypeKind::SampledImage:
@@ -293,6 +295,13 @@ Id Declarations::extent(Extent Length) {
                              : uint32(Length.value());
 }
 
+WordList spirv::wordsOf(const Foreign &Carried) {
+  WordList Words;
+  for (const ForeignOperand &Operand : Carried.Operands)
+    Words.push_back(Operand.Word);
+  return Words;
+}
+
 void Declarations::decorate(Id Target, std::optional<uint32_t> Member,
                             const Decorations &Decor) {
   auto Add = [&](spv::Decoration Kind, ArrayRef<Word> Literals = {}) {
@@ -322,6 +331,8 @@ void Declarations::decorate(Id Target, std::optional<uint32_t> Member,
     Add(spv::Decoration::BuiltIn, {Decor.Builtin});
     requireBuiltIn(Decor.Builtin);
   }
+  for (const Foreign *One = Decor.Foreigners; One; One = One->Next)
+    Add(spv::Decoration(One->Number), wordsOf(*One));
   if (Decor.Sample == Sampling::Sample)
     W.require(spv::Capability::SampleRateShading);
   if (Decor.Stream)
@@ -355,17 +366,16 @@ void Declarations::decorateForTools(Id Target, std::optional<uint32_t> Member,
   }
 }
 
-void Declarations::decorateCounters() {
-  for (const Variable *Buffer : S.variables()) {
+void Declarations::decorateCounters(ArrayRef<const Variable *> Declared) {
+  for (const Variable *Buffer : Declared) {
     const Reflection *Notes = Buffer->Decor.ForTools;
     if (!Notes || Notes->CounterBinding < 0)
       continue;
-    const auto *Counter =
-        llvm::find_if(S.variables(), [&](const Variable *Var) {
-          return Var->Decor.Set == Buffer->Decor.Set &&
-                 Var->Decor.Binding == Notes->CounterBinding;
-        });
-    if (Counter == S.variables().end())
+    const auto *Counter = llvm::find_if(Declared, [&](const Variable *Var) {
+      return Var->Decor.Set == Buffer->Decor.Set &&
+             Var->Decor.Binding == Notes->CounterBinding;
+    });
+    if (Counter == Declared.end())
       continue;
     requireHlslDecorations(W);
     W.Annotations.add(spv::Op::OpDecorateId,
@@ -425,10 +435,10 @@ Id Declarations::initializer(const Type &Ty, ArrayRef<uint64_t> &Bits) {
   WordList Parts;
   for (uint32_t Index = 0; Index != Ty.numChildren(); ++Index)
     Parts.push_back(initializer(Ty.child(Index), Bits));
-  if (Ty.isArray() && hasCapability(S.info(), ReplicatedComposites) &&
+  if (Ty.isArray() && hasCapability(S.info(), ReplicatedCompositesEXT) &&
       llvm::all_of(Parts,
                    [&](Word Part) { return Part.Bits == Parts[0].Bits; }))
-    return W.constant(OpConstantReplicate, TypeId, Parts[0]);
+    return W.constant(OpConstantCompositeReplicateEXT, TypeId, Parts[0]);
   return W.constant(spv::Op::OpConstantComposite, TypeId, Parts);
 }
 

@@ -40,7 +40,7 @@ public:
   Id variable(const Variable &Var) const { return Variables.lookup(&Var); }
   Id function(const Function &F);
   /// Ties each declared buffer to its counter, if that is declared too.
-  void decorateCounters();
+  void decorateCounters(ArrayRef<const Variable *> Declared);
 
 private:
   Id type(const Type &Ty, Mode Where, bool IsBlock);
@@ -79,6 +79,9 @@ inline uint8_t defaultFloatFlags(const ShaderInfo &Info) {
   return (Info.ExactByDefault ? flag::Exact : 0) |
          (Info.PreservesSpecialByDefault ? flag::PreserveSpecial : 0);
 }
+
+/// The literals of a foreign decoration or mode.
+WordList wordsOf(const Foreign &Carried);
 
 /// The core opcode for an ALU op on operands of that size, if there is one.
 std::optional<spv::Op> coreOpcodeFor(Op O, unsigned OperandSize);

@@ -4,6 +4,8 @@
 #include "../Correspondence.h"
 #include "FunctionWriter.h"
 
+#include "llvm/ADT/SmallPtrSet.h"
+
 using namespace nir;
 using namespace nir::spirv;
 
@@ -61,7 +63,7 @@ void ModeWriter::writeFastMathDefault(unsigned BitSize) {
     return;
   W.require(FloatControls2);
   W.Entry.add(spv::Op::OpExecutionModeId,
-              {D.function(S.entryPoint()), FastMathDefaultMode,
+              {D.function(S.entryPoint()), FPFastMathDefault,
                D.scalarType(TypeKind::Float, BitSize),
                D.uint32(fastMathForFlags(Flags))});
 }
@@ -100,7 +102,7 @@ void ModeWriter::run() {
   if (Info.PostDepthCoverage)
     W.require(spv::Capability::SampleMaskPostDepthCoverage);
   if (Info.QuadDerivatives || Info.FullQuads)
-    W.require(QuadControl);
+    W.require(QuadControlKHR);
   if (Info.MaximalReconvergence)
     W.requireExtension("SPV_KHR_maximal_reconvergence");
   if (Info.SubgroupUniformControlFlow)
@@ -109,6 +111,8 @@ void ModeWriter::run() {
   for (auto [Which, Field] : FlagModes)
     if (Info.*Field)
       add(Which);
+  for (const Foreign *One = Info.ForeignModes; One; One = One->Next)
+    add(spv::ExecutionMode(One->Number), wordsOf(*One));
   addIf(toSpirv(InputPrimitiveModes, Info.InputPrimitive));
   addIf(toSpirv(OutputPrimitiveModes, Info.OutputPrimitive));
   addIf(toSpirv(SpacingModes, Info.TessSpacing));
@@ -137,6 +141,13 @@ Expected<std::vector<uint32_t>> spirv::exportModule(const Shader &S) {
       Touched = Variables.emplace_back(&SampleId);
   }
 
+  // Whatever the entry point lists, the application's layout must have.
+  llvm::append_range(Variables, S.unusedDescriptors());
+  llvm::SmallPtrSet<const Variable *, 8> Unlisted;
+  for (const Variable *Var : S.unusedDescriptors())
+    if (!Var->Decor.Listed)
+      Unlisted.insert(Var);
+
   // A counter must be declared before the buffer that names it.
   std::stable_partition(
       Variables.begin(), Variables.end(), [](const Variable *Var) {
@@ -145,10 +156,10 @@ Expected<std::vector<uint32_t>> spirv::exportModule(const Shader &S) {
   WordList Interface;
   for (const Variable *Var : Variables) {
     const Id Declared = D.declare(*Var, W.Globals);
-    if (Var->isInputOrOutput() || W.version() >= 104)
+    if (Var->isInputOrOutput() || (W.version() >= 104 && !Unlisted.count(Var)))
       Interface.push_back(Declared);
   }
-  D.decorateCounters();
+  D.decorateCounters(Variables);
   W.Entry.add(spv::Op::OpEntryPoint, {S.stage(), D.function(S.entryPoint())},
               S.entryPoint().name(), Interface);
   ModeWriter(W, D, S).run();

@@ -65,6 +65,7 @@ private:
   void writeBreak(const Inst &Break);
   void writeInst(const Inst &I);
   void writeCall(const Inst &I);
+  void writeForeign(const Inst &I);
   void label(Id Label) { Body.add(spv::Op::OpLabel, {Label}); }
   void branch(Id Label) { Body.add(spv::Op::OpBranch, {Label}); }
   /// Returns the label of the merge block.

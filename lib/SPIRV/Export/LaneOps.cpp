@@ -50,7 +50,7 @@ void FunctionWriter::writeReduction(const Inst &I) {
                             : integerKind(I.bitSize());
   if (std::optional<spv::Op> Vote = toSpirv(QuadVoteOpcodes, Combiner);
       Vote && Kind == TypeKind::Bool && Cluster == LanesInQuad &&
-      hasCapability(F.shader().info(), QuadControl))
+      hasCapability(F.shader().info(), QuadControlKHR))
     return define(I, emit(*Vote, boolType(), {get(I.operand(0), Kind)}), Kind);
   W.require(Cluster ? spv::Capability::GroupNonUniformClustered
                     : spv::Capability::GroupNonUniformArithmetic);

@@ -9,55 +9,6 @@ using namespace nir::spirv;
 /// For a shader that came from no module: that of Vulkan 1.2.
 constexpr uint32_t DefaultSpirvVersion = 105;
 
-/// The extension that brings a capability to that version, if it needs one.
-static StringRef extensionFor(spv::Capability Capability, uint32_t Version) {
-  using enum spv::Capability;
-  constexpr uint32_t Never = 1000;
-  static constexpr struct {
-    spv::Capability First, Last;
-    uint32_t InCoreFrom;
-    char Name[40];
-  } Rows[] = {
-      {SubgroupBallotKHR, SubgroupBallotKHR, Never, "SPV_KHR_shader_ballot"},
-      {SubgroupVoteKHR, SubgroupVoteKHR, Never, "SPV_KHR_subgroup_vote"},
-      {DrawParameters, DrawParameters, 103, "SPV_KHR_shader_draw_parameters"},
-      {StorageBuffer16BitAccess, StorageInputOutput16, 103,
-       "SPV_KHR_16bit_storage"},
-      {DeviceGroup, DeviceGroup, 103, "SPV_KHR_device_group"},
-      {MultiView, MultiView, 103, "SPV_KHR_multiview"},
-      {VariablePointersStorageBuffer, VariablePointers, 103,
-       "SPV_KHR_variable_pointers"},
-      {SampleMaskPostDepthCoverage, SampleMaskPostDepthCoverage, Never,
-       "SPV_KHR_post_depth_coverage"},
-      {StorageBuffer8BitAccess, StoragePushConstant8, 105,
-       "SPV_KHR_8bit_storage"},
-      {DenormPreserve, RoundingModeRTZ, 104, "SPV_KHR_float_controls"},
-      {StencilExportEXT, StencilExportEXT, Never,
-       "SPV_EXT_shader_stencil_export"},
-      {ShaderViewportIndexLayerEXT, ShaderViewportIndexLayerEXT, Never,
-       "SPV_EXT_shader_viewport_index_layer"},
-      {ShaderNonUniform, StorageTexelBufferArrayNonUniformIndexing, 105,
-       "SPV_EXT_descriptor_indexing"},
-      {VulkanMemoryModel, VulkanMemoryModelDeviceScope, 105,
-       "SPV_KHR_vulkan_memory_model"},
-      {PhysicalStorageBufferAddresses, PhysicalStorageBufferAddresses, 105,
-       "SPV_KHR_physical_storage_buffer"},
-      {DemoteToHelperInvocation, DemoteToHelperInvocation, 106,
-       "SPV_EXT_demote_to_helper_invocation"},
-      {DotProductInputAll, DotProduct, 106, "SPV_KHR_integer_dot_product"},
-      {GroupNonUniformRotateKHR, GroupNonUniformRotateKHR, Never,
-       "SPV_KHR_subgroup_rotate"},
-      {QuadControl, QuadControl, Never, "SPV_KHR_quad_control"},
-      {ReplicatedComposites, ReplicatedComposites, Never,
-       "SPV_EXT_replicated_composites"},
-      {FloatControls2, FloatControls2, Never, "SPV_KHR_float_controls2"}};
-  for (const auto &Row : Rows)
-    if (Capability >= Row.First && Capability <= Row.Last &&
-        Version < Row.InCoreFrom)
-      return Row.Name;
-  return {};
-}
-
 void Section::add(spv::Op Opcode, ArrayRef<Word> Before, StringRef Text,
                   ArrayRef<Word> After) {
   WordList Operands(Before.begin(), Before.end());
@@ -88,13 +39,16 @@ void ModuleWriter::require(spv::Capability Capability) {
   if (llvm::is_contained(Capabilities, uint32_t(Capability)))
     return;
   Capabilities.push_back(uint32_t(Capability));
-  // The two belong to different extensions of Vulkan. Only the KHR one can make
-  // an address from a pair of words.
-  if (Capability == spv::Capability::PhysicalStorageBufferAddresses &&
-      Info.UsesExtAddresses && mayUse(spv::Capability::Int64))
+  // Two extensions, which belong to different ones of Vulkan, bring addresses.
+  // Only the KHR one can make an address from a pair of words.
+  const bool IsAddresses =
+      Capability == spv::Capability::PhysicalStorageBufferAddresses;
+  const GrammarEntry Grammar = grammarOf(Capability);
+  if (IsAddresses && Info.UsesExtAddresses && mayUse(spv::Capability::Int64))
     requireExtension("SPV_EXT_physical_storage_buffer");
-  else if (StringRef Name = extensionFor(Capability, Version); !Name.empty())
-    requireExtension(Name);
+  else if (Version < Grammar.InCoreFrom && !Grammar.Extension.empty())
+    requireExtension(IsAddresses ? "SPV_KHR_physical_storage_buffer"
+                                 : Grammar.Extension);
 }
 
 void ModuleWriter::requireExtension(StringRef Name) {

@@ -57,7 +57,8 @@ bool Importer::declareConstant() {
     declareSpecOperation();
     break;
   default:
-    if (Opcode != OpConstantReplicate && Opcode != OpSpecConstantReplicate)
+    if (Opcode != OpConstantCompositeReplicateEXT &&
+        Opcode != OpSpecConstantCompositeReplicateEXT)
       return false;
     translateReplicate();
   }

@@ -41,7 +41,7 @@ bool Importer::declareDebugInfo() {
     return true;
   default:
     return In.is(OpLine) || In.is(OpNoLine) || In.is(OpNop) ||
-           In.is(OpExtInstWithForwardRefs);
+           In.is(OpExtInstWithForwardRefsKHR);
   }
 }
 

@@ -54,9 +54,10 @@ namespace trait {
 enum : uint8_t {
   Array = 1 << 0,
   SymbolicLength = 1 << 1,
-  /// An unsized array, an image or a sampler.
+  /// An unsized array, an image, a sampler or a foreign type.
   NotData = 1 << 2,
   BuiltInMember = 1 << 3,
+  Unsized = 1 << 4,
 };
 } // namespace trait
 

@@ -25,16 +25,15 @@ void Importer::defineHandle(Handle Resource) {
 static Handle handleAt(const Pointer &P) {
   const TypeKind Is = P.Ty->Kind;
   return {Is == TypeKind::Image || Is == TypeKind::SampledImage ? &P : nullptr,
-          Is >= TypeKind::SampledImage ? &P : nullptr,
-          bool(P.Flags & flag::NonUniform)};
+          P.Ty->hasSampler() ? &P : nullptr, bool(P.Flags & flag::NonUniform)};
 }
 
 void Importer::loadHandle(const Pointer &From) {
-  if (From.Ty->isOpaque())
+  if (From.Ty->isOpaque() && !From.Ty->Origin)
     return defineHandle(handleAt(From));
-  Definition &Array = defineResult(Kind::Snapshot);
-  Array.Path = &From;
-  Array.Ty = nullptr;
+  Definition &Other = defineResult(Kind::Snapshot);
+  Other.Path = &From;
+  Other.Ty = nullptr;
 }
 
 static bool appliesToImage(Op O, const ImageInfo &Image) {

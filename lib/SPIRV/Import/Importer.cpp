@@ -43,6 +43,10 @@ Error Importer::run() {
       return makeError(Failure);
   }
   In = Entry.Declaration;
+  for (spv::ExecutionMode Which : Entry.ForeignModes)
+    Info.ForeignModes = &Ctx.foreign({.Name = grammarOf(Which).Name,
+                                      .Number = uint32_t(Which),
+                                      .Next = Info.ForeignModes});
   readWorkgroupSize();
   readFloatDefaults();
   declareInterface();
@@ -59,6 +63,7 @@ Error Importer::run() {
   if (failed())
     return makeError(Failure);
 
+  declareUnusedDescriptors();
   for (const Inst *I : llvm::reverse(Symbolic))
     if (!I->isErased())
       Editor.entryPoint().eraseIfDead(*I);
@@ -70,7 +75,7 @@ Error Importer::run() {
 void Importer::declare() {
   if (In.is(spv::Op::OpVariable))
     declareGlobal();
-  else if (!declareType() && !declareConstant() && !declareDebugInfo())
+  else if (!declareConstant() && !declareDebugInfo() && !declareType())
     fail("it is not supported outside a function");
 }
 
@@ -189,11 +194,11 @@ void Importer::translate(spv::Op Opcode) {
   default:
     if (Opcode >= OpAtomicLoad && Opcode <= OpAtomicXor)
       translateAtomic();
-    else if (Opcode == OpConstructReplicate)
+    else if (Opcode == OpCompositeConstructReplicateEXT)
       translateReplicate();
     else if (!translateArithmetic(Opcode) && !translateImage(Opcode) &&
              !translateSubgroup(Opcode) && !translateSparse(Opcode) &&
-             Opcode != OpExtInstWithForwardRefs)
+             Opcode != OpExtInstWithForwardRefsKHR && !translateForeign(Opcode))
       fail("it is not supported in a function");
   }
 }

@@ -174,6 +174,7 @@ private:
   [[gnu::cold]] const Definition &refuseInnerType(Id TypeId);
   const Type &withMatrixLayout(const Type &Ty, uint32_t Stride, bool RowMajor);
   void readReflection(const Annotation &A, Decorations &Into);
+  bool readForeign(const Annotation &A, Decorations &Into);
   void readDecoration(const Annotation &A, Decorations &Into);
   Decorations decorationsOf(Id Subject);
   /// The definition of what a pointer type points to.
@@ -202,6 +203,8 @@ private:
   bool keepsVariablesInSSA() const { return Options.Flatten && !M.IsTangled; }
   void declareGlobal();
   void declareInterface();
+  Variable describeGlobal(const Definition &Content, Mode Where);
+  void declareUnusedDescriptors();
   const Pointer &materialize(Id Subject);
   const Pointer &declareInvocationVariable(Mode Where);
   const Pointer &pointTo(const Variable &Wanted);
@@ -335,6 +338,10 @@ private:
   void translateBallotQuery(spv::Op Opcode);
   bool translateSubgroup(spv::Op Opcode);
 
+  // Foreign.cpp
+  ForeignOperand passOperand(Id Operand, ScalarList &Into);
+  bool translateForeign(spv::Op Opcode);
+
   // Calls.cpp: functions that are not inlined.
   bool canStayCall(const FunctionFacts &Callee);
   const Function &declareFunction(const FunctionFacts &Callee);
@@ -380,6 +387,7 @@ private:
       Tables;
   SmallVector<Id, 16> WrittenPrivates;
   SmallVector<Id, 4> InitializedGlobals;
+  SmallVector<Id, 16> Descriptors;
   /// Set and binding of each buffer that the module may write.
   SmallVector<std::pair<int32_t, int32_t>, 4> WrittenBindings;
   /// Functions that are called, in the order in which they were declared.

@@ -4,7 +4,7 @@
 #ifndef NIR_LIB_SPIRV_IMPORT_MODULE_H
 #define NIR_LIB_SPIRV_IMPORT_MODULE_H
 
-#include "../Names.h"
+#include "../Grammar.h"
 #include "nir/IR/Support/Arena.h"
 #include "nir/IR/Support/Support.h"
 
@@ -16,9 +16,6 @@ namespace nir::spirv {
 using Id = uint32_t;
 /// Of a word in the module. No instruction is at 0.
 using WordOffset = uint32_t;
-
-/// It is newer than the headers, and only ever carries debug information.
-constexpr auto OpExtInstWithForwardRefs = spv::Op(4433);
 
 /// A view of one instruction, which lies wholly within the module.
 class Instruction {

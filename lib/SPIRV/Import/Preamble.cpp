@@ -6,18 +6,9 @@
 using namespace nir;
 using namespace nir::spirv;
 
-static bool isSupported(spv::Capability Capability) {
+static Support supportFor(spv::Capability Capability) {
   using enum spv::Capability;
-  if (Capability >= GroupNonUniform && Capability <= ShaderViewportIndex)
-    return true;
-  if (Capability >= ShaderNonUniform &&
-      Capability <= StorageTexelBufferArrayNonUniformIndexing)
-    return true;
-  if (Capability >= DenormPreserve && Capability <= RoundingModeRTZ)
-    return true;
-  if (Capability >= DotProductInputAll && Capability <= DotProduct)
-    return true;
-  static constexpr spv::Capability Others[] = {
+  static constexpr spv::Capability InCore[] = {
       Shader,
       Matrix,
       Geometry,
@@ -58,81 +49,22 @@ static bool isSupported(spv::Capability Capability) {
       GeometryStreams,
       StorageImageReadWithoutFormat,
       StorageImageWriteWithoutFormat,
-      MultiViewport,
-      SubgroupBallotKHR,
-      SubgroupVoteKHR,
-      DrawParameters,
-      StorageBuffer16BitAccess,
-      UniformAndStorageBuffer16BitAccess,
-      StoragePushConstant16,
-      StorageInputOutput16,
-      DeviceGroup,
-      MultiView,
-      VariablePointersStorageBuffer,
-      VariablePointers,
-      SampleMaskPostDepthCoverage,
-      StorageBuffer8BitAccess,
-      UniformAndStorageBuffer8BitAccess,
-      StoragePushConstant8,
-      StencilExportEXT,
-      ShaderViewportIndexLayerEXT,
-      VulkanMemoryModel,
-      VulkanMemoryModelDeviceScope,
-      PhysicalStorageBufferAddresses,
-      DemoteToHelperInvocation,
-      ExpectAssumeKHR,
-      GroupNonUniformRotateKHR,
-      QuadControl,
-      ReplicatedComposites,
-      FloatControls2};
-  return llvm::is_contained(Others, Capability);
-}
-
-static bool isSupportedExtension(StringRef Name) {
-  static constexpr char Known[][48] = {"SPV_KHR_storage_buffer_storage_class",
-                                       "SPV_KHR_integer_dot_product",
-                                       "SPV_KHR_16bit_storage",
-                                       "SPV_KHR_8bit_storage",
-                                       "SPV_KHR_device_group",
-                                       "SPV_KHR_expect_assume",
-                                       "SPV_KHR_float_controls",
-                                       "SPV_KHR_float_controls2",
-                                       "SPV_KHR_maximal_reconvergence",
-                                       "SPV_KHR_multiview",
-                                       "SPV_KHR_no_integer_wrap_decoration",
-                                       "SPV_KHR_non_semantic_info",
-                                       "SPV_KHR_physical_storage_buffer",
-                                       "SPV_KHR_post_depth_coverage",
-                                       "SPV_KHR_quad_control",
-                                       "SPV_KHR_relaxed_extended_instruction",
-                                       "SPV_KHR_shader_ballot",
-                                       "SPV_KHR_shader_draw_parameters",
-                                       "SPV_KHR_subgroup_rotate",
-                                       "SPV_KHR_subgroup_uniform_control_flow",
-                                       "SPV_KHR_subgroup_vote",
-                                       "SPV_KHR_terminate_invocation",
-                                       "SPV_KHR_variable_pointers",
-                                       "SPV_KHR_vulkan_memory_model",
-                                       "SPV_EXT_demote_to_helper_invocation",
-                                       "SPV_EXT_descriptor_indexing",
-                                       "SPV_EXT_physical_storage_buffer",
-                                       "SPV_EXT_replicated_composites",
-                                       "SPV_EXT_shader_stencil_export",
-                                       "SPV_EXT_shader_viewport_index_layer",
-                                       "SPV_GOOGLE_decorate_string",
-                                       "SPV_GOOGLE_hlsl_functionality1",
-                                       "SPV_GOOGLE_user_type"};
-  return llvm::is_contained(Known, Name);
+      MultiViewport};
+  if (llvm::is_contained(InCore, Capability) ||
+      (Capability >= GroupNonUniform && Capability <= ShaderViewportIndex))
+    return Support::Understood;
+  return spirv::supportFor(grammarOf(Capability).Extension);
 }
 
 /// An extension is reported first: its name says more than its capability's.
-static Error checkFeatures(const Module &M) {
+static Error checkFeatures(const Module &M, Support Least) {
   for (Instruction In : M.Preamble)
-    if (In.is(spv::Op::OpExtension) && !isSupportedExtension(In.string(1)))
+    if (In.is(spv::Op::OpExtension) && spirv::supportFor(In.string(1)) < Least)
       return M.errorAt(In,
                        "the extension " + In.string(1) + " is not supported");
   for (Instruction In : M.Preamble)
-    if (In.is(spv::Op::OpCapability) && !isSupported(spv::Capability(In[1])))
+    if (In.is(spv::Op::OpCapability) &&
+        supportFor(spv::Capability(In[1])) < Least)
       return M.errorAt(In, "the capability " + spell(spv::Capability(In[1])) +
                                " is not supported");
   return Error::success();
@@ -177,7 +109,7 @@ static bool readExecutionMode(Instruction In, EntryPoint &Entry) {
   FloatMode &Floats = In[3] == 16   ? Info.Floats.Half
                       : In[3] == 32 ? Info.Floats.Single
                                     : Unused;
-  if (Which == FastMathDefaultMode) {
+  if (Which == FPFastMathDefault) {
     Entry.FastMathDefaults.push_back(In);
     return true;
   }
@@ -205,6 +137,11 @@ static bool readExecutionMode(Instruction In, EntryPoint &Entry) {
   default:
     break;
   }
+  if (GrammarEntry Grammar = grammarOf(Which);
+      Grammar.isForeign() && Grammar.Operands.empty()) {
+    Entry.ForeignModes.push_back(Which);
+    return true;
+  }
   for (auto [Mode, Field] : FlagModes)
     if (Mode == Which)
       return Info.*Field = true;
@@ -219,7 +156,8 @@ static bool readExecutionMode(Instruction In, EntryPoint &Entry) {
 
 Expected<EntryPoint> spirv::readPreamble(const Module &M,
                                          const ImportOptions &Options) {
-  if (Error Failure = checkFeatures(M))
+  if (Error Failure = checkFeatures(M, Options.Flatten ? Support::Understood
+                                                       : Support::Carried))
     return Failure;
   Expected<Instruction> Chosen = chooseEntryPoint(M, Options);
   if (!Chosen)

@@ -19,6 +19,7 @@ struct EntryPoint {
 
   /// Its FPFastMathDefault modes, which name types and constants.
   SmallVector<Instruction, 2> FastMathDefaults = {};
+  SmallVector<spv::ExecutionMode, 0> ForeignModes = {};
 
   Stage stage() const { return Stage(Declaration[1]); }
   StringRef name() const { return Declaration.string(3); }

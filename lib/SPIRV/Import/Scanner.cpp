@@ -125,7 +125,8 @@ void Module::Scanner::scanDeclaration() {
     declare(In[2], Role::Pointer, In[2]);
     break;
   default:
-    if (In.is(OpConstantReplicate) || In.is(OpSpecConstantReplicate))
+    if (In.is(OpConstantCompositeReplicateEXT) ||
+        In.is(OpSpecConstantCompositeReplicateEXT))
       declare(In[2], Role::Constant);
     break;
   }
@@ -259,6 +260,10 @@ void Module::Scanner::scanInBlock() {
   default:
     if (In.opcode() >= OpAtomicExchange && In.opcode() <= OpAtomicXor)
       noteWrite(In[3]);
+    else if (uint32_t(In.opcode()) >= FirstExtensionNumber &&
+             grammarOf(In.opcode()).isForeign())
+      for (Id Operand : In.from(1))
+        noteWrite(Operand);
     break;
   }
   AtBlockStart = false;

@@ -56,7 +56,11 @@ bool Importer::declareType() {
     declarePointerType();
     break;
   default:
-    return false;
+    const GrammarEntry Grammar = grammarOf(In.opcode());
+    if (!Grammar.isForeign() || Grammar.Operands != "r")
+      return false;
+    defineType(&Ctx.foreignType(Grammar.Name, uint32_t(In.opcode())),
+               trait::NotData);
   }
   return true;
 }
@@ -117,7 +121,7 @@ void Importer::declareArray() {
   uint8_t Traits = Element.Traits | trait::Array;
   Extent Length;
   if (In.is(spv::Op::OpTypeRuntimeArray)) {
-    Traits |= trait::NotData;
+    Traits |= trait::NotData | trait::Unsized;
   } else {
     Value Count = vector(word(3), Numeric::Integer)[0];
     Length = extentOf(Count);
@@ -282,6 +286,21 @@ void Importer::readReflection(const Annotation &A, Decorations &Into) {
   Into.ForTools = new (Ctx.allocate<Reflection>()) Reflection(Notes);
 }
 
+/// A built-in that is only carried is a foreign decoration too.
+bool Importer::readForeign(const Annotation &A, Decorations &Into) {
+  const bool IsBuiltIn = A.Kind == spv::Decoration::BuiltIn;
+  const GrammarEntry Grammar =
+      IsBuiltIn ? grammarOf(spv::BuiltIn(A.Literal)) : grammarOf(A.Kind);
+  if (!Grammar.isForeign() || !Grammar.Operands.empty())
+    return false;
+  const ForeignOperand Which{.Word = A.Literal};
+  Into.Foreigners = &Ctx.foreign({.Name = Grammar.Name,
+                                  .Number = uint32_t(A.Kind),
+                                  .Operands = {&Which, size_t(IsBuiltIn)},
+                                  .Next = Into.Foreigners});
+  return true;
+}
+
 /// Decorations that change nothing in NIR are passed over.
 void Importer::readDecoration(const Annotation &A, Decorations &Into) {
   if (auto Number = toNir(NumberDecorations, A.Kind)) {
@@ -299,15 +318,17 @@ void Importer::readDecoration(const Annotation &A, Decorations &Into) {
     // members in gl_PerVertex whether or not they are.
     if (isKnownBuiltIn(A.Literal))
       Into.Builtin = BuiltIn(A.Literal);
-    else if (A.Member == Annotation::NoMember)
+    else if (A.Member == Annotation::NoMember && !readForeign(A, Into))
       fail("the built-in " + spell(spv::BuiltIn(A.Literal)) +
            " is not supported");
   } else if (A.Kind == spv::Decoration::UserSemantic ||
              A.Kind == spv::Decoration::UserTypeGOOGLE ||
              A.Kind == spv::Decoration::CounterBuffer) {
     readReflection(A, Into);
-  } else if (!readInto(InterpolationDecorations, A.Kind, Into.Interp)) {
-    readInto(SamplingDecorations, A.Kind, Into.Sample);
+  } else if (!readInto(InterpolationDecorations, A.Kind, Into.Interp) &&
+             !readInto(SamplingDecorations, A.Kind, Into.Sample) &&
+             uint32_t(A.Kind) >= FirstExtensionNumber) {
+    readForeign(A, Into);
   }
 }
 

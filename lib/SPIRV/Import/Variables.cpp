@@ -4,6 +4,8 @@
 #include "Importer.h"
 #include "nir/IR/Limits.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 using namespace nir;
 using namespace nir::spirv;
 
@@ -15,6 +17,10 @@ void Importer::declareGlobal() {
   defineResult(Kind::Variable);
   if (In[4] && Class != spv::StorageClass::Workgroup)
     InitializedGlobals.push_back(Subject);
+  if (Class == spv::StorageClass::Uniform ||
+      Class == spv::StorageClass::UniformConstant ||
+      Class == spv::StorageClass::StorageBuffer)
+    Descriptors.push_back(Subject);
   if (!M.facts(Subject).Writes)
     return;
   if (Class == spv::StorageClass::Private) {
@@ -52,6 +58,36 @@ void Importer::declareInterface() {
   }
 }
 
+/// The variable of the current instruction.
+Variable Importer::describeGlobal(const Definition &Content, Mode Where) {
+  const Definition *Block = &Content;
+  while (Where == Mode::Ubo && Block->Ty->isArray())
+    Block = &Defs[M.at(Block->Place)[2]];
+  if (Where == Mode::Ubo &&
+      M.decoration(M.at(Block->Place)[1], spv::Decoration::BufferBlock))
+    Where = Mode::Ssbo;
+  Variable Wanted{M.nameOf(In[2]), Content.Ty, Where, decorationsOf(In[2])};
+  Wanted.Decor.ZeroInitialized = Where == Mode::Shared && In[4];
+  return Wanted;
+}
+
+/// One that NIR cannot hold is left out, since nothing needs it.
+void Importer::declareUnusedDescriptors() {
+  ArrayRef<Id> Interface = Entry.interface();
+  const llvm::SmallDenseSet<uint64_t, 32> Listed(Interface.begin(),
+                                                 Interface.end());
+  for (Id Subject : Descriptors) {
+    if (Defs[Subject].Is != Kind::Variable)
+      continue;
+    In = M.at(Defs[Subject].Place);
+    Variable Wanted =
+        describeGlobal(pointee(In[1]), modeOf(spv::StorageClass(In[3])));
+    Wanted.Decor.Listed = Listed.contains(Subject);
+    if (std::exchange(Failure, {}).empty())
+      Editor.addUnusedDescriptor(Wanted);
+  }
+}
+
 const Pointer &Importer::materialize(Id Subject) {
   const Instruction User = std::exchange(In, M.at(Defs[Subject].Place));
   const Definition &Content = pointee(In[1]);
@@ -71,16 +107,7 @@ const Pointer &Importer::materialize(Id Subject) {
                            .Where = Where,
                            .Number = Subject});
   } else {
-    const Definition *Block = &Content;
-    while (Where == Mode::Ubo && Block->Ty->isArray())
-      Block = &Defs[M.at(Block->Place)[2]];
-    if (Where == Mode::Ubo &&
-        M.decoration(M.at(Block->Place)[1], spv::Decoration::BufferBlock))
-      Where = Mode::Ssbo;
-    Variable Wanted{M.nameOf(Subject), Content.Ty, Where,
-                    decorationsOf(Subject)};
-    Wanted.Decor.ZeroInitialized = Where == Mode::Shared && In[4];
-    Result = &pointTo(Wanted);
+    Result = &pointTo(describeGlobal(Content, Where));
   }
   Definition &Def = Defs.edit(Subject);
   Def.Is = Kind::Pointer;
@@ -94,14 +121,16 @@ const Pointer &Importer::declareInvocationVariable(Mode Where) {
   const Definition &Content = pointee(In[1]);
   const Type &Ty = *Content.Ty;
   const IdFacts &Facts = M.facts(In[2]);
-  expect(!(Content.Traits & (trait::NotData | trait::BuiltInMember)),
-         "it must hold data of a known size");
+  const uint8_t Refused = Ty.withoutArrays().Origin
+                              ? trait::Unsized
+                              : trait::NotData | trait::BuiltInMember;
+  expect(!(Content.Traits & Refused), "it must hold data of a known size");
   if (Ty.NumScalars > limits::VariableScalars)
     fail("it holds more than " + Twine(limits::VariableScalars) + " scalars");
 
   const bool HasArray = Content.Traits & trait::Array;
   if (keepsVariablesInSSA() && !failed() && Ty.NumScalars <= SmallComposite &&
-      !(Content.Traits & trait::SymbolicLength) &&
+      !(Content.Traits & (trait::SymbolicLength | trait::NotData)) &&
       !(HasArray && Facts.IsIndexed) && spend(Content.Number))
     return keep(slotsFor(Ty, Where));
 

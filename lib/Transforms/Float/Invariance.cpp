@@ -97,7 +97,7 @@ static bool feedsPosition(const Shader &S) {
   if (Later.empty() || Later.front()->stage() == Stage::Fragment)
     return S.stage() == Stage::TessControl;
   const Function &Next = Later.front()->entryPoint();
-  if (Next.count(Op::Call) || feedsPosition(*Later.front()))
+  if (Next.hasAny(Op::Call, Op::Foreign) || feedsPosition(*Later.front()))
     return true;
   return llvm::any_of(sliceOf(Next, isPosition), [](const Inst *I) {
     return I->is(Op::DerefVar) && I->mode() == Mode::Input &&
@@ -124,8 +124,8 @@ static void propagateInvariance(ShaderEditor &Editor, PassContext &Context) {
   bool HasOthers = llvm::any_of(S.variables(), IsOtherInvariant);
   if (!HasPosition && !HasOthers)
     return;
-  if (S.entryPoint().count(Op::Call)) {
-    // Values are not followed through calls.
+  if (S.entryPoint().hasAny(Op::Call, Op::Foreign)) {
+    // Values are not followed through calls or foreign operations.
     return Editor.forEachChild([](FunctionEditor &Child) {
       for (const Inst &I : Child.function().instructions())
         makeExact(Child, I);

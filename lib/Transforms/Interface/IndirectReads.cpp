@@ -84,7 +84,7 @@ static void lowerIndirectInputs(ShaderEditor &Editor) {
   auto IsCompositeInput = [](const Variable *Var) {
     return Var->VarMode == Mode::Input && !Var->Ty->isScalar();
   };
-  if (F.count(Op::Call) || !F.count(Op::DerefArray) ||
+  if (F.hasAny(Op::Call, Op::Foreign) || !F.count(Op::DerefArray) ||
       llvm::none_of(S.variables(), IsCompositeInput))
     return;
   Builder B(Editor.entryPoint());

@@ -99,7 +99,7 @@ static void copyByVectors(Builder &B, Value To, Value From) {
 static void shadowOutputs(ShaderEditor &Editor) {
   const Shader &S = Editor.shader();
   if (S.stage() == Stage::TessControl || S.stage() == Stage::Compute ||
-      S.entryPoint().count(Op::Call))
+      S.entryPoint().hasAny(Op::Call, Op::Foreign))
     return;
   OutputSurvey Survey(S.entryPoint());
   llvm::erase_if(Survey.Unsettled, [](const Variable *Output) {

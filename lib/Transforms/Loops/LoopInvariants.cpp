@@ -15,7 +15,7 @@ using namespace nir;
 static bool mayCutTripShort(const Inst &I) {
   return I.is(Op::Break) || I.is(Op::Continue) || I.is(Op::Return) ||
          I.is(Op::Terminate) || I.is(Op::TerminateIf) || I.is(Op::DemoteIf) ||
-         I.is(Op::Call);
+         I.has(op::AnyEffect);
 }
 
 /// Whether it is a load that gives the same value until that memory is written.

@@ -19,8 +19,9 @@ bool writesBuffer(const Inst &I) {
     return false;
   if (isAccessByOffset(I.op()))
     return domainOf(I) >= Domain::Buffers;
-  return I.has(op::Image) || (I.numOperands() && I.operand(0)->isDeref() &&
-                              isBufferMode(I.operand(0)->mode()));
+  return I.has(op::Image | op::AnyEffect) ||
+         (I.numOperands() && I.operand(0)->isDeref() &&
+          isBufferMode(I.operand(0)->mode()));
 }
 
 bool writesAnyBuffer(const Pipeline &P) {

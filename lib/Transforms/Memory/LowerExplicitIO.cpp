@@ -357,7 +357,7 @@ const char *obstacleToLowering(const Inst &I) {
     return V->isDeref() && isAddressedByOffset(V->mode());
   };
   if ((I.is(Op::DerefParam) && IsMemory(I)) ||
-      (I.is(Op::Call) && llvm::any_of(I.operands(), IsMemory)))
+      (I.has(op::AnyEffect) && llvm::any_of(I.operands(), IsMemory)))
     return "memory is passed by reference; inline calls first";
   if (I.is(Op::CopyDeref) && llvm::any_of(I.operands(), IsMemory))
     return "a copy could not be split; give specialization constants values";
@@ -376,8 +376,8 @@ void lowerExplicitIO(ShaderEditor &Editor, PassContext &Context) {
                    [](const Function *F) { return F->count(Op::CopyDeref); }))
     Context.runner().run(AggregateSplitting, Editor);
   for (const Function *F : S.functions())
-    if (F->hasAny(Op::DerefParam, Op::Call, Op::CopyDeref, Op::DerefAtomic,
-                  Op::DerefAtomicSwap, Op::DerefArrayLength))
+    if (F->hasAny(Op::DerefParam, Op::Call, Op::Foreign, Op::CopyDeref,
+                  Op::DerefAtomic, Op::DerefAtomicSwap, Op::DerefArrayLength))
       for (const Inst &I : F->instructions())
         if (const char *Obstacle = obstacleToLowering(I))
           return Context.fail(within(F->label(), makeError(Obstacle)));

@@ -190,10 +190,10 @@ private:
 
   /// A call or a remaining copy needs what it is given in one piece.
   void findWholeUses(const Function &F) {
-    if (!F.hasAny(Op::Call, Op::CopyDeref))
+    if (!F.hasAny(Op::Call, Op::Foreign, Op::CopyDeref))
       return;
     for (const Inst &I : F.instructions())
-      if (I.is(Op::Call) || I.is(Op::CopyDeref))
+      if (I.has(op::AnyEffect) || I.is(Op::CopyDeref))
         for (Value Operand : I.operands())
           if (Operand->isDeref() && Operand->type().withoutArrays().isStruct())
             if (const Variable *Var = variableOf(Operand))

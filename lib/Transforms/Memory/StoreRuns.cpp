@@ -46,7 +46,8 @@ private:
       bool Jumps = I.is(Op::Break) || I.is(Op::Continue);
       if (isPlainStore(I))
         Stores.push_back(&I);
-      else if (accessesArray(I) || I.is(Op::Barrier) || I.is(Op::Return) ||
+      else if (accessesArray(I) || I.is(Op::Barrier) || I.has(op::AnyEffect) ||
+               I.is(Op::Return) ||
                (Jumps && !Numbers->contains(Loop, I.construct().first())))
         return false;
     }
@@ -65,7 +66,7 @@ private:
       return;
     }
     const Block *Next = I.isTerminator() ? I.block().successor() : nullptr;
-    if (accessesArray(I) || I.is(Op::Barrier) ||
+    if (accessesArray(I) || I.is(Op::Barrier) || I.has(op::AnyEffect) ||
         (Next && Next->isLoopHeader()) ||
         (I.isTerminator() && !I.is(Op::If) && !I.is(Op::Fallthrough))) {
       endRun();

@@ -229,7 +229,7 @@ static void mergeUniformLoads(ShaderEditor &Editor) {
         if (!KeepsRelaxed || !I.hasFlag(flag::Relaxed))
           Buffers[Words->Buffer].add(I, *Words, Region);
       } else if (I.is(Op::Return) || I.is(Op::Terminate) ||
-                 I.is(Op::TerminateIf) || I.is(Op::Call)) {
+                 I.is(Op::TerminateIf) || I.has(op::AnyEffect)) {
         Region = NumRegions++;
         Outermost = B.parent() ? NumRegions++ : Region;
       }

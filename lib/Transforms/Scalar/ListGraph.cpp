@@ -9,7 +9,7 @@ using namespace nir;
 static bool isSchedulingBarrier(const Inst &I) {
   return I.is(Op::Return) || I.is(Op::Unreachable) || I.is(Op::Terminate) ||
          I.is(Op::TerminateIf) || I.is(Op::DemoteIf) || I.is(Op::Barrier) ||
-         I.is(Op::Call);
+         I.has(op::AnyEffect);
 }
 
 /// GPUs read push constants in place.

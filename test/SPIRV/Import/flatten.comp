@@ -7,9 +7,9 @@
 // PLAIN: call
 // PLAIN: impl choose
 
-// Flattened, the first pass already sees one block: no call, local, dead case or
-// unused buffer.
-// FLAT-NOT:  unused
+// Flattened, the first pass already sees one block: no call, local or dead case.
+// The buffer that only a dead case names is unused.
+// FLAT:      decl_unused ssbo struct Unused
 // FLAT:      impl main {
 // FLAT-NEXT:   block b0:
 // FLAT-NOT:    {{block|call|local}}

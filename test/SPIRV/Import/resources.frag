@@ -27,7 +27,7 @@ layout(binding = 3, rgba8) writeonly uniform imageCubeArray faces;
 layout(binding = 4) uniform sampler2D neverUsed;
 
 // CHECK:     shader fragment {{.*}}sample_shading
-// CHECK-NOT: neverUsed
+// CHECK:     decl_unused uniform sampled_image<float> neverUsed (set=0, binding=4)
 void main() {
   // CHECK: deref_array {{.*}}non_uniform
   // CHECK: @tex {{.*}}non_uniform

@@ -193,6 +193,19 @@ Expected<DescriptorLayout> DescriptorLayout::of(const Pipeline &P,
         if (Error Failure = Layout.add(*Var, *S, State))
           return Failure;
 
+  // An unused binding matters only by the room that it takes before others.
+  std::array<int32_t, MaxDescriptorSets> LastUsed;
+  LastUsed.fill(-1);
+  for (const Resource &Binding : Layout.Bindings)
+    if (Binding.Set < MaxDescriptorSets)
+      LastUsed[Binding.Set] = Binding.Binding;
+  for (const Shader *S : P.shaders())
+    for (const Variable *Var : S->unusedDescriptors())
+      if (auto Set = uint32_t(Var->Decor.Set);
+          Set < MaxDescriptorSets && Var->Decor.Binding <= LastUsed[Set] &&
+          !State.layoutOfSet(Set))
+        llvm::cantFail(Layout.add(*Var, *S, State));
+
   std::array<uint64_t, MaxDescriptorSets> Used = {};
   for (Resource &Binding : Layout.Bindings) {
     if (Binding.Set >= MaxDescriptorSets)
