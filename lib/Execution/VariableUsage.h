@@ -13,6 +13,15 @@ inline const Shader *findStage(ArrayRef<const Shader *> Shaders, Stage Wanted) {
   return Found == Shaders.end() ? nullptr : *Found;
 }
 
+inline bool anyInstruction(ArrayRef<const Shader *> Shaders,
+                           function_ref<bool(const Inst &)> Holds) {
+  return llvm::any_of(Shaders, [&](const Shader *S) {
+    return llvm::any_of(S->functions(), [&](const Function *F) {
+      return llvm::any_of(F->instructions(), Holds);
+    });
+  });
+}
+
 class VariableUsage {
 public:
   enum Kind : uint8_t {

@@ -19,9 +19,9 @@ static Scenario makeScenario(bool Draws) {
   Texels.Storage = 1;
   Inputs.Samplers.emplace_back();
   Descriptor Sampled = {NoResource, 0, 0};
-  Inputs.Bindings = {{0, 0, DescriptorKind::StorageBuffer, 1, {{0}}},
-                     {0, 1, DescriptorKind::CombinedImageSampler, 1, {Sampled}},
-                     {0, 2, DescriptorKind::StorageImage, 1, {Sampled}}};
+  Inputs.Bindings = {{0, 0, DescriptorType::StorageBuffer, 1, {{0}}},
+                     {0, 1, DescriptorType::CombinedImageSampler, 1, {Sampled}},
+                     {0, 2, DescriptorType::StorageImage, 1, {Sampled}}};
   if (Draws) {
     Draw &Call = Inputs.Graphics.emplace();
     Call.NumVertices = 3;

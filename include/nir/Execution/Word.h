@@ -23,7 +23,7 @@ struct Word {
   static Word ofFloat(float Value, float Bound = 0) {
     return {std::bit_cast<uint32_t>(Value), Bound};
   }
-  static Word unknown() { return {0, Unbounded}; }
+  static constexpr Word unknown() { return {0, Unbounded}; }
   float asFloat() const { return std::bit_cast<float>(Bits); }
   int32_t asInt() const { return static_cast<int32_t>(Bits); }
   bool isKnown() const { return Bound < Unbounded; }
@@ -31,6 +31,8 @@ struct Word {
 
 /// Four fp32 values or four 32-bit integers.
 using Word4 = std::array<Word, 4>;
+constexpr Word4 UnknownWord4 = {Word::unknown(), Word::unknown(),
+                                Word::unknown(), Word::unknown()};
 
 } // namespace nir::exec
 

@@ -2,18 +2,9 @@
 
 #include "nir/Execution/Checks/RelaxedPrecision.h"
 
-#include "nir/IR/Shader.h"
+#include "../VariableUsage.h"
 
 namespace nir::exec {
-
-static bool anyInstruction(ArrayRef<const Shader *> Shaders,
-                           function_ref<bool(const Inst &)> Holds) {
-  return llvm::any_of(Shaders, [&](const Shader *S) {
-    return llvm::any_of(S->functions(), [&](const Function *F) {
-      return llvm::any_of(F->instructions(), Holds);
-    });
-  });
-}
 
 bool usesRelaxedPrecision(ArrayRef<const Shader *> Shaders) {
   return anyInstruction(Shaders,

@@ -2,6 +2,8 @@
 
 #include "nir/Execution/FixedFunction/Format.h"
 
+#include "nir/IR/Fold/Evaluate.h"
+
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
@@ -65,33 +67,18 @@ constexpr unsigned NarrowExponentBits = 5;
 constexpr int NarrowMinExponent = -14;
 constexpr uint32_t NarrowSpecialExponent = 31;
 
-float decodeNarrowMagnitude(uint32_t Raw, int FractionBits) {
-  uint32_t Exponent = Raw >> FractionBits;
-  uint32_t Fraction = Raw & llvm::maskTrailingOnes<uint32_t>(FractionBits);
-  if (Exponent == NarrowSpecialExponent)
-    return Fraction ? NAN : INFINITY;
-  if (Exponent != 0)
-    Fraction |= 1U << FractionBits;
-  int Scale = NarrowMinExponent + std::max<int>(Exponent, 1) - 1;
-  return std::ldexp(static_cast<float>(Fraction), Scale - FractionBits);
-}
-
-uint32_t encodeNarrowMagnitude(float Value, int FractionBits) {
+/// It has no sign, and unlike a half stays finite if the value is.
+uint32_t encodeUnsignedFloat(float Value, int FractionBits) {
   uint32_t Infinity = NarrowSpecialExponent << FractionBits;
+  if (Value <= 0)
+    return 0;
   if (!std::isfinite(Value))
     return Infinity | (std::isnan(Value) ? 1U << (FractionBits - 1) : 0);
   int Scale = std::max(std::ilogb(Value), NarrowMinExponent);
   // The leading bit, and a carry out of the rounding, add to the exponent.
   uint32_t Significand = std::lrint(std::ldexp(Value, FractionBits - Scale));
   return std::min(((Scale - NarrowMinExponent) << FractionBits) + Significand,
-                  Infinity);
-}
-
-/// Unlike a half, it stays finite if the value is.
-uint32_t encodeUnsignedFloat(float Value, int FractionBits) {
-  uint32_t Raw = encodeNarrowMagnitude(Value < 0 ? 0 : Value, FractionBits);
-  uint32_t Largest = (NarrowSpecialExponent << FractionBits) - 1;
-  return std::isfinite(Value) ? std::min(Raw, Largest) : Raw;
+                  Infinity - 1);
 }
 
 Word decodeChannel(Numeric Kind, uint32_t Raw, unsigned Bits) {
@@ -111,12 +98,12 @@ Word decodeChannel(Numeric Kind, uint32_t Raw, unsigned Bits) {
     return Quotient(std::max(
         static_cast<float>(llvm::SignExtend32(Raw, Bits)) / (Max >> 1), -1.F));
   case UFloat:
-    return Word::ofFloat(decodeNarrowMagnitude(Raw, Bits - NarrowExponentBits));
+    // It is a half without the sign and the lowest bits.
+    return Word::ofFloat(decodeFloat(Raw << (15 - Bits), 16));
   case Float:
     break;
   }
-  float Magnitude = decodeNarrowMagnitude(Raw & 0x7FFF, 10);
-  return Word::ofFloat(Raw & 0x8000 ? -Magnitude : Magnitude);
+  return Word::ofFloat(decodeFloat(Raw, 16));
 }
 
 uint32_t encodeChannel(Numeric Kind, Word Value, unsigned Bits) {
@@ -139,9 +126,7 @@ uint32_t encodeChannel(Numeric Kind, Word Value, unsigned Bits) {
   case Float:
     break;
   }
-  if (Bits == 32)
-    return Value.Bits;
-  return (Value.Bits >> 31 << 15) | encodeNarrowMagnitude(std::abs(Real), 10);
+  return Bits == 32 ? Value.Bits : encodeFloat(Real, 16);
 }
 
 } // namespace

@@ -158,8 +158,8 @@ void PrimitiveRasteriser::setUp(Fragment &F, uint32_t X, uint32_t Y) const {
   F.InverseW = Linear(3);
   // The shader may see its depth before or after the clamp.
   F.Z.Bound += std::abs(F.Z.asFloat() - std::clamp(F.Z.asFloat(), 0.F, 1.F));
-  F.SecondColor.fill(Word::unknown());
-  F.Colors.fill(F.SecondColor);
+  F.SecondColor = UnknownWord4;
+  F.Colors.fill(UnknownWord4);
 }
 
 void PrimitiveRasteriser::addQuad(uint32_t X, uint32_t Y) {

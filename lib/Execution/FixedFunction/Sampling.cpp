@@ -448,7 +448,7 @@ Word4 Texture::fetch(std::array<int32_t, 3> Position, int32_t Layer,
   if (std::optional<size_t> Offset =
           Layout.texelOffset(Position, Layer, Level, Sample))
     return Layout.TexelFormat->decode(&Texels[*Offset]);
-  return {Word::unknown(), Word::unknown(), Word::unknown(), Word::unknown()};
+  return UnknownWord4;
 }
 
 } // namespace nir::exec

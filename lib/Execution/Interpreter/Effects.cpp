@@ -20,47 +20,19 @@ static void addWriteEffect(Value Deref, Effects &To) {
 }
 
 static void addEffects(const Inst &I, Effects &To) {
-  switch (I.op()) {
-  case Op::StoreDeref:
-  case Op::CopyDeref:
-  case Op::DerefAtomic:
-  case Op::DerefAtomicSwap:
-  case Op::ImageStore:
-  case Op::ImageAtomic:
-  case Op::ImageAtomicSwap:
-    return addWriteEffect(I.operand(0), To);
-  case Op::StoreSsbo:
-  case Op::SsboAtomic:
-  case Op::SsboAtomicSwap:
+  if (!I.has(op::Writes) || I.is(Op::Call))
+    return;
+  if (I.numOperands() && I.operand(0)->isDeref())
+    addWriteEffect(I.operand(0), To);
+  if (I.has(op::InBuffer))
     To.Variables.insert(&I.variable());
-    return;
-  case Op::StoreShared:
-  case Op::SharedAtomic:
-  case Op::SharedAtomicSwap:
-    To.GroupMemory = true;
-    return;
-  case Op::StoreScratch:
-    To.Scratch = true;
-    return;
-  case Op::StoreGlobal:
-  case Op::GlobalAtomic:
-  case Op::GlobalAtomicSwap:
-    To.AnyBuffer = true;
-    return;
-  case Op::Terminate:
-  case Op::TerminateIf:
-    To.Terminates = true;
-    [[fallthrough]];
-  case Op::DemoteIf:
-    To.Discards = true;
-    return;
-  case Op::EmitVertex:
-  case Op::EndPrimitive:
-    To.Emits = true;
-    return;
-  default:
-    return;
-  }
+  To.GroupMemory |= I.has(op::InShared);
+  To.Scratch |= I.has(op::InScratch);
+  To.AnyBuffer |= I.has(op::AtAddress);
+  bool Terminates = I.is(Op::Terminate) || I.is(Op::TerminateIf);
+  To.Terminates |= Terminates;
+  To.Discards |= Terminates || I.is(Op::DemoteIf);
+  To.Emits |= I.is(Op::EmitVertex) || I.is(Op::EndPrimitive);
 }
 
 const Effects &Program::summarize(const void *Key, InstRange Code,

@@ -89,7 +89,7 @@ private:
   Datum vertexInput(const InterfaceScalar &Input, const VertexWave &Wave,
                     unsigned Lane) const;
   Datum primitiveInput(const InterfaceScalar &Input, const Primitive &P,
-                       ArrayRef<Varyings> From) const;
+                       ArrayRef<Varyings> From, unsigned Invocation = 0) const;
   Error tessellatePatch(const Primitive &Patch, ArrayRef<Varyings> From,
                         std::vector<Primitive> &To);
   Error runGeometry(const Primitive &P, ArrayRef<Varyings> From,
@@ -177,7 +177,10 @@ Error InterpretedStages::shadeVertices(VertexWave &Wave) {
 
 Datum InterpretedStages::primitiveInput(const InterfaceScalar &Input,
                                         const Primitive &P,
-                                        ArrayRef<Varyings> From) const {
+                                        ArrayRef<Varyings> From,
+                                        unsigned Invocation) const {
+  if (Input.Decor.Builtin == BuiltIn::InvocationId)
+    return {Invocation};
   if (Input.Decor.Builtin == BuiltIn::PrimitiveId)
     return {P.Id};
   if (Input.Decor.Builtin == BuiltIn::PatchVertices)
@@ -196,9 +199,7 @@ Error InterpretedStages::tessellatePatch(const Primitive &Patch,
       std::max(Control.info().OutputVertices, Evaluation.info().OutputVertices);
   if (Error E = Control.runGroup(
           NumPoints, [&](const InterfaceScalar &Input, unsigned Invocation) {
-            return Input.Decor.Builtin == BuiltIn::InvocationId
-                       ? Datum{Invocation}
-                       : primitiveInput(Input, Patch, From);
+            return primitiveInput(Input, Patch, From, Invocation);
           }))
     return E;
 
@@ -287,9 +288,7 @@ Error InterpretedStages::runGeometry(const Primitive &P,
     Subgroup &S = Runner.launch(
         Runner.lanesFor(Count - First), First,
         [&](const InterfaceScalar &Input, unsigned Invocation) {
-          return Input.Decor.Builtin == BuiltIn::InvocationId
-                     ? Datum{Invocation}
-                     : primitiveInput(Input, P, From);
+          return primitiveInput(Input, P, From, Invocation);
         },
         this);
     if (Error E = S.resume())

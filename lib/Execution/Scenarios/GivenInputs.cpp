@@ -252,7 +252,7 @@ Expected<Scenario> buildScenario(const PipelineInterface &Interface,
 
 Expected<uint32_t> findStorage(const Scenario &Inputs, BindingPoint Where) {
   const DescriptorBinding *B = Inputs.findBinding(Where.Set, Where.Binding);
-  if (!B || Where.Element >= B->Count || B->Kind == DescriptorKind::Sampler)
+  if (!B || Where.Element >= B->Count || B->Kind == DescriptorType::Sampler)
     return makeError("the pipeline has no buffer or image at " + Where.str());
   const Descriptor &D = B->element(Where.Element);
   return D.Image == NoResource ? D.Buffer : Inputs.Images[D.Image].Storage;
@@ -270,7 +270,7 @@ void printOutputs(raw_ostream &OS, const Scenario &Inputs,
   llvm::ListSeparator Comma;
   for (const DescriptorBinding &B : Inputs.Bindings)
     for (uint32_t Element = 0;
-         Element < B.Elements.size() && B.Kind != DescriptorKind::Sampler;
+         Element < B.Elements.size() && B.Kind != DescriptorType::Sampler;
          ++Element) {
       BindingPoint Where = {B.Set, B.Binding, Element};
       uint32_t Buffer = cantFail(findStorage(Inputs, Where));

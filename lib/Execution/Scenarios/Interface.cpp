@@ -39,22 +39,22 @@ Numeric numericOf(const Type &Scalar) {
   return Scalar.Kind == TypeKind::Int ? Numeric::SInt : Numeric::UInt;
 }
 
-DescriptorKind descriptorKindOf(const Variable &Var) {
+DescriptorType descriptorTypeOf(const Variable &Var) {
   const Type &Ty = Var.Ty->withoutArrays();
   if (Var.VarMode != Mode::Resource)
-    return Var.VarMode == Mode::Ubo ? DescriptorKind::UniformBuffer
-                                    : DescriptorKind::StorageBuffer;
+    return Var.VarMode == Mode::Ubo ? DescriptorType::UniformBuffer
+                                    : DescriptorType::StorageBuffer;
   if (Ty.Kind == TypeKind::Sampler)
-    return DescriptorKind::Sampler;
+    return DescriptorType::Sampler;
   if (Ty.Image.Dim == ImageDim::Subpass)
-    return DescriptorKind::InputAttachment;
+    return DescriptorType::InputAttachment;
   if (Ty.Image.Dim == ImageDim::Buffer)
-    return Ty.Image.Storage ? DescriptorKind::StorageTexelBuffer
-                            : DescriptorKind::UniformTexelBuffer;
+    return Ty.Image.Storage ? DescriptorType::StorageTexelBuffer
+                            : DescriptorType::UniformTexelBuffer;
   if (Ty.Kind == TypeKind::SampledImage)
-    return DescriptorKind::CombinedImageSampler;
-  return Ty.Image.Storage ? DescriptorKind::StorageImage
-                          : DescriptorKind::SampledImage;
+    return DescriptorType::CombinedImageSampler;
+  return Ty.Image.Storage ? DescriptorType::StorageImage
+                          : DescriptorType::SampledImage;
 }
 
 Image viewOf(const Variable &Var, const VariableUsage &Usage) {
@@ -112,9 +112,7 @@ bool usesSubgroups(const Shader &S) {
   };
   return llvm::any_of(S.info().Capabilities, Declares) ||
          llvm::any_of(S.variables(), IsSubgroupInput) ||
-         llvm::any_of(S.functions(), [&](const Function *F) {
-           return llvm::any_of(F->instructions(), IsSubgroupOp);
-         });
+         anyInstruction(&S, IsSubgroupOp);
 }
 
 /// By structure and index, the members that are unpacked or multiplied as they
@@ -250,7 +248,7 @@ void InterfaceReader::addDescriptor(const Variable &Var,
   Resource New;
   New.Set = std::max(Var.Decor.Set, 0);
   New.Binding = std::max(Var.Decor.Binding, 0);
-  New.Kind = descriptorKindOf(Var);
+  New.Kind = descriptorTypeOf(Var);
   for (const Type *Ty = Var.Ty; Ty->isArray(); Ty = Ty->Element) {
     uint64_t Count =
         uint64_t{New.Count} *
@@ -259,9 +257,9 @@ void InterfaceReader::addDescriptor(const Variable &Var,
     New.Count = Count;
   }
   New.Used = Usage.has(Var, VariableUsage::Named);
-  New.Writable = (New.Kind == DescriptorKind::StorageBuffer ||
-                  New.Kind == DescriptorKind::StorageImage ||
-                  New.Kind == DescriptorKind::StorageTexelBuffer) &&
+  New.Writable = (New.Kind == DescriptorType::StorageBuffer ||
+                  New.Kind == DescriptorType::StorageImage ||
+                  New.Kind == DescriptorType::StorageTexelBuffer) &&
                  !isDeclaredReadOnly(Var);
   New.ComparesDepth = Usage.has(Var, VariableUsage::DepthCompared);
   New.SamplesIntegers = Usage.has(Var, VariableUsage::SamplesIntegers);
@@ -270,7 +268,7 @@ void InterfaceReader::addDescriptor(const Variable &Var,
   New.AttachmentIndex = std::max(Var.Decor.InputAttachment, 0);
   if (Var.VarMode != Mode::Resource)
     New.Layouts = {addLayout(Var.Ty->withoutArrays())};
-  else if (New.Kind != DescriptorKind::Sampler)
+  else if (New.Kind != DescriptorType::Sampler)
     New.View = viewOf(Var, Usage);
 
   auto Old = llvm::find_if(Result.Resources, [&](const Resource &R) {
@@ -289,10 +287,10 @@ void InterfaceReader::addDescriptor(const Variable &Var,
   if (New.Used && New.Kind == Old->Kind)
     llvm::append_range(Old->Layouts, New.Layouts);
   bool IsPair = New.Kind != Old->Kind &&
-                New.Kind <= DescriptorKind::SampledImage &&
-                Old->Kind <= DescriptorKind::SampledImage;
+                New.Kind <= DescriptorType::SampledImage &&
+                Old->Kind <= DescriptorType::SampledImage;
   if (IsPair)
-    Old->Kind = DescriptorKind::CombinedImageSampler;
+    Old->Kind = DescriptorType::CombinedImageSampler;
   if (IsPair && !Old->View.TexelFormat)
     Old->View = New.View;
 }

@@ -289,8 +289,8 @@ uint32_t ScenarioMaker::makeImage(const std::string &Name, const Resource &R,
                                   uint64_t Subject) {
   beginPart({Knob::Texels, Subject});
   Image View = R.View;
-  bool IsSampled = R.Kind == DescriptorKind::CombinedImageSampler ||
-                   R.Kind == DescriptorKind::SampledImage;
+  bool IsSampled = R.Kind == DescriptorType::CombinedImageSampler ||
+                   R.Kind == DescriptorType::SampledImage;
   constexpr unsigned NumExtents = std::size(ImageExtents);
   unsigned Choice = choose(
       {Knob::ImageSize, Subject}, 3 * NumExtents,
@@ -312,7 +312,7 @@ uint32_t ScenarioMaker::makeImage(const std::string &Name, const Resource &R,
     View.Extent = {Width / 2, Width / 2, 1};
     break;
   }
-  if (R.Kind == DescriptorKind::InputAttachment)
+  if (R.Kind == DescriptorType::InputAttachment)
     View.Extent = {Choices.TargetSize, Choices.TargetSize, 1};
   if (View.Shape == ImageShape::Cube)
     View.Layers = View.Arrayed ? 12 : 6;
@@ -348,7 +348,7 @@ uint32_t ScenarioMaker::makeSampler(const Resource &R, uint64_t Subject) {
       {Filter::Linear, Filter::Linear, Wrap::MirroredRepeat, {}},
       {Filter::Nearest, Filter::Nearest, Wrap::Repeat, {}},
       {Filter::Linear, Filter::Nearest, Wrap::ClampToEdge, {}}};
-  if (R.Kind == DescriptorKind::Sampler)
+  if (R.Kind == DescriptorType::Sampler)
     CurrentTag = LaunchTag;
   Sampler State = choose({Knob::SamplerState, Subject}, States);
   if (R.SamplesIntegers ||
@@ -376,10 +376,10 @@ void ScenarioMaker::bind(const Resource &R) {
     if (!R.Layouts.empty())
       D.Buffer = makeBlock("buffer " + Name, R.Layouts, R.Writable, Subject,
                            R.Measured);
-    else if (R.Kind != DescriptorKind::Sampler)
+    else if (R.Kind != DescriptorType::Sampler)
       D.Image = makeImage("image " + Name, R, Subject);
-    if (R.Kind == DescriptorKind::Sampler ||
-        R.Kind == DescriptorKind::CombinedImageSampler)
+    if (R.Kind == DescriptorType::Sampler ||
+        R.Kind == DescriptorType::CombinedImageSampler)
       D.Sampler = makeSampler(R, Subject);
   }
   Result.Bindings.push_back(std::move(Binding));

@@ -66,7 +66,7 @@ void DrawPass::createRenderPass(const Scenario &Inputs) {
   if (Call.HasDepth)
     Attach(Attachments.back().OnDevice, 0, Depth);
   for (const DescriptorBinding &Binding : Inputs.Bindings)
-    if (Binding.Kind == DescriptorKind::InputAttachment)
+    if (Binding.Kind == DescriptorType::InputAttachment)
       for (uint32_t Index = 0; Index != Binding.Count; ++Index)
         Attach(Resources.image(Binding.element(Index).Image),
                Binding.AttachmentIndex + Index, Read);

@@ -29,14 +29,14 @@ DeviceResources::DeviceResources(ObjectPool &Pool, const Scenario &Inputs)
 void DeviceResources::checkLimits() {
   const VkPhysicalDeviceLimits &Limits = GPU.limits();
   auto CheckCount = [&](uint32_t Limit, StringRef What,
-                        std::initializer_list<DescriptorKind> Kinds) {
+                        std::initializer_list<DescriptorType> Kinds) {
     uint64_t Count = 0;
     for (const DescriptorBinding &Binding : Inputs.Bindings)
       if (llvm::is_contained(Kinds, Binding.Kind))
         Count += Binding.Count;
     Pool.require(Count <= Limit, "room for " + Twine(Count) + " " + What);
   };
-  using Kind = DescriptorKind;
+  using Kind = DescriptorType;
   CheckCount(Limits.maxPerStageDescriptorSamplers, "samplers",
              {Kind::Sampler, Kind::CombinedImageSampler});
   CheckCount(Limits.maxPerStageDescriptorSampledImages, "sampled images",
@@ -65,9 +65,9 @@ static std::vector<VkImageUsageFlags> imageUsage(const Scenario &Inputs) {
     for (const Descriptor &Element : Binding.Elements)
       if (Element.Image != NoResource)
         Usage[Element.Image] |=
-            Binding.Kind == DescriptorKind::StorageImage
+            Binding.Kind == DescriptorType::StorageImage
                 ? VK_IMAGE_USAGE_STORAGE_BIT
-            : Binding.Kind == DescriptorKind::InputAttachment
+            : Binding.Kind == DescriptorType::InputAttachment
                 ? VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT
                 : VK_IMAGE_USAGE_SAMPLED_BIT;
   return Usage;
@@ -132,7 +132,7 @@ void DeviceResources::createLayoutAndSets() {
     auto Type = VkDescriptorType(Binding.Kind);
     BindingsOfSet[Binding.Set].push_back(
         {Binding.Binding, Type, Binding.Count,
-         Binding.Kind == DescriptorKind::InputAttachment
+         Binding.Kind == DescriptorType::InputAttachment
              ? VK_SHADER_STAGE_FRAGMENT_BIT
              : VK_SHADER_STAGE_ALL,
          nullptr});

@@ -17,7 +17,7 @@ std::vector<uint32_t> pipelineStateOf(const Scenario &Inputs) {
   Add(Inputs.PushConstants.size(), Inputs.Bindings.size());
   for (const DescriptorBinding &B : Inputs.Bindings) {
     Add(B.Set, B.Binding, B.Kind, B.Count, B.AttachmentIndex);
-    if (B.Kind == DescriptorKind::InputAttachment)
+    if (B.Kind == DescriptorType::InputAttachment)
       for (const Descriptor &D : B.Elements)
         Add(Inputs.Images[D.Image].TexelFormat->VulkanFormat);
   }

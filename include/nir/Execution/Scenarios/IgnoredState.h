@@ -4,7 +4,6 @@
 #define NIR_EXECUTION_SCENARIOS_IGNOREDSTATE_H
 
 #include "nir/Execution/Scenarios/Scenario.h"
-#include "nir/IR/PipelineState.h"
 
 namespace nir::exec {
 

@@ -41,7 +41,7 @@ struct BlockLayout {
 struct Resource {
   uint32_t Set = 0;
   uint32_t Binding = 0;
-  DescriptorKind Kind = DescriptorKind::StorageBuffer;
+  DescriptorType Kind = DescriptorType::StorageBuffer;
   uint32_t Count = 1;
   bool Used = false;
   bool Writable = false;

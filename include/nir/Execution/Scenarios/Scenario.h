@@ -4,6 +4,7 @@
 #define NIR_EXECUTION_SCENARIOS_SCENARIO_H
 
 #include "nir/Execution/FixedFunction/Format.h"
+#include "nir/IR/PipelineState.h"
 
 #include <algorithm>
 #include <string>
@@ -102,19 +103,6 @@ struct Sampler {
   std::optional<DepthCompare> Compare;
 };
 
-/// Has the values of VkDescriptorType.
-enum class DescriptorKind : uint8_t {
-  Sampler = 0,
-  CombinedImageSampler = 1,
-  SampledImage = 2,
-  StorageImage = 3,
-  UniformTexelBuffer = 4,
-  StorageTexelBuffer = 5,
-  UniformBuffer = 6,
-  StorageBuffer = 7,
-  InputAttachment = 10
-};
-
 /// Indices into the scenario's tables. A buffer is always bound whole.
 struct Descriptor {
   uint32_t Buffer = NoResource;
@@ -125,7 +113,7 @@ struct Descriptor {
 struct DescriptorBinding {
   uint32_t Set = 0;
   uint32_t Binding = 0;
-  DescriptorKind Kind = DescriptorKind::StorageBuffer;
+  DescriptorType Kind = DescriptorType::StorageBuffer;
   uint32_t Count = 1;
   /// Repeated as often as it takes to fill `Count` descriptors.
   std::vector<Descriptor> Elements;

@@ -11,10 +11,6 @@ namespace nir::exec {
 
 namespace {
 
-Word4 unknownTexel() {
-  return {Word::unknown(), Word::unknown(), Word::unknown(), Word::unknown()};
-}
-
 /// The most that converting to a channel of the format may change a value.
 float conversionError(const Format &F, unsigned Channel, float Value) {
   unsigned Bits = F.ChannelBits[Channel];
@@ -91,7 +87,7 @@ Word4 ImageAccess::sampleImage(const Inst &I, const ImageOperands &Ops,
   const Descriptor *D = State.descriptorOf(Ops.Sampler, Lane);
   if (!D || D->Sampler == NoResource) {
     State.fail("has no sampler");
-    return unknownTexel();
+    return UnknownWord4;
   }
   const Sampler &Filtering = run().Inputs.Samplers[D->Sampler];
   Texture Source(View, run().Memories[View.Storage].bytes());
@@ -130,7 +126,7 @@ Word4 ImageAccess::queryImage(const Inst &I, const ImageOperands &Ops,
     return {Word{I.is(Op::QueryLevels) ? View.Levels : View.Samples}};
   Datum Level = Ops.Lod ? lane(Ops.Lod, Lane) : Datum();
   if (!Level.isExact() || Level.Bits >= View.Levels)
-    return unknownTexel();
+    return UnknownWord4;
   bool IsCube = View.Shape == ImageShape::Cube;
   unsigned Count = IsCube ? 2 : Ops.info().numDimensions();
   Word4 Size;
@@ -154,7 +150,7 @@ Word4 ImageAccess::loadTexel(Place P, const Format &F, unsigned Lane) {
 
 void ImageAccess::storeTexel(Place P, const Format &F, const ImageOperands &Ops,
                              unsigned Lane) {
-  Word4 Texel = unknownTexel();
+  Word4 Texel = UnknownWord4;
   for (size_t C = 0; C < Ops.Data.size(); ++C)
     Texel[C] = resizeToWord(lane(Ops.Data[C], Lane), Ops.Data[C].bitSize(),
                             Ops.Image->type().Element->Kind);
@@ -204,7 +200,7 @@ Word4 ImageAccess::accessTexel(const Inst &I, const ImageOperands &Ops,
   if (!Offset) {
     if (!Known && I.has(op::Writes))
       Memory.clobber();
-    return unknownTexel();
+    return UnknownWord4;
   }
 
   Place P = {Mode::Ssbo, Place::FirstMemory + View.Storage, *Offset, true,
