@@ -10,23 +10,22 @@
 namespace nir::exec {
 namespace {
 
-using Spacing = TessellatorMode::Spacing;
 /// Ascending positions from 0 to 1 that cut an edge into segments.
 using Cuts = std::vector<double>;
 using DomainPoint = std::array<double, 2>;
 
-float clampLevel(float Level, Spacing Kind) {
+float clampLevel(float Level, TessellatorMode::Spacing Kind) {
   constexpr float MaxLevel = 64;
-  float Low = Kind == Spacing::FractionalEven ? 2 : 1;
-  float High = Kind == Spacing::FractionalOdd ? MaxLevel - 1 : MaxLevel;
+  float Low = Kind == TessellatorMode::FractionalEven ? 2 : 1;
+  float High = Kind == TessellatorMode::FractionalOdd ? MaxLevel - 1 : MaxLevel;
   return std::isnan(Level) ? Low : std::clamp(Level, Low, High);
 }
 
-unsigned countSegments(float Level, Spacing Kind) {
+unsigned countSegments(float Level, TessellatorMode::Spacing Kind) {
   unsigned Count = std::ceil(clampLevel(Level, Kind));
-  if (Kind == Spacing::Equal)
+  if (Kind == TessellatorMode::Equal)
     return Count;
-  return Count + (Count % 2 != (Kind == Spacing::FractionalOdd));
+  return Count + (Count % 2 != (Kind == TessellatorMode::FractionalOdd));
 }
 
 class PatchDivider {
@@ -38,7 +37,7 @@ private:
   /// Points along one side, each with its position for matching up two rows.
   using Row = std::vector<std::pair<double, uint32_t>>;
 
-  Cuts cut(Word Level, Spacing Kind);
+  Cuts cut(Word Level, TessellatorMode::Spacing Kind);
   Cuts cutInner(Word Level);
   uint32_t vertex(DomainPoint P);
   Row row(ArrayRef<double> Positions, unsigned Inset, DomainPoint From,
@@ -54,12 +53,13 @@ private:
   std::map<std::array<float, 3>, uint32_t> VertexIds;
 };
 
-Cuts PatchDivider::cut(Word Level, Spacing Kind) {
+Cuts PatchDivider::cut(Word Level, TessellatorMode::Spacing Kind) {
   float Value = Level.asFloat();
   unsigned Count = countSegments(Value, Kind);
   Result.Unstable |= countSegments(Value - Level.Bound, Kind) != Count ||
                      countSegments(Value + Level.Bound, Kind) != Count;
-  double Whole = Kind == Spacing::Equal ? Count : clampLevel(Value, Kind);
+  double Whole =
+      Kind == TessellatorMode::Equal ? Count : clampLevel(Value, Kind);
   Result.Unique &= Whole == Count;
   // A fractional level makes two shorter segments, which go in the middle.
   Cuts Positions(Count + 1, 0.5);
@@ -128,7 +128,7 @@ void PatchDivider::stitch(const Row &A, const Row &B) {
 }
 
 void PatchDivider::divideIsolines(const Word4 &Outer) {
-  Cuts Lines = cut(Outer[0], Spacing::Equal);
+  Cuts Lines = cut(Outer[0], TessellatorMode::Equal);
   Cuts Along = cut(Outer[1], Mode.Segments);
   Lines.pop_back();
   for (double V : Lines) {
