@@ -39,7 +39,7 @@ template <typename Work> static double secondsFor(Work Run) {
 
 static void timePipeline(benchmark::State &State, const Workload &Make,
                          Allocator Kind) {
-  valhall::EmittedCode Code;
+  mali::EmittedCode Emitted;
   forgetPeakMemory();
   const double MemoryBefore = peakMemory();
   for ([[maybe_unused]] auto Iteration : State) {
@@ -49,16 +49,16 @@ static void timePipeline(benchmark::State &State, const Workload &Make,
     AllocationOptions Options{Kind};
     Runner.provide(Options);
     State.SetIterationTime(
-        secondsFor([&] { Code = valhall::emitCode(Editor, Runner); }));
+        secondsFor([&] { Emitted = valhall::emitCode(Editor, Runner); }));
     if (Error Failure = Runner.takeError())
       return State.SkipWithError(llvm::toString(std::move(Failure)).c_str());
   }
   State.counters["memory"] = peakMemory() - MemoryBefore;
   valhall::Program P;
-  P.Code = Code.Words;
-  State.counters["instrs"] = Code.Words.size();
-  State.counters["spills"] = Code.Spills;
-  State.counters["fills"] = Code.Fills;
+  P.Code = Emitted.Code;
+  State.counters["instrs"] = Emitted.Code.size();
+  State.counters["spills"] = Emitted.Spills;
+  State.counters["fills"] = Emitted.Fills;
   State.counters["copies"] =
       valhall::computeStatistics(P, valhall::defaultCore()).Copies;
 }

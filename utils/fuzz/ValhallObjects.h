@@ -24,7 +24,7 @@ inline void exerciseObject(Expected<Object> Obj) {
     for (const Program &P : S.Programs) {
       computeStatistics(P, defaultCore());
       computePathCosts(P, defaultCore());
-      countLiveRegisters(P);
+      backEnd().countLiveRegisters(P);
     }
 
   std::string Text, Elf, Again;

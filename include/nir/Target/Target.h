@@ -56,7 +56,7 @@ struct BackEndPasses {
 /// One instruction set. It has no state, so threads may share it.
 class BackEnd {
 public:
-  /// "Valhall"
+  /// Of the architecture, as reports and lists of passes show it.
   virtual StringRef name() const = 0;
 
   /// Refuses stages and state that it has no code for, before any work is done.

@@ -4,6 +4,7 @@
 #define NIR_TARGET_MALI_PASSES_H
 
 #include "nir/Target/Mali/MIR/MachineEditor.h"
+#include "nir/Target/Mali/Object/Object.h"
 
 namespace nir::mali {
 
@@ -23,6 +24,12 @@ struct AllocationOptions {
   Allocator Kind = Allocator::SSA;
   /// From `MinRegisters` to `NumRegisters`.
   unsigned MaxRegisters = NumRegisters;
+};
+
+/// A program with all that follows from its machine function.
+struct EmittedCode : Program {
+  /// The first word of each machine block.
+  SmallVector<uint32_t, 32> BlockStarts;
 };
 
 extern const MachinePass MachineCSE;

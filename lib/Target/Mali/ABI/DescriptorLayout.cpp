@@ -210,7 +210,7 @@ Expected<DescriptorLayout> DescriptorLayout::of(const Pipeline &P,
   for (Resource &Binding : Layout.Bindings) {
     if (Binding.Set >= MaxDescriptorSets)
       return makeError("descriptor set " + Twine(Binding.Set) +
-                       ": Valhall has only sets 0 to " +
+                       ": Mali has only sets 0 to " +
                        Twine(MaxDescriptorSets - 1));
     if (!State.layoutOfSet(Binding.Set))
       Binding.Index = Used[Binding.Set];

@@ -1,6 +1,7 @@
 #include "ShaderTables.h"
 
 #include "Workgroup.h"
+#include "nir/Transforms/Layout.h"
 
 namespace nir::mali {
 
@@ -14,7 +15,7 @@ Expected<DenormalMode> denormalModeFor(const FloatControls &Floats) {
     return Floats.Single.Denorms == Denormals::Flush ? DenormalMode::Flush32
                                                      : DenormalMode::Keep;
   if (Floats.Single.Denorms == Denormals::Preserve)
-    return makeError("Valhall cannot flush fp16 denormals and keep fp32 ones");
+    return makeError("Mali cannot flush fp16 denormals and keep fp32 ones");
   return DenormalMode::FlushAll;
 }
 
@@ -30,6 +31,17 @@ static bool writesPointSize(const Shader &S) {
          llvm::any_of(S.entryPoint().instructions(), [](const Inst &I) {
            return isStoreOf(BuiltIn::PointSize, I) && !I.operand(1).isUndef();
          });
+}
+
+unsigned pushConstantWords(const Shader &S) {
+  uint64_t Bytes = 0;
+  MemoryLayout Layout(MemoryLayout::Rules::Declared);
+  for (const Variable *Var : S.variables())
+    if (Var->VarMode == Mode::PushConstant)
+      Bytes = std::max(Bytes, Layout.sizeOf(*Var->Ty));
+  if (Bytes == 0 || Bytes > MaxPushConstantBytes)
+    Bytes = MaxPushConstantBytes;
+  return llvm::alignTo(Bytes, 16) / 4;
 }
 
 uint32_t dummySamplerIndex(const Shader &S, const VaryingLayout &Varyings) {
@@ -51,7 +63,7 @@ Expected<CompiledShader> describeShader(const Shader &Source,
   Result.Resources = Descriptors.resourcesOf(Source);
   if (Source.stage() == Stage::Compute) {
     if (numInvocations(Source) > MaxWorkgroupInvocations)
-      return makeError("a workgroup on Valhall has at most " +
+      return makeError("a workgroup on Mali has at most " +
                        Twine(MaxWorkgroupInvocations) + " invocations");
     Result.Stage = ShaderStage::Compute;
     llvm::transform(Info.WorkgroupSize, Result.WorkgroupSize.begin(),
@@ -70,7 +82,6 @@ Expected<CompiledShader> describeShader(const Shader &Source,
   return Result;
 }
 
-/// Prints a program once, when `-stop-after` has stopped the runner.
 SmallVector<ProgramKind, 3> mainProgramsOf(const CompiledShader &S) {
   if (S.Stage != ShaderStage::Vertex)
     return {S.Stage == ShaderStage::Fragment ? ProgramKind::Fragment

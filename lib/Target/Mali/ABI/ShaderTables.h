@@ -18,6 +18,9 @@ SmallVector<ProgramKind, 3> mainProgramsOf(const CompiledShader &S);
 
 Expected<DenormalMode> denormalModeFor(const FloatControls &Floats);
 
+/// How many a load at a dynamic offset may reach.
+unsigned pushConstantWords(const Shader &S);
+
 /// In table 0, where it follows the attributes or varyings.
 uint32_t dummySamplerIndex(const Shader &S, const VaryingLayout &Varyings);
 

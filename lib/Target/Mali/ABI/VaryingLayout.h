@@ -42,6 +42,14 @@ inline bool isStoreOf(BuiltIn Which, const Inst &I) {
          I.operand(0)->variable().Decor.Builtin == Which;
 }
 
+/// The output that `I` stores to. Null if it is a built-in, or there is none.
+inline const Variable *userOutputStoredBy(const Inst &I) {
+  const Variable *Var =
+      I.is(Op::StoreDeref) ? variableOf(I.operand(0)) : nullptr;
+  return Var && Var->VarMode == Mode::Output && !Var->isBuiltIn() ? Var
+                                                                  : nullptr;
+}
+
 /// Two stages that are compiled together pack the vertex shader's outputs
 /// densely. A lone stage gives 16 bytes to each location, so that it fits any
 /// other lone stage.

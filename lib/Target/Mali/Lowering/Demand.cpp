@@ -3,6 +3,7 @@
 
 #include "Demand.h"
 
+#include "../ABI/VaryingLayout.h"
 #include "nir/Analysis/Aliasing.h"
 
 #include <array>
@@ -44,9 +45,25 @@ unsigned useKindOf(const Inst &User) {
   }
 }
 
+/// Whether a program of that kind is the one to carry out the side effect.
+bool isTaskOf(ProgramKind Kind, const Inst &I) {
+  const bool IsVarying = userOutputStoredBy(I);
+  switch (Kind) {
+  case ProgramKind::Position:
+    // Only points have room for a size. It would land in another vertex.
+    return !IsVarying && !isStoreOf(BuiltIn::PointSize, I);
+  case ProgramKind::PointPosition:
+    return !IsVarying;
+  case ProgramKind::Varying:
+    return IsVarying;
+  default:
+    return true;
+  }
+}
+
 } // namespace
 
-Demand::Demand(const Function &F, function_ref<bool(const Inst &)> IsWanted)
+Demand::Demand(const Function &F, ProgramKind Kind)
     : Uses(F.numIds()), LiveConstructs(F.numConstructIds()) {
   SmallVector<const Inst *, 16> Writes;
   for (const Inst &I : F.instructions()) {
@@ -60,7 +77,7 @@ Demand::Demand(const Function &F, function_ref<bool(const Inst &)> IsWanted)
       need(I.block().parent());
     else if (I.isTerminator())
       continue;
-    else if (!I.is(Op::StoreScratch) && IsWanted(I))
+    else if (!I.is(Op::StoreScratch) && isTaskOf(Kind, I))
       need(I);
     else if (!I.is(Op::StoreDeref) && !I.is(Op::StorePreamble))
       Writes.push_back(&I);

@@ -7,6 +7,7 @@
 #define NIR_LIB_TARGET_MALI_LOWERING_DEMAND_H
 
 #include "nir/IR/Function.h"
+#include "nir/Target/Mali/Object/Object.h"
 
 namespace nir::mali {
 
@@ -30,9 +31,9 @@ enum : uint16_t {
 
 class Demand {
 public:
-  /// `IsWanted` says which of the instructions with side effects the program is
-  /// for. Other writes to memory are kept only if the program reads memory.
-  Demand(const Function &F, function_ref<bool(const Inst &)> IsWanted);
+  /// Writes to memory that are the task of another program are kept only if
+  /// this one reads memory.
+  Demand(const Function &F, ProgramKind Kind);
 
   bool isLive(const Inst &I) const { return Uses[I.id()] & Live; }
   bool isLive(const Construct &C) const { return LiveConstructs[C.id()]; }

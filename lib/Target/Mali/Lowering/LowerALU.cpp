@@ -1,4 +1,4 @@
-// Expands the arithmetic that Valhall has no instruction for. It is done in NIR
+// Expands the arithmetic that Mali has no instruction for. It is done in NIR
 // so that the parts are numbered, hoisted and moved to a pilot like any other.
 
 #include "Formula.h"
@@ -286,7 +286,7 @@ void lowerALU(FunctionEditor &Editor, PassContext &Context) {
 } // namespace
 
 constinit const FunctionPass ALULowering{
-    {"lower-alu", "Expand arithmetic that Valhall has no instruction for",
+    {"lower-alu", "Expand arithmetic that Mali has no instruction for",
      "pilot divisions", true},
     lowerALU};
 

@@ -1,6 +1,6 @@
-// A store to a buffer needs a device address, and LEA_PKA is as costly as the
-// store. So the start of each buffer is looked up once, by a pilot if there is
-// one, and offsets are added to it.
+// A store to a buffer needs a device address, and finding it is as costly as
+// the store. So the start of each buffer is looked up once, by a pilot if there
+// is one, and offsets are added to it.
 
 #include "Formula.h"
 #include "Passes.h"
@@ -14,7 +14,7 @@ namespace {
 struct WrittenBuffer {
   const Variable *Var;
   SmallVector<const Inst *, 8> Writes;
-  /// Whether selection would need more than one LEA_PKA.
+  /// Whether selection would look up more than one address.
   bool HasSeveralPlaces = false;
 };
 

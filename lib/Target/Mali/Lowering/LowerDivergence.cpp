@@ -53,7 +53,7 @@ void serializeAccess(FunctionEditor &Editor, const Inst &I) {
   B.end(Trips);
 }
 
-/// DISCARD lets the lane run on as a helper. That is harmless unless it could
+/// A discard lets the lane run on as a helper. That is harmless unless it could
 /// then loop for ever, be seen by other lanes, or use a bad address or handle.
 /// The hardware checks offsets into buffers and coordinates of images itself.
 bool needsRealLanes(const Inst &I) {

@@ -80,7 +80,7 @@ void lowerGradients(FunctionEditor &Editor) {
 } // namespace
 
 constinit const FunctionPass GradientLowering{
-    {"lower-gradients", "Compute the levels that TEX_GRADIENT cannot", "",
+    {"lower-gradients", "Compute the levels that the hardware cannot", "",
      true},
     lowerGradients};
 

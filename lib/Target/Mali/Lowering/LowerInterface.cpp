@@ -186,8 +186,7 @@ void InterfaceRewriter::undoPerspective(const Inst &Position) {
   const Inst &End = Position.block().terminator();
   SmallVector<const Inst *, 8> Stores;
   for (const Inst &I : Position.block().body()) {
-    const Variable *Var = I.is(StoreDeref) ? variableOf(I.operand(0)) : nullptr;
-    if (!Var || Var->VarMode != Mode::Output || Var->isBuiltIn())
+    if (!userOutputStoredBy(I))
       continue;
     const Varying *Entry = Varyings.find(
         firstCellOf(InterfaceAccess::of(I.operand(0), S.stage()).Part));

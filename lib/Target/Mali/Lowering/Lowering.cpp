@@ -1,9 +1,8 @@
 // Runs the back end's passes over NIR, and the general ones between them.
 
-#include "Lowering.h"
-
+#include "../ABI/ShaderTables.h"
 #include "Passes.h"
-#include "nir/Target/Mali/Object/Object.h"
+#include "nir/IR/Walk.h"
 #include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Layout.h"
 #include "nir/Transforms/Memory.h"
@@ -22,11 +21,17 @@ constexpr unsigned WordsForConstants = 8;
 unsigned pilotWordBudget(const Shader &S, unsigned AllWords) {
   constexpr unsigned AddressWords = 2;
   const Function &F = S.entryPoint();
-  unsigned Reserved = WordsForConstants + pinnedPushWords(F);
+  bool IndexesPushConstants = false;
+  forEachInst(F, Op::LoadPushConstant, [&](const Inst &I) {
+    IndexesPushConstants |= !I.operand(0)->isFloating();
+  });
+  unsigned Reserved =
+      WordsForConstants + (IndexesPushConstants ? pushConstantWords(S) : 0);
   if (S.stage() == Stage::Fragment)
     for (const Variable *Var : S.variables())
       if (Var->VarMode == Mode::Output && !Var->isBuiltIn())
-        Reserved += AddressWords * std::min(Var->Ty->NumLocations, 8U);
+        Reserved +=
+            AddressWords * std::min(Var->Ty->NumLocations, MaxRenderTargets);
   if (F.count(Op::LoadConstant))
     Reserved += AddressWords;
   return AllWords - std::min(Reserved, AllWords);
@@ -87,22 +92,6 @@ void lowerLate(ShaderEditor Editor, PassRunner &Runner) {
 }
 
 } // namespace
-
-unsigned pinnedPushWords(const Function &F) {
-  if (!F.count(Op::LoadPushConstant) ||
-      llvm::none_of(F.instructions(), [](const Inst &I) {
-        return I.is(Op::LoadPushConstant) && !I.operand(0)->isFloating();
-      }))
-    return 0;
-  uint64_t Bytes = 0;
-  MemoryLayout Layout(MemoryLayout::Rules::Declared);
-  for (const Variable *Var : F.shader().variables())
-    if (Var->VarMode == Mode::PushConstant)
-      Bytes = std::max(Bytes, Layout.sizeOf(*Var->Ty));
-  if (Bytes == 0 || Bytes > MaxPushConstantBytes)
-    Bytes = MaxPushConstantBytes;
-  return llvm::alignTo(Bytes, 16) / 4;
-}
 
 void lowerForSelection(ShaderEditor Editor, PassRunner &Runner) {
   const TargetInfo &Cpu = Runner.setting<TargetInfo>();

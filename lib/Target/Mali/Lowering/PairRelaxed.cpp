@@ -6,10 +6,10 @@
 // from textures and varyings, and each result is a word for later pairs.
 // Selection then finds the two halves of each pair by their shared words.
 
+#include "../ABI/VaryingLayout.h"
 #include "Formula.h"
 #include "Passes.h"
 #include "nir/Analysis/Uniformity.h"
-#include "nir/IR/Deref.h"
 #include "nir/IR/Walk.h"
 
 namespace nir::mali {
@@ -29,10 +29,8 @@ bool isRelaxedSingle(const Inst &I) {
 }
 
 bool isRelaxedColorStore(const Inst &I, Stage S) {
-  const Variable *Var =
-      I.is(Op::StoreDeref) ? variableOf(I.operand(0)) : nullptr;
-  return S == Stage::Fragment && Var && Var->VarMode == Mode::Output &&
-         !Var->isBuiltIn() && Var->Decor.Relaxed &&
+  const Variable *Var = userOutputStoredBy(I);
+  return S == Stage::Fragment && Var && Var->Decor.Relaxed &&
          &Var->Ty->leaf() == &Context::scalarType(TypeKind::Float, 32);
 }
 

@@ -11,6 +11,13 @@ namespace nir::mali {
 class DescriptorLayout;
 class VaryingLayout;
 
+/// Runs all passes between linking and selection.
+void lowerForSelection(ShaderEditor Editor, PassRunner &Runner);
+
+/// Those of them that are Mali's own. Each can run alone.
+ArrayRef<const FunctionPass *> functionLowerings();
+ArrayRef<const ShaderPass *> shaderLowerings();
+
 /// A setting of the runner. Passes that find none work the layouts out anew.
 struct PipelineLayouts {
   const DescriptorLayout *Descriptors = nullptr;
@@ -33,7 +40,7 @@ extern const ShaderPass SubgroupLowering;
 /// and by system values, and stores the position in window coordinates.
 extern const ShaderPass InterfaceLowering;
 
-/// `lower-gradients`: computes the level of detail where TEX_GRADIENT cannot.
+/// `lower-gradients`: computes the level of detail where the hardware cannot.
 extern const FunctionPass GradientLowering;
 
 /// `lower-int64`: leaves only sums, choices, extensions and packing at 64

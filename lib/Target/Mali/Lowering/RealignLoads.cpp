@@ -4,8 +4,9 @@
 //
 // Every window that is read holds some byte of the run, so it lies in the same
 // page, and in the padded size of a uniform buffer or of local memory. But it
-// may pass the end of a storage buffer, and what LD_PKA gives then is not
-// known. So those are read by address, which is clamped to the buffer instead.
+// may pass the end of a storage buffer, and what its descriptor gives then is
+// not known. So those are read by address, which is clamped to the buffer
+// instead.
 
 #include "Formula.h"
 #include "Passes.h"

@@ -1,8 +1,8 @@
 // A sine takes eight instructions and a rotation by a known angle two. Sampling
 // patterns are full of angles that differ by constants.
 //
-// Valhall's sines are some sixteen times as accurate as Vulkan asks, which
-// leaves room for the two extra roundings.
+// The sines of Mali's tables are some sixteen times as accurate as Vulkan asks,
+// which leaves room for the two extra roundings.
 
 #include "Formula.h"
 #include "Passes.h"

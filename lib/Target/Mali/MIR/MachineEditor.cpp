@@ -249,9 +249,7 @@ const MachineInstr &MachineBuilder::buildPhi(unsigned NumPredecessors) {
 }
 
 Operand MachineBuilder::preload(unsigned Reg) {
-  const MachineInstr *First = Editor.function().block(0).first();
-  const MachineInstr *Old =
-      First && First->is(Generic::Preload) ? First : nullptr;
+  const MachineInstr *Old = Editor.function().preload();
   SmallVector<Operand, MachineInstr::MaxOperands> Dests;
   if (Old)
     for (const Operand &Dest : Old->dests()) {
@@ -260,7 +258,8 @@ Operand MachineBuilder::preload(unsigned Reg) {
       Dests.push_back(Dest);
     }
   Dests.push_back(Editor.newValue().fixed(Reg));
-  Editor.insert({0, First}, Generic::Preload, Dests, {});
+  Editor.insert({0, Editor.function().block(0).first()}, Generic::Preload,
+                Dests, {});
   if (Old)
     Editor.erase(*Old);
   return Dests.back().word();

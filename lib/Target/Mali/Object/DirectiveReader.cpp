@@ -107,11 +107,11 @@ void DirectiveReader::preloads(StringRef Key, uint32_t &Mask) {
     Text->split(Names, ',');
   for (StringRef Register : Names) {
     unsigned Number;
-    if (StringRef Rest = Register; !Rest.consume_front("r") ||
-                                   Rest.getAsInteger(10, Number) ||
-                                   Number < 48 || Number >= NumRegisters)
+    if (StringRef Rest = Register;
+        !Rest.consume_front("r") || Rest.getAsInteger(10, Number) ||
+        Number < FirstPreloadRegister || Number >= NumRegisters)
       return fail(Register, "only r48 to r63 can be preloaded");
-    Mask |= 1u << (Number - 48);
+    Mask |= 1u << (Number - FirstPreloadRegister);
   }
 }
 

@@ -43,7 +43,7 @@ public:
       start(Key);
     for (unsigned Bit = 0; Bit < 16; ++Bit)
       if (Mask >> Bit & 1)
-        OS << std::exchange(Separator, ",r") << 48 + Bit;
+        OS << std::exchange(Separator, ",r") << FirstPreloadRegister + Bit;
   }
 
 private:

@@ -50,8 +50,8 @@ private:
 /// Each register that need not be preloaded is one more to allocate.
 static void dropUnusedPreloads(MachineEditor &Editor,
                                const NeededValues &Values) {
-  const MachineInstr *Preload = Editor.function().block(0).first();
-  if (!Preload || !Preload->is(Generic::Preload))
+  const MachineInstr *Preload = Editor.function().preload();
+  if (!Preload)
     return;
   SmallVector<Operand, MachineInstr::MaxOperands> Used;
   for (const Operand &Dest : Preload->dests())

@@ -4,44 +4,11 @@
 
 #include "nir/Target/Mali/Valhall/Valhall.h"
 
-#include "../ABI/Restrictions.h"
-#include "../Lowering/Lowering.h"
-#include "Compile.h"
-#include "nir/Target/Mali/Valhall/Assembly.h"
-#include "nir/Target/Mali/Valhall/Emission.h"
-#include "nir/Target/Mali/Valhall/Listing.h"
-#include "nir/Target/Mali/Valhall/Measurement.h"
+#include "ValhallBackEnd.h"
+#include "nir/Target/Mali/Valhall/Instruction.h"
 
 namespace nir::valhall {
 namespace {
-
-class ValhallBackEnd final : public BackEnd {
-public:
-  StringRef name() const override { return "Valhall"; }
-  Error check(const Pipeline &P, const PipelineState &State) const override {
-    return checkRestrictions(P, State);
-  }
-  Expected<Object> compile(PipelineEditor Editor, PassRunner &Runner,
-                           const Target &Cpu,
-                           const CodeGenOptions &Options) const override {
-    return compilePipeline(Editor, Runner, Cpu, Options);
-  }
-  BackEndPasses passes() const override {
-    return {shaderLowerings(), functionLowerings(), emissionPasses(),
-            &machineTarget()};
-  }
-  void printWord(raw_ostream &OS, uint64_t Word) const override {
-    printCodeLine(OS, Word);
-  }
-  CodeFacts measure(const Program &P) const override { return measureCode(P); }
-  std::vector<CodeBlock> findBlocks(const Program &P) const override {
-    const Listing Code(decodeLeniently(P.Code));
-    return {Code.blocks().begin(), Code.blocks().end()};
-  }
-  std::vector<uint8_t> countLiveRegisters(const Program &P) const override {
-    return valhall::countLiveRegisters(P);
-  }
-};
 
 constexpr ValhallBackEnd TheBackEnd;
 

@@ -148,18 +148,16 @@ Error compileAndCompare(valhall::ProgramShape Shape,
   PassRunner Runner(&Instruments);
   Runner.provide(Options);
   Runner.run(MachineDeadCodeElimination, Editor);
-  valhall::EmittedCode Code = valhall::emitCode(Editor, Runner);
+  EmittedCode Code = valhall::emitCode(Editor, Runner);
   if (Error Failure = Runner.takeError())
     return Failure;
   if (Tracer(F).run() != Before)
     return makeError("the effects have changed");
 
-  valhall::Program P;
-  P.Kind = valhall::ProgramKind::Fragment;
-  P.Code = Code.Words;
-  P.Registers = Options.MaxRegisters <= 32 || !Code.NeedsAllRegisters ? 32 : 64;
-  P.Preload = Code.Preloads >> 48;
-  return valhall::checkCode(P);
+  Code.Kind = ProgramKind::Fragment;
+  if (Options.MaxRegisters <= 32)
+    Code.Registers = 32;
+  return valhall::checkCode(Code);
 }
 
 void checkRandomPrograms(Allocator Kind) {

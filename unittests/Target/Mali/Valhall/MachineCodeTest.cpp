@@ -107,9 +107,9 @@ TEST(PathCosts, CountALoopOnceAtMost) {
 }
 
 TEST(LiveRegisters, FollowLoopsAndHalfWrites) {
-  EXPECT_THAT(countLiveRegisters(assemble(BranchAndLoop)),
+  EXPECT_THAT(backEnd().countLiveRegisters(assemble(BranchAndLoop)),
               testing::ElementsAre(2, 3, 3, 2, 2, 2, 2, 1));
-  EXPECT_THAT(countLiveRegisters(assemble(R"(
+  EXPECT_THAT(backEnd().countLiveRegisters(assemble(R"(
                 NOP
                 MOV.i32 r0.h0, 0x0
                 MOV.i32 r1, 0x0

@@ -267,6 +267,11 @@ public:
   unsigned numValues() const { return Definitions.size(); }
   unsigned numInstrIds() const { return NumInstrIds; }
 
+  /// Null if it reads no preloaded register.
+  const MachineInstr *preload() const {
+    const MachineInstr *First = Blocks[0].first();
+    return First && First->is(Generic::Preload) ? First : nullptr;
+  }
   /// The instruction that defines a value, in SSA form. Null if there is none.
   const MachineInstr *definition(ValueId V) const { return Definitions[V]; }
   /// The name that hand-written text gave to a value, or nothing.

@@ -3,8 +3,8 @@
 #ifndef NIR_TARGET_MALI_MIR_MACHINETARGET_H
 #define NIR_TARGET_MALI_MIR_MACHINETARGET_H
 
-#include "nir/Target/Mali/ArithmeticTable.h"
 #include "nir/Target/Mali/Object/Cycles.h"
+#include "nir/Target/Mali/Opt/ArithmeticTable.h"
 
 namespace nir::mali {
 

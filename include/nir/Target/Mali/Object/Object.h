@@ -44,6 +44,9 @@ struct SourceLine {
   bool operator==(const SourceLine &) const = default;
 };
 
+/// Only the registers from here on can be preloaded.
+constexpr unsigned FirstPreloadRegister = 48;
+
 struct Program {
   ProgramKind Kind = ProgramKind::Compute;
   std::vector<uint64_t> Code;    ///< Without padding; may be empty.
@@ -52,7 +55,7 @@ struct Program {
   /// that it does not reach to run once.
   std::vector<uint32_t> Repeats;
   uint32_t Registers = 64; ///< The allocation: 32 or 64.
-  uint32_t Preload = 0;    ///< Bit n preloads r(48 + n).
+  uint32_t Preload = 0;    ///< Bit 0 is `FirstPreloadRegister`.
   DenormalMode Denormals = DenormalMode::Keep;
   uint32_t ThreadLocalBytes = 0; ///< Private arrays and spills.
   uint32_t PrivateBytes = 0;     ///< How many of those are private arrays.
@@ -93,6 +96,7 @@ enum class SystemValue : uint8_t {
 };
 
 constexpr unsigned MaxPushConstantBytes = 256;
+constexpr unsigned MaxRenderTargets = 8;
 
 /// The index of `load_system_value`.
 constexpr uint32_t systemValueIndex(SystemValue Which, unsigned Word = 0) {
@@ -154,7 +158,7 @@ struct VertexAttribute {
 };
 
 /// Consecutive components of one location, and their place in the varying
-/// buffer. `LD_VAR` with descriptor n of table 0 reads a shader's nth entry.
+/// buffer. Descriptor n of table 0 describes a shader's nth entry.
 struct Varying {
   uint32_t Location = 0;
   uint32_t Component = 0;

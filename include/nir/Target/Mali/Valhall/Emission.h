@@ -12,43 +12,20 @@
 #include "nir/Target/Mali/Passes.h"
 #include "nir/Target/Mali/Valhall/Modifiers.h"
 
-#include <vector>
-
 namespace nir::valhall {
 
 /// What to construct a `MachineFunction` with.
-const mali::MachineTarget &machineTarget();
+const MachineTarget &machineTarget();
 
 /// Spills must lie within an offset's reach of the start of the stack. Private
 /// arrays of more than this many bytes therefore go after them, and an access
 /// to a private array leaves this much of its offset free for that move.
 constexpr int32_t StackHeadroom = 1 << 14;
 
-struct EmittedCode {
-  std::vector<uint64_t> Words;
-  /// The source line of each word.
-  std::vector<uint32_t> Lines;
-  /// The first word of each machine block.
-  SmallVector<uint32_t, 32> BlockStarts;
-  /// Whether it needs the allocation of 64 registers, and so half the threads.
-  bool NeedsAllRegisters = false;
-  /// The preloaded registers that it reads.
-  mali::RegisterMask Preloads = 0;
-  uint32_t StackBytes = 0;
-  /// Where the private arrays start.
-  uint32_t PrivateOffset = 0;
-  unsigned Spills = 0;
-  unsigned Fills = 0;
-  unsigned Loops = 0;
-};
-
 /// Takes a function in `Form::SSA` through every remaining pass, and encodes
 /// the result. If the runner has halted by then, the code is empty. It takes
-/// `mali::AllocationOptions` from the runner.
-EmittedCode emitCode(mali::MachineEditor &Editor, PassRunner &Runner);
-
-/// The passes that `mali::optimise` and `emitCode` may run, in their order.
-ArrayRef<const mali::MachinePass *> emissionPasses();
+/// `AllocationOptions` from the runner.
+EmittedCode emitCode(MachineEditor &Editor, PassRunner &Runner);
 
 } // namespace nir::valhall
 

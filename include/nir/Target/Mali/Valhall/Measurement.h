@@ -11,13 +11,8 @@ namespace nir::valhall {
 
 UnitWork workOf(const Instruction &I);
 
-CodeFacts measureCode(const Program &P);
-
 /// See `CodeFacts::Copies`.
 unsigned countCopies(ArrayRef<Instruction> Code);
-
-/// See `BackEnd::countLiveRegisters`.
-std::vector<uint8_t> countLiveRegisters(const Program &P);
 
 } // namespace nir::valhall
 

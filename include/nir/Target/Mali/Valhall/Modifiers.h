@@ -4,10 +4,9 @@
 #ifndef NIR_TARGET_MALI_VALHALL_MODIFIERS_H
 #define NIR_TARGET_MALI_VALHALL_MODIFIERS_H
 
-#include "nir/Target/Mali/ArithmeticModes.h"
-
 #include "nir/Target/Mali/MIR/MachineOperand.h"
 #include "nir/Target/Mali/Object/Object.h"
+#include "nir/Target/Mali/Opt/ArithmeticModes.h"
 
 #include <cstdint>
 #include <type_traits>
@@ -16,11 +15,6 @@ namespace nir::valhall {
 
 // Valhall builds on what all Mali share. Every header of its own leads here.
 using namespace mali;
-
-using mali::BoolFormat;
-using mali::ClampMode;
-using mali::Condition;
-using mali::RoundMode;
 
 // Enumerators have the values that the hardware gives them.
 enum class MuxMode : uint8_t { Negative, IntZero, FloatZero, Bit };

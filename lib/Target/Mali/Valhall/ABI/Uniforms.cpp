@@ -2,19 +2,14 @@
 // instruction first says which words it would like to have side by side, and
 // then takes what it was given, loading the rest into registers.
 
-#include "Uniforms.h"
-
-#include "UniformSlots.h"
+#include "../Emission/LatePasses.h"
+#include "../ValhallBackEnd.h"
 #include "nir/Target/Mali/Valhall/Fau.h"
 #include "nir/Target/Mali/Valhall/Immediates.h"
 
 namespace nir::valhall {
 namespace {
 
-using mali::MachineEditor;
-using mali::MachineInstr;
-using mali::Operand;
-using mali::OperandKind;
 using WordId = UniformSlots::WordId;
 using PairId = UniformSlots::PairId;
 
@@ -33,12 +28,10 @@ struct ConstantSource {
 
 class ConstantLegalizer {
 public:
-  explicit ConstantLegalizer(const Function *Pilot) : Slots(Pilot) {}
+  explicit ConstantLegalizer(UniformSlots &Slots) : Slots(Slots) {}
 
   void collect(MachineEditor &Editor);
-  Error place(unsigned PinnedPushWords) { return Slots.place(PinnedPushWords); }
   void rewrite();
-  UniformTable table() const { return Slots.table(); }
 
 private:
   struct Reader {
@@ -74,19 +67,12 @@ private:
     return {Sources.data() + R.FirstSource, Sources.data() + R.EndSource};
   }
 
-  UniformSlots Slots;
+  UniformSlots &Slots;
   SmallVector<Reader, 64> Readers;
   SmallVector<ConstantSource, 192> Sources;
   SmallVector<PlainUse, 192> Renamed;
   std::array<LoadedConstant, 16> Loaded;
 };
-
-Source toFauSource(Operand O) {
-  if (O.Kind == OperandKind::Special)
-    return {SourceKind::Special, uint8_t(O.Payload)};
-  return Source::immediate(llvm::find(ImmediateTable, O.Payload) -
-                           ImmediateTable);
-}
 
 /// The sign bits of the floats that a source reads.
 uint32_t signBitsOf(const SourceInfo &Info) {
@@ -146,7 +132,7 @@ void ConstantLegalizer::wishForWords(const Reader &R) {
   }
 
   // An ALU instruction reads two words of one slot; a message, of two slots.
-  if (Singles.size() < 2 || HasOtherWord || I.has(mali::Message))
+  if (Singles.size() < 2 || HasOtherWord || I.has(Message))
     return;
   auto *Second = llvm::find_if(Singles, [&](const ConstantSource *Other) {
     return Other->Word != Singles.front()->Word;
@@ -196,7 +182,7 @@ void ConstantLegalizer::collect(MachineEditor &Editor, const MachineInstr &I) {
     } else if (Word.is(Operand::Joined)) {
       ++Sources.back().Length;
     } else {
-      const OpInfo &Info = opInfo(I.opcode().as<Opcode>());
+      const OpInfo &Info = infoOf(I);
       Sources.push_back(
           {uint8_t(Index), 1, &Info.Sources[Runs - 1 - Info.readsStaging()]});
     }
@@ -222,9 +208,9 @@ bool ConstantLegalizer::settleSimply(MachineEditor &Editor,
     const Operand &Word = Operands[Index];
     if (!Word.isConstant())
       continue;
-    if (I.opcode().isGeneric() || I.has(mali::Constrained))
+    if (I.opcode().isGeneric() || I.has(Constrained))
       return false;
-    const SourceInfo &Info = opInfo(I.opcode().as<Opcode>()).Sources[Index];
+    const SourceInfo &Info = infoOf(I).Sources[Index];
     bool IsZero = Word.isImmediate() &&
                   (!Word.Payload || Word.Payload == signBitsOf(Info));
     if (Info.Words != 1 || (!IsZero && Word.Kind != OperandKind::Uniform) ||
@@ -242,7 +228,7 @@ bool ConstantLegalizer::settleSimply(MachineEditor &Editor,
 }
 
 void ConstantLegalizer::collect(MachineEditor &Editor) {
-  for (const mali::MachineBlock &B : Editor.function().blocks())
+  for (const MachineBlock &B : Editor.function().blocks())
     for (const MachineInstr &I : B)
       if (!settleSimply(Editor, I))
         collect(Editor, I);
@@ -254,7 +240,7 @@ bool ConstantLegalizer::tryToRead(const Reader &R,
   const MachineInstr &I = *R.Instr;
   unsigned Width = Constant.Info->Words;
   if (Constant.Word == UniformSlots::NoWord)
-    return Budget.tryAdd(toFauSource(I.source(Constant.Index)), Width);
+    return Budget.tryAdd(toSource(I.source(Constant.Index)), Width);
 
   if (Width == 2 && !Slots.isGranted(Constant.Pair))
     return false;
@@ -282,8 +268,7 @@ Operand ConstantLegalizer::load(const Reader &R, Operand Constant) {
       Entry.FirstReader->block() != I.block() ||
       I.id() - Entry.FirstReader->id() > LoadedConstantReach)
     Entry = {R.Editor, &I, Constant,
-             mali::MachineBuilder(*R.Editor, I)
-                 .buildValue(mali::Generic::Copy, Constant)};
+             MachineBuilder(*R.Editor, I).buildValue(Generic::Copy, Constant)};
   return Entry.Loaded;
 }
 
@@ -305,7 +290,7 @@ void ConstantLegalizer::rewrite() {
                               Operand::uniform(*Slots.placeOf(Use.Word))));
 
   for (const Reader &R : Readers) {
-    FauBudget Budget(R.Instr->opcode().as<Opcode>());
+    FauBudget Budget(opcodeOf(*R.Instr));
     // A pair costs two moves if it is refused, so it asks first.
     for (unsigned Length : {2, 1})
       for (const ConstantSource &Constant : sourcesOf(R))
@@ -316,19 +301,18 @@ void ConstantLegalizer::rewrite() {
 
 } // namespace
 
-Expected<UniformTable> placeUniforms(MutableArrayRef<MachineEditor> Programs,
-                                     unsigned PinnedPushWords,
-                                     const Function *Pilot) {
-  ConstantLegalizer Legalizer(Pilot);
+Error ValhallBackEnd::placeUniforms(MutableArrayRef<MachineEditor> Programs,
+                                    UniformSlots &Slots) const {
+  ConstantLegalizer Legalizer(Slots);
   for (MachineEditor &Editor : Programs) {
     Editor.renumber();
-    Editor.setForm(mali::Form::SSA);
+    Editor.setForm(Form::SSA);
     Legalizer.collect(Editor);
   }
-  if (Error Failure = Legalizer.place(PinnedPushWords))
+  if (Error Failure = Slots.place())
     return Failure;
   Legalizer.rewrite();
-  return Legalizer.table();
+  return Error::success();
 }
 
 } // namespace nir::valhall

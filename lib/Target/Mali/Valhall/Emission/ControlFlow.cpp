@@ -5,14 +5,6 @@
 
 using namespace nir;
 using namespace nir::valhall;
-using mali::BlockId;
-using mali::Generic;
-using mali::MachineBlock;
-using mali::MachineBuilder;
-using mali::MachineEditor;
-using mali::MachineFunction;
-using mali::MachineInstr;
-using mali::Operand;
 
 static bool isReached(const MachineBlock &B) {
   return B.id() == 0 || !B.predecessors().empty();
@@ -36,7 +28,7 @@ static void lowerStackAccess(MachineEditor &Editor, const MachineInstr &I) {
   Opcode Op = I.is(Generic::Fill) ? Loads[Width] : Stores[Width];
   Editor.setSpace(
       MachineBuilder(Editor, I).build(Op, I.dests(), Sources, Mods.Bits),
-      mali::MemorySpace::Stack);
+      MemorySpace::Stack);
   Editor.erase(I);
 }
 
@@ -58,19 +50,18 @@ static void lowerBranches(MachineEditor &Editor, const MachineBlock &B,
   }
   Edges.push_back({B.id(), Otherwise});
   if (Otherwise != Next)
-    Editor.insert(mali::InsertPoint::atEnd(B.id()), Opcode::BRANCHZ, {},
+    Editor.insert(InsertPoint::atEnd(B.id()), Opcode::BRANCHZ, {},
                   Operand::immediate(0), IfZero,
                   B.empty() ? 0 : B.last()->line());
 }
 
 static void lowerGenericInstructions(MachineEditor &Editor,
                                      PassContext &Context) {
-  if (!requireForm(Editor, Context, mali::Form::Physical))
+  if (!requireForm(Editor, Context, Form::Physical))
     return;
   const MachineFunction &F = Editor.function();
-  if (const MachineInstr *First = F.block(0).first();
-      First && First->is(Generic::Preload))
-    Editor.erase(*First);
+  if (F.preload())
+    Editor.erase(*F.preload());
   if (F.properties().StackBytes)
     for (const MachineBlock &B : F.blocks())
       for (const MachineInstr &I : B)
@@ -84,10 +75,10 @@ static void lowerGenericInstructions(MachineEditor &Editor,
     lowerBranches(Editor, F.block(B), Next, Edges);
   }
   Editor.setEdges(Edges);
-  Editor.setForm(mali::Form::Final);
+  Editor.setForm(Form::Final);
 }
 
-constinit const mali::MachinePass valhall::GenericLowering{
+constinit const MachinePass valhall::GenericLowering{
     {"lower-generic", "Turn branches, spills and fills into Valhall's", "",
      /*Required=*/true},
     lowerGenericInstructions};
@@ -96,8 +87,8 @@ static void endBlockWith(MachineEditor &Editor, const MachineBlock &B,
                          Flow After) {
   const MachineInstr *Last = B.last();
   if (!Last || flowOf(*Last) != Flow::None)
-    Last = &Editor.insert(mali::InsertPoint::atEnd(B.id()), Opcode::NOP, {}, {},
-                          0, Last ? Last->line() : 0);
+    Last = &Editor.insert(InsertPoint::atEnd(B.id()), Opcode::NOP, {}, {}, 0,
+                          Last ? Last->line() : 0);
   setFlow(Editor, *Last, After);
 }
 
@@ -112,7 +103,7 @@ static bool fallsIntoJoin(const MachineFunction &F, const MachineBlock &B) {
 }
 
 static void markReconvergence(MachineEditor &Editor, PassContext &Context) {
-  if (!requireForm(Editor, Context, mali::Form::Final))
+  if (!requireForm(Editor, Context, Form::Final))
     return;
   const MachineFunction &F = Editor.function();
   for (const MachineBlock &B : F.blocks()) {
@@ -129,7 +120,7 @@ static void markReconvergence(MachineEditor &Editor, PassContext &Context) {
   }
 }
 
-constinit const mali::MachinePass valhall::Reconvergence{
+constinit const MachinePass valhall::Reconvergence{
     {"reconverge", "Mark where lanes reconverge and where they end", "",
      /*Required=*/true},
     markReconvergence};

@@ -1,27 +1,25 @@
 // Runs the passes that follow selection, and encodes the result.
 
-#include "nir/Target/Mali/Valhall/Emission.h"
-
+#include "../ValhallBackEnd.h"
 #include "LatePasses.h"
 #include "nir/Target/Mali/MIR/LoopNest.h"
 #include "nir/Target/Mali/MIR/RegisterMasks.h"
 
 using namespace nir;
 using namespace nir::valhall;
-using mali::BlockId;
-using mali::MachineBlock;
-using mali::MachineFunction;
-using mali::MachineInstr;
 
-static void appendWord(EmittedCode &Code, const Instruction &I, uint32_t Line) {
-  Code.Words.push_back(encode(I));
-  Code.Lines.push_back(Line);
+/// A blend shader reads the coverage and the sample in any case.
+constexpr RegisterMask FragmentPreloads = registerMask(60, 2);
+
+static void appendWord(EmittedCode &Out, const Instruction &I, uint32_t Line) {
+  Out.Code.push_back(encode(I));
+  Out.Lines.push_back(unpackLine(Line));
 }
 
 /// If the target needs a blend shader, BLEND falls through to a call of it,
 /// with the return address in r48. Otherwise it ends the lanes or skips the
 /// call.
-static void appendBlend(EmittedCode &Code, Instruction Blend, uint32_t Line) {
+static void appendBlend(EmittedCode &Out, Instruction Blend, uint32_t Line) {
   Instruction Link, Call;
   Link.Op = Opcode::IADD_IMM_I32;
   Link.Dest = {48, 1};
@@ -37,54 +35,56 @@ static void appendBlend(EmittedCode &Code, Instruction Blend, uint32_t Line) {
   Call.Sources[1] = Blend.Sources[0];
   ++Call.Sources[1].Index;
   for (const Instruction &I : {Blend, Link, Call})
-    appendWord(Code, I, Line);
+    appendWord(Out, I, Line);
 }
 
-static void encodeFunction(const MachineFunction &F, EmittedCode &Code) {
+static void encodeFunction(const MachineFunction &F, EmittedCode &Out) {
   SmallVector<std::pair<uint32_t, BlockId>, 32> Branches;
   RegisterMask Written = 0;
-  Code.Words.reserve(F.numInstrIds() + 2);
-  Code.Lines.reserve(F.numInstrIds() + 2);
+  Out.Code.reserve(F.numInstrIds() + 2);
+  Out.Lines.reserve(F.numInstrIds() + 2);
   for (const MachineBlock &B : F.blocks()) {
-    Code.BlockStarts.push_back(Code.Words.size());
+    Out.BlockStarts.push_back(Out.Code.size());
     const BlockId *Target = B.successors().data();
     for (const MachineInstr &I : B) {
       Instruction Lowered = toInstruction(I);
       Written |= Lowered.Dest.mask();
       if (I.is(Opcode::BRANCHZ))
-        Branches.push_back({Code.Words.size(), *Target++});
+        Branches.push_back({Out.Code.size(), *Target++});
       if (I.is(Opcode::BLEND))
-        appendBlend(Code, Lowered, I.line());
+        appendBlend(Out, Lowered, I.line());
       else
-        appendWord(Code, Lowered, I.line());
-      if (I.space() == mali::MemorySpace::Stack)
-        ++(I.has(mali::WritesMemory) ? Code.Spills : Code.Fills);
+        appendWord(Out, Lowered, I.line());
+      if (I.space() == MemorySpace::Stack)
+        ++(I.has(WritesMemory) ? Out.Spills : Out.Fills);
     }
   }
   for (auto [At, Target] : Branches)
-    Code.Words[At] |=
+    Out.Code[At] |=
         Modifiers()
-            .with(field::BranchOffset, Code.BlockStarts[Target] - At - 1)
+            .with(field::BranchOffset, Out.BlockStarts[Target] - At - 1)
             .Bits;
-  Code.NeedsAllRegisters = Written & ~HalfAllocation;
-  Code.StackBytes = F.properties().StackBytes;
+  if (llvm::all_of(Out.Lines, [](SourceLine At) { return !At.Line; }))
+    Out.Lines.clear();
+  Out.Registers = Written & ~HalfAllocation ? NumRegisters : NumRegisters / 2;
+  Out.ThreadLocalBytes = llvm::alignTo(F.properties().StackBytes, 16);
 }
 
-static void setStackBytes(mali::MachineEditor &Editor, uint32_t Bytes) {
-  mali::MachineProperties Properties = Editor.function().properties();
+static void setStackBytes(MachineEditor &Editor, uint32_t Bytes) {
+  MachineProperties Properties = Editor.function().properties();
   Properties.StackBytes = Bytes;
   Editor.setProperties(Properties);
 }
 
 /// Returns where the private arrays start.
-static uint32_t allocateRegistersAndStack(mali::MachineEditor &Editor,
+static uint32_t allocateRegistersAndStack(MachineEditor &Editor,
                                           PassRunner &Runner) {
   const MachineFunction &F = Editor.function();
   const uint32_t ArrayBytes = F.properties().StackBytes;
   const bool ArraysGoLast = ArrayBytes > StackHeadroom;
   if (ArraysGoLast)
     setStackBytes(Editor, 0);
-  mali::allocateRegisters(Editor, Runner);
+  allocateRegisters(Editor, Runner);
   if (!ArraysGoLast)
     return 0;
   const uint32_t Start = llvm::alignTo(F.properties().StackBytes, 16);
@@ -96,57 +96,46 @@ static uint32_t allocateRegistersAndStack(mali::MachineEditor &Editor,
   }
   for (const MachineBlock &B : F.blocks())
     for (const MachineInstr &I : B)
-      if (Modifiers Mods{I.modifiers()};
-          I.space() == mali::MemorySpace::Private)
+      if (Modifiers Mods{I.modifiers()}; I.space() == MemorySpace::Private)
         Editor.setModifiers(
             I, Mods.with(field::Offset, Mods.get(field::Offset) + Start).Bits);
   setStackBytes(Editor, Start + ArrayBytes);
   return Start;
 }
 
-EmittedCode valhall::emitCode(mali::MachineEditor &Editor, PassRunner &Runner) {
+EmittedCode valhall::emitCode(MachineEditor &Editor, PassRunner &Runner) {
   const MachineFunction &F = Editor.function();
-  EmittedCode Code;
+  EmittedCode Out;
   Runner.run(HelperLaneSkipping, Editor);
-  if (const MachineInstr *First = F.block(0).first();
-      First && First->is(mali::Generic::Preload))
-    Code.Preloads = mali::registersOf(First->dests());
+  RegisterMask Preloads = F.properties().HasHelperLanes ? FragmentPreloads : 0;
+  if (const MachineInstr *Preload = F.preload())
+    Preloads |= registersOf(Preload->dests());
+  Out.Preload = Preloads >> FirstPreloadRegister;
+  Out.PrivateBytes = F.properties().StackBytes;
   if (F.numBlocks() > 1)
-    Code.Loops = F.get<mali::LoopNest>()->numLoops();
+    Out.Loops = F.get<LoopNest>()->numLoops();
 
-  mali::schedule(Editor, Runner);
+  schedule(Editor, Runner);
   Runner.run(InterpolationReuse, Editor);
-  Code.PrivateOffset = allocateRegistersAndStack(Editor, Runner);
-  for (const mali::MachinePass *Late :
-       {&mali::BranchSimplification, &GenericLowering, &LastUseMarking,
+  Out.PrivateOffset = allocateRegistersAndStack(Editor, Runner);
+  for (const MachinePass *Late :
+       {&BranchSimplification, &GenericLowering, &LastUseMarking,
         &Scoreboarding, &Reconvergence, &HelperLaneEnding})
     Runner.run(*Late, Editor);
   if (Runner.halted())
     return {};
-  encodeFunction(F, Code);
-  return Code;
+  encodeFunction(F, Out);
+  return Out;
 }
 
-ArrayRef<const mali::MachinePass *> valhall::emissionPasses() {
-  static constexpr const mali::MachinePass *Passes[] = {
-      &mali::MachineCSE,
-      &mali::MachineCombining,
-      &mali::MachineDeadCodeElimination,
-      &HelperLaneSkipping,
-      &mali::PressureScheduling,
-      &mali::RegisterFileChoice,
-      &mali::CallOperandDelay,
-      &mali::LatencyScheduling,
-      &InterpolationReuse,
-      &mali::Spilling,
-      &mali::TreeScanAllocation,
-      &mali::BaselineAllocation,
-      &mali::OutOfSSA,
-      &mali::BranchSimplification,
-      &GenericLowering,
-      &LastUseMarking,
-      &Scoreboarding,
-      &Reconvergence,
+ArrayRef<const MachinePass *> ValhallBackEnd::machinePasses() const {
+  static constexpr const MachinePass *Passes[] = {
+      &MachineCSE,         &MachineCombining,     &MachineDeadCodeElimination,
+      &HelperLaneSkipping, &PressureScheduling,   &RegisterFileChoice,
+      &CallOperandDelay,   &LatencyScheduling,    &InterpolationReuse,
+      &Spilling,           &TreeScanAllocation,   &BaselineAllocation,
+      &OutOfSSA,           &BranchSimplification, &GenericLowering,
+      &LastUseMarking,     &Scoreboarding,        &Reconvergence,
       &HelperLaneEnding};
   return Passes;
 }

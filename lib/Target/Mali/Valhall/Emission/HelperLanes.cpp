@@ -4,14 +4,9 @@
 
 using namespace nir;
 using namespace nir::valhall;
-using mali::BlockId;
-using mali::MachineBlock;
-using mali::MachineEditor;
-using mali::MachineFunction;
-using mali::MachineInstr;
 
 static bool needsHelperLanes(const MachineInstr &I) {
-  if (!I.has(mali::CrossLane))
+  if (!I.has(CrossLane))
     return false;
   const OpInfo &Info = infoOf(I);
   if (Info.Class == OpClass::CrossLane)
@@ -28,24 +23,22 @@ static bool needsHelperLanes(const MachineInstr &I) {
 /// Whether helper lanes must compute the sources of `I` properly: other lanes
 /// read them, they steer the lane, or they are an address or private data.
 static bool needsSourcesInHelperLanes(const MachineInstr &I) {
-  if (I.has(mali::WritesMemory))
-    return I.space() == mali::MemorySpace::Private ||
-           I.space() == mali::MemorySpace::Any;
-  return I.has(mali::ReadsMemory) || I.is(mali::Generic::Branch) ||
-         needsHelperLanes(I);
+  if (I.has(WritesMemory))
+    return I.space() == MemorySpace::Private || I.space() == MemorySpace::Any;
+  return I.has(ReadsMemory) || I.is(Generic::Branch) || needsHelperLanes(I);
 }
 
 /// Sets `.skip` on each `TEX_SINGLE` whose result reaches no such source.
 static void skipHelperLanes(MachineEditor &Editor, PassContext &Context) {
   const MachineFunction &F = Editor.function();
   if (!F.properties().HasHelperLanes ||
-      !requireForm(Editor, Context, mali::Form::SSA))
+      !requireForm(Editor, Context, Form::SSA))
     return;
   SmallVector<const MachineInstr *, 16> Textures;
   SmallVector<const MachineInstr *, 64> Worklist;
   for (const MachineBlock &B : F.blocks())
     for (const MachineInstr &I : B) {
-      if (!I.has(mali::Message | mali::CrossLane | mali::Ordered))
+      if (!I.has(Message | CrossLane | Ordered))
         continue;
       if (needsSourcesInHelperLanes(I))
         Worklist.push_back(&I);
@@ -58,7 +51,7 @@ static void skipHelperLanes(MachineEditor &Editor, PassContext &Context) {
 
   SmallVector<bool, 1024> Needed(F.numInstrIds());
   while (!Worklist.empty())
-    for (const mali::Operand &Source : Worklist.pop_back_val()->sources())
+    for (const Operand &Source : Worklist.pop_back_val()->sources())
       if (Source.isValue())
         if (const MachineInstr *Definition = F.definition(Source.id());
             !std::exchange(Needed[Definition->id()], true))
@@ -68,7 +61,7 @@ static void skipHelperLanes(MachineEditor &Editor, PassContext &Context) {
         *I, modifiersOf(*I).with(field::Skip, !Needed[I->id()]).Bits);
 }
 
-constinit const mali::MachinePass valhall::HelperLaneSkipping{
+constinit const MachinePass valhall::HelperLaneSkipping{
     {"skip-helper-lanes",
      "Leave helper lanes out of texture accesses that they do not need"},
     skipHelperLanes};
@@ -94,7 +87,7 @@ findHelpersNeededLater(const MachineFunction &F,
 static void endHelperLanes(MachineEditor &Editor, PassContext &Context) {
   const MachineFunction &F = Editor.function();
   if (!F.properties().HasHelperLanes ||
-      !requireForm(Editor, Context, mali::Form::Final))
+      !requireForm(Editor, Context, Form::Final))
     return;
   SmallVector<const MachineInstr *, 32> LastNeed(F.numBlocks());
   for (const MachineBlock &B : F.blocks())
@@ -125,6 +118,6 @@ static void endHelperLanes(MachineEditor &Editor, PassContext &Context) {
   }
 }
 
-constinit const mali::MachinePass valhall::HelperLaneEnding{
+constinit const MachinePass valhall::HelperLaneEnding{
     {"end-helper-lanes", "End helper and discarded lanes after their last use"},
     endHelperLanes};

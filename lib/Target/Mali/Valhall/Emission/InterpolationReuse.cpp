@@ -11,15 +11,13 @@
 
 using namespace nir;
 using namespace nir::valhall;
-using mali::MachineBlock;
-using mali::MachineInstr;
 
 namespace {
 
 /// Where a load interpolates.
 struct InterpolationPosition {
   SampleMode Mode;
-  mali::Operand Source;
+  Operand Source;
 
   bool operator==(const InterpolationPosition &) const = default;
 };
@@ -30,11 +28,11 @@ using StoredPosition = std::optional<InterpolationPosition>;
 } // namespace
 
 static bool updatesPosition(const MachineInstr &I) {
-  return I.has(mali::Message) && infoOf(I).RunsOn == Unit::V &&
+  return I.has(Message) && infoOf(I).RunsOn == Unit::V &&
          infoOf(I).has(field::Update);
 }
 
-static StoredPosition reusePosition(mali::MachineEditor &Editor,
+static StoredPosition reusePosition(MachineEditor &Editor,
                                     const MachineInstr &I,
                                     StoredPosition Stored) {
   Modifiers Mods = modifiersOf(I);
@@ -53,11 +51,10 @@ static StoredPosition reusePosition(mali::MachineEditor &Editor,
   return Own;
 }
 
-static void reuseInterpolation(mali::MachineEditor &Editor,
-                               PassContext &Context) {
-  const mali::MachineFunction &F = Editor.function();
+static void reuseInterpolation(MachineEditor &Editor, PassContext &Context) {
+  const MachineFunction &F = Editor.function();
   if (!F.properties().HasHelperLanes ||
-      !requireForm(Editor, Context, mali::Form::SSA))
+      !requireForm(Editor, Context, Form::SSA))
     return;
   for (const MachineBlock &B : F.blocks()) {
     StoredPosition Stored;
@@ -67,7 +64,7 @@ static void reuseInterpolation(mali::MachineEditor &Editor,
   }
 }
 
-constinit const mali::MachinePass valhall::InterpolationReuse{
+constinit const MachinePass valhall::InterpolationReuse{
     {"reuse-interpolation",
      "Let varying loads retrieve the position that an earlier one stored"},
     reuseInterpolation};

@@ -8,12 +8,6 @@
 
 using namespace nir;
 using namespace nir::valhall;
-using mali::BlockId;
-using mali::MachineBlock;
-using mali::MachineFunction;
-using mali::MachineInstr;
-using mali::Operand;
-using mali::registersOf;
 
 static SmallVector<RegisterMask, 32>
 findLiveOutRegisters(const MachineFunction &F) {
@@ -53,13 +47,13 @@ static unsigned lastUsesOfConstrained(const MachineInstr &I,
   ArrayRef<Operand> Sources = I.sources();
   size_t First = stagingOf(I).size(), End = First;
   for (unsigned Index = 0; Index != Info.NumSources; ++Index)
-    End += mali::runAt(Sources, End).size();
+    End += runAt(Sources, End).size();
   Needed |= registersOf(Sources.take_front(First)) |
             registersOf(Sources.drop_front(End));
 
   unsigned LastUses = 0;
   for (size_t Length; First != End; First += Length) {
-    ArrayRef<Operand> Run = mali::runAt(Sources, First);
+    ArrayRef<Operand> Run = runAt(Sources, First);
     Length = Run.size();
     if (Run[0].hasRegister() && !Run[0].is(Operand::Even) &&
         !(registersOf(Run) & Needed))
@@ -68,8 +62,8 @@ static unsigned lastUsesOfConstrained(const MachineInstr &I,
   return LastUses;
 }
 
-static void markLastUses(mali::MachineEditor &Editor, PassContext &Context) {
-  if (!requireForm(Editor, Context, mali::Form::Final))
+static void markLastUses(MachineEditor &Editor, PassContext &Context) {
+  if (!requireForm(Editor, Context, Form::Final))
     return;
   const MachineFunction &F = Editor.function();
   SmallVector<RegisterMask, 32> LiveOut = findLiveOutRegisters(F);
@@ -85,12 +79,12 @@ static void markLastUses(mali::MachineEditor &Editor, PassContext &Context) {
         }
         Bit <<= 1;
       }
-      if (LastUses && I.has(mali::Constrained | mali::Message))
+      if (LastUses && I.has(Constrained | Message))
         LastUses = lastUsesOfConstrained(I, Needed);
       setLastUses(Editor, I, LastUses);
     }
   }
 }
 
-constinit const mali::MachinePass valhall::LastUseMarking{
+constinit const MachinePass valhall::LastUseMarking{
     {"last-uses", "Mark the last use of each register"}, markLastUses};

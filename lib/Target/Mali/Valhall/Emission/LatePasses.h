@@ -8,28 +8,26 @@
 
 namespace nir::valhall {
 
-extern const mali::MachinePass HelperLaneSkipping;
-extern const mali::MachinePass InterpolationReuse;
-extern const mali::MachinePass GenericLowering;
-extern const mali::MachinePass LastUseMarking;
-extern const mali::MachinePass Scoreboarding;
-extern const mali::MachinePass Reconvergence;
-extern const mali::MachinePass HelperLaneEnding;
+extern const MachinePass HelperLaneSkipping;
+extern const MachinePass InterpolationReuse;
+extern const MachinePass GenericLowering;
+extern const MachinePass LastUseMarking;
+extern const MachinePass Scoreboarding;
+extern const MachinePass Reconvergence;
+extern const MachinePass HelperLaneEnding;
 
 /// The opcode of an instruction that is not generic.
-inline Opcode opcodeOf(const mali::MachineInstr &I) {
+inline Opcode opcodeOf(const MachineInstr &I) {
   return I.opcode().as<Opcode>();
 }
 
 /// Generic instructions count as NOPs.
-inline const OpInfo &infoOf(const mali::MachineInstr &I) {
+inline const OpInfo &infoOf(const MachineInstr &I) {
   return opInfo(I.opcode().isGeneric() ? Opcode::NOP : opcodeOf(I));
 }
 
 /// A machine instruction keeps its slot among its modifiers.
-inline Modifiers modifiersOf(const mali::MachineInstr &I) {
-  return {I.modifiers()};
-}
+inline Modifiers modifiersOf(const MachineInstr &I) { return {I.modifiers()}; }
 
 /// An annotation holds the flow and, above it, a bit for each word of the
 /// sources that is read for the last time. Encoded sources have at most 12
@@ -37,32 +35,31 @@ inline Modifiers modifiersOf(const mali::MachineInstr &I) {
 constexpr unsigned FlowBits = 4, FlowMask = (1 << FlowBits) - 1;
 constexpr unsigned MaxLastUses = 16 - FlowBits;
 
-inline Flow flowOf(const mali::MachineInstr &I) {
+inline Flow flowOf(const MachineInstr &I) {
   return Flow(I.annotation() & FlowMask);
 }
-inline unsigned lastUsesOf(const mali::MachineInstr &I) {
+inline unsigned lastUsesOf(const MachineInstr &I) {
   return I.annotation() >> FlowBits;
 }
-inline void setFlow(mali::MachineEditor &Editor, const mali::MachineInstr &I,
-                    Flow After) {
+inline void setFlow(MachineEditor &Editor, const MachineInstr &I, Flow After) {
   Editor.setAnnotation(I, lastUsesOf(I) << FlowBits | unsigned(After));
 }
-inline void setLastUses(mali::MachineEditor &Editor,
-                        const mali::MachineInstr &I, unsigned Words) {
+inline void setLastUses(MachineEditor &Editor, const MachineInstr &I,
+                        unsigned Words) {
   Editor.setAnnotation(I, Words << FlowBits | unsigned(flowOf(I)));
 }
 
 /// The words of `I.sources()` that are staging input.
-inline ArrayRef<mali::Operand> stagingOf(const mali::MachineInstr &I) {
-  return infoOf(I).readsStaging() ? mali::runAt(I.sources(), 0)
-                                  : ArrayRef<mali::Operand>();
+inline ArrayRef<Operand> stagingOf(const MachineInstr &I) {
+  return infoOf(I).readsStaging() ? runAt(I.sources(), 0) : ArrayRef<Operand>();
 }
 
 /// An operand that has no register yet gets r0.
-Instruction toInstruction(const mali::MachineInstr &I);
+Source toSource(const Operand &O);
+Instruction toInstruction(const MachineInstr &I);
 
 /// Checks that `toInstruction` gives something that can be encoded.
-Error verifyEncodable(const mali::MachineInstr &I, mali::Form Stage);
+Error verifyEncodable(const MachineInstr &I, Form Stage);
 
 } // namespace nir::valhall
 

@@ -14,25 +14,20 @@
 
 using namespace nir;
 using namespace nir::valhall;
-using mali::MachineBuilder;
-using mali::MachineInstr;
-using mali::MachineOperation;
-using mali::Operand;
 
 namespace {
 
-class ValhallTarget final : public mali::MachineTarget {
+class ValhallTarget final : public MachineTarget {
 public:
   ValhallTarget();
 
   RegisterMask registersUpTo(unsigned Count) const override {
     return registerMask(48, 16) | registerMask(0, Count - 16);
   }
-  UnitWork estimateWork(const mali::MachineFunction &F,
+  UnitWork estimateWork(const MachineFunction &F,
                         ArrayRef<uint32_t> Times) const override;
   bool areDisjoint(const MachineInstr &A, const MachineInstr &B) const override;
-  Operand swizzleHalves(Operand Halves, uint8_t Picked,
-                        mali::MachineOpcode Reader,
+  Operand swizzleHalves(Operand Halves, uint8_t Picked, MachineOpcode Reader,
                         unsigned Index) const override;
   void buildMove(MachineBuilder &Builder, Operand Dest,
                  Operand From) const override;
@@ -46,7 +41,7 @@ public:
                             std::optional<unsigned> Index) const override;
   uint16_t parseAnnotation(StringRef Text,
                            std::optional<unsigned> Index) const override;
-  Error verify(const MachineInstr &I, mali::Form Stage) const override {
+  Error verify(const MachineInstr &I, Form Stage) const override {
     return verifyEncodable(I, Stage);
   }
 
@@ -57,7 +52,6 @@ private:
 } // namespace
 
 static uint8_t machineTraitsOf(Opcode Op) {
-  using namespace mali;
   const OpInfo &Info = opInfo(Op);
   uint8_t Traits = Info.isMessage() ? Message : 0;
   switch (Info.Class) {
@@ -82,27 +76,26 @@ static uint8_t machineTraitsOf(Opcode Op) {
   }
 }
 
-template <typename T> static mali::ModifierField<T> locate(Field<T> F) {
+template <typename T> static ModifierField<T> locate(Field<T> F) {
   return {F.Position, F.mask()};
 }
 
-static mali::ArithmeticTable describeArithmetic() {
-  mali::ArithmeticTable Table{.Meanings =
-                                  std::vector<mali::OpcodeMeaning>(NumOpcodes),
-                              .Opcodes = {},
-                              .Round = locate(field::Round),
-                              .Clamp = locate(field::Clamp),
-                              .Compare = locate(field::Compare),
-                              .Truth = locate(field::Result),
-                              .Constant = locate(field::Constant),
-                              .LowHalf = uint8_t(Swizzle::H0),
-                              .HighHalf = uint8_t(Swizzle::H1),
-                              .NarrowsResults = true,
-                              .MaxConstantWords = 2};
+static ArithmeticTable describeArithmetic() {
+  ArithmeticTable Table{.Meanings = std::vector<OpcodeMeaning>(NumOpcodes),
+                        .Opcodes = {},
+                        .Round = locate(field::Round),
+                        .Clamp = locate(field::Clamp),
+                        .Compare = locate(field::Compare),
+                        .Truth = locate(field::Result),
+                        .Constant = locate(field::Constant),
+                        .LowHalf = uint8_t(Swizzle::H0),
+                        .HighHalf = uint8_t(Swizzle::H1),
+                        .NarrowsResults = true,
+                        .MaxConstantWords = 2};
   for (unsigned Op = 0; Op != NumOpcodes; ++Op)
     for (unsigned Index = 0; Index != OpTable[Op].NumSources; ++Index)
       if (const SourceInfo &Info = OpTable[Op].Sources[Index]; Info.AbsNeg) {
-        mali::OpcodeMeaning &Meaning = Table.Meanings[Op];
+        OpcodeMeaning &Meaning = Table.Meanings[Op];
         Meaning.FloatSources |= 1 << Index;
         Meaning.HalfSources |= Info.TwoFloats << Index;
         Meaning.WideningSources |= (Info.Swizzles == Selector::Float32)
@@ -110,9 +103,9 @@ static mali::ArithmeticTable describeArithmetic() {
       }
 
   using enum Opcode;
-  using enum mali::Role;
+  using enum Role;
   // By `NumberKind`: unsigned, signed, float and halves. NOP stands for none.
-  static constexpr std::pair<mali::Role, std::array<Opcode, 4>> Roles[] = {
+  static constexpr std::pair<Role, std::array<Opcode, 4>> Roles[] = {
       {Add, {IADD_U32, NOP, FADD_F32, FADD_V2F16}},
       {AddImmediate, {IADD_IMM_I32, NOP, FADD_IMM_F32, FADD_IMM_V2F16}},
       {MultiplyAdd, {NOP, NOP, FMA_F32, FMA_V2F16}},
@@ -129,7 +122,7 @@ static mali::ArithmeticTable describeArithmetic() {
   for (const auto &[Does, Opcodes] : Roles)
     for (unsigned Kind = 0; Kind != Opcodes.size(); ++Kind)
       if (Opcodes[Kind] != NOP)
-        Table.define(Opcodes[Kind], Does, mali::NumberKind(Kind));
+        Table.define(Opcodes[Kind], Does, NumberKind(Kind));
   return Table;
 }
 
@@ -143,10 +136,10 @@ ValhallTarget::ValhallTarget() {
   StackReach = 1 << (field::Offset.Width - 1);
 }
 
-UnitWork ValhallTarget::estimateWork(const mali::MachineFunction &F,
+UnitWork ValhallTarget::estimateWork(const MachineFunction &F,
                                      ArrayRef<uint32_t> Times) const {
   UnitWork Work;
-  for (const mali::MachineBlock &B : F.blocks())
+  for (const MachineBlock &B : F.blocks())
     for (const MachineInstr &I : B) {
       if (I.opcode().isGeneric())
         continue;
@@ -168,12 +161,11 @@ bool ValhallTarget::areDisjoint(const MachineInstr &A,
   };
   if (!HasOffset(A) || !HasOffset(B))
     return false;
-  ArrayRef<Operand> AddressA = mali::runAt(A.sources(), stagingOf(A).size());
-  ArrayRef<Operand> AddressB = mali::runAt(B.sources(), stagingOf(B).size());
+  ArrayRef<Operand> AddressA = runAt(A.sources(), stagingOf(A).size());
+  ArrayRef<Operand> AddressB = runAt(B.sources(), stagingOf(B).size());
   if (!std::equal(AddressA.begin(), AddressA.end(), AddressB.begin(),
                   AddressB.end(), [](Operand X, Operand Y) {
-                    return X.sameWord(Y) &&
-                           X.Kind != mali::OperandKind::Register;
+                    return X.sameWord(Y) && X.Kind != OperandKind::Register;
                   }))
     return false;
   int32_t Gap =
@@ -182,7 +174,7 @@ bool ValhallTarget::areDisjoint(const MachineInstr &A,
 }
 
 Operand ValhallTarget::swizzleHalves(Operand Halves, uint8_t Picked,
-                                     mali::MachineOpcode Reader,
+                                     MachineOpcode Reader,
                                      unsigned Index) const {
   using enum Swizzle;
   auto GetsHigh = [](uint8_t Swizzled, bool HighLane) {
@@ -346,7 +338,7 @@ uint16_t ValhallTarget::parseAnnotation(StringRef Text,
   return Text == "^" && *Index < MaxLastUses ? 1 << (FlowBits + *Index) : 0;
 }
 
-const mali::MachineTarget &valhall::machineTarget() {
+const MachineTarget &valhall::machineTarget() {
   static const ValhallTarget Target;
   return Target;
 }

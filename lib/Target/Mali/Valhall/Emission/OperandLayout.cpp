@@ -5,9 +5,6 @@
 
 using namespace nir;
 using namespace nir::valhall;
-using mali::MachineInstr;
-using mali::Operand;
-using mali::OperandKind;
 
 static uint8_t registerOrFirst(const Operand &O) {
   return O.hasRegister() ? O.Reg : 0;
@@ -21,7 +18,7 @@ static unsigned immediateEntry(uint32_t Bits) {
   return llvm::find(ImmediateTable, Bits) - ImmediateTable;
 }
 
-static Source toSource(const Operand &O) {
+Source valhall::toSource(const Operand &O) {
   Source S;
   if (isReadFromRegister(O))
     S = Source::reg(registerOrFirst(O));
@@ -60,9 +57,8 @@ Instruction valhall::toInstruction(const MachineInstr &I) {
   for (unsigned Index = 0; Index != Info.NumSources; ++Index) {
     Result.Sources[Index] = toSource(I.source(Next));
     Result.Sources[Index].LastUse = lastUsesOf(I) >> Next & 1;
-    Next += Info.Sources[Index].Words == 1
-                ? 1
-                : mali::runAt(I.sources(), Next).size();
+    Next +=
+        Info.Sources[Index].Words == 1 ? 1 : runAt(I.sources(), Next).size();
   }
   return Result;
 }
@@ -139,7 +135,7 @@ static const char *findOperandProblem(const MachineInstr &I, bool IsPlaced) {
   for (unsigned Index = 0; Index != Info.NumSources; ++Index) {
     if (Rest.empty())
       return "a source is missing";
-    ArrayRef<Operand> Run = mali::runAt(Rest, 0);
+    ArrayRef<Operand> Run = runAt(Rest, 0);
     if (const char *Problem =
             findSourceProblem(Run, Info.Sources[Index], IsPlaced))
       return Problem;
@@ -154,12 +150,12 @@ static const char *findOperandProblem(const MachineInstr &I, bool IsPlaced) {
   return IsPlaced ? findMalformation(toInstruction(I)) : findUnplacedProblem(I);
 }
 
-Error valhall::verifyEncodable(const MachineInstr &I, mali::Form Stage) {
-  bool IsPlaced = Stage != mali::Form::Selected;
+Error valhall::verifyEncodable(const MachineInstr &I, Form Stage) {
+  bool IsPlaced = Stage != Form::Selected;
   const char *Problem = nullptr;
   for (const Operand &Source : I.sources())
     Problem = Problem || !IsPlaced ? Problem : findConstantProblem(Source);
-  if (!Problem && IsPlaced && I.is(mali::Generic::Branch)) {
+  if (!Problem && IsPlaced && I.is(Generic::Branch)) {
     const SourceInfo &Test = opInfo(Opcode::BRANCHZ).Sources[0];
     Instruction Branch;
     Branch.Op = Opcode::BRANCHZ;

@@ -12,11 +12,6 @@
 
 using namespace nir;
 using namespace nir::valhall;
-using mali::BlockId;
-using mali::MachineBlock;
-using mali::MachineInstr;
-using mali::MemorySpace;
-using mali::registersOf;
 
 namespace {
 
@@ -55,7 +50,7 @@ using SlotStates = std::array<PendingWork, NumGeneralSlots>;
 
 class Scoreboard {
 public:
-  explicit Scoreboard(mali::MachineEditor &Editor)
+  explicit Scoreboard(MachineEditor &Editor)
       : Editor(Editor), F(Editor.function()), Blocks(F.numBlocks()) {}
 
   void run();
@@ -96,8 +91,8 @@ private:
   void keepStagingAlive(const MachineInstr &I);
   void visit(const MachineBlock &B);
 
-  mali::MachineEditor &Editor;
-  const mali::MachineFunction &F;
+  MachineEditor &Editor;
+  const MachineFunction &F;
   SmallVector<BlockState, 8> Blocks;
   SmallVector<const MachineInstr *, 4> Fences;
   bool StoresPositionAfterEntry = false;
@@ -114,8 +109,7 @@ private:
 } // namespace
 
 static SpaceSet spacesOf(const MachineInstr &I) {
-  if (!I.has(mali::ReadsMemory | mali::WritesMemory) ||
-      I.space() == MemorySpace::ReadOnly)
+  if (!I.has(ReadsMemory | WritesMemory) || I.space() == MemorySpace::ReadOnly)
     return 0;
   return I.space() == MemorySpace::Any ? 0xFF : 1 << unsigned(I.space());
 }
@@ -139,15 +133,15 @@ SlotSet Scoreboard::memoryHazards(const MachineInstr &I) const {
   SpaceSet Spaces = spacesOf(I);
   if (!Spaces)
     return 0;
-  bool Writes = I.has(mali::HasEffect);
+  bool Writes = I.has(HasEffect);
   // Nothing shows that two stores may be in flight, even to different bytes.
   SlotSet Slots = slotsWhere([&](const PendingWork &Work) {
-    return (Work.HasStore && I.has(mali::WritesMemory)) ||
+    return (Work.HasStore && I.has(WritesMemory)) ||
            ((Work.Stores | (Writes ? Work.Loads : 0)) & Spaces);
   });
   for (auto [Earlier, Slot] : Recent)
     if (!(Slots >> Slot & 1) && (spacesOf(*Earlier) & Spaces) &&
-        (Writes || Earlier->has(mali::HasEffect)) &&
+        (Writes || Earlier->has(HasEffect)) &&
         !F.target().areDisjoint(*Earlier, I))
       Slots |= 1 << Slot;
   return Slots;
@@ -200,17 +194,17 @@ void Scoreboard::waitAfter(const MachineInstr &I, SlotSet Slots) {
 
 void Scoreboard::waitBefore(const MachineInstr &I, SlotSet Slots) {
   const MachineInstr *Carrier = I.previous();
-  while (Carrier && Carrier->is(mali::Generic::Fence))
+  while (Carrier && Carrier->is(Generic::Fence))
     Carrier = Carrier->previous();
   if (!Carrier)
-    Carrier = &mali::MachineBuilder(Editor, I).build(Opcode::NOP, {}, {});
+    Carrier = &MachineBuilder(Editor, I).build(Opcode::NOP, {}, {});
   waitAfter(*Carrier, Slots);
 }
 
 void Scoreboard::forgetAddresses() {
   for (auto [Access, Slot] : Recent)
-    (Access->has(mali::HasEffect) ? Pending[Slot].Stores
-                                  : Pending[Slot].Loads) |= spacesOf(*Access);
+    (Access->has(HasEffect) ? Pending[Slot].Stores : Pending[Slot].Loads) |=
+        spacesOf(*Access);
   Recent.clear();
 }
 
@@ -250,7 +244,7 @@ void Scoreboard::issue(const MachineInstr &I, bool FirstVisit) {
   AllWrites |= Work.Writes |= registersOf(I.dests());
   AllReads |= Work.Reads |= registersOf(stagingOf(I));
   Work.HasVarying |= Info.RunsOn == Unit::V || Info.RunsOn == Unit::VT;
-  Work.HasStore |= I.has(mali::WritesMemory);
+  Work.HasStore |= I.has(WritesMemory);
   if (spacesOf(I)) {
     if (Recent.size() == MaxRecentAccesses)
       forgetAddresses();
@@ -261,10 +255,10 @@ void Scoreboard::issue(const MachineInstr &I, bool FirstVisit) {
 }
 
 void Scoreboard::keepStagingAlive(const MachineInstr &I) {
-  ArrayRef<mali::Operand> Sources = I.sources();
+  ArrayRef<Operand> Sources = I.sources();
   unsigned LastUses = lastUsesOf(I);
   for (size_t First = 0, Length; First != Sources.size(); First += Length) {
-    Length = mali::runAt(Sources, First).size();
+    Length = runAt(Sources, First).size();
     if (registersOf(Sources.slice(First, Length)) & AllReads)
       LastUses &= ~registerMask(First, Length);
   }
@@ -277,14 +271,14 @@ void Scoreboard::visit(const MachineBlock &B) {
   complete(0);
   const MachineInstr *Last = nullptr;
   for (const MachineInstr &I : B) {
-    if (I.is(mali::Generic::Fence)) {
+    if (I.is(Generic::Fence)) {
       if (FirstVisit)
         Fences.push_back(&I);
       fence();
       continue;
     }
     SlotSet Slots = registerHazards(I);
-    if (I.has(mali::Message))
+    if (I.has(Message))
       Slots |= messageHazards(I);
     // Branches cannot carry a wait, since they reconverge.
     bool AfterBranch = Last && Last->is(Opcode::BRANCHZ);
@@ -299,7 +293,7 @@ void Scoreboard::visit(const MachineBlock &B) {
       waitBefore(I, Slots);
     if (lastUsesOf(I) && AllReads && (registersOf(I.sources()) & AllReads))
       keepStagingAlive(I);
-    if (I.has(mali::Message))
+    if (I.has(Message))
       issue(I, FirstVisit);
     if (flowOf(I) != Flow::None)
       complete(waitedSlots(flowOf(I)));
@@ -315,7 +309,7 @@ void Scoreboard::run() {
   if (F.properties().HasHelperLanes)
     for (const MachineBlock &B : F.blocks().drop_front())
       for (const MachineInstr &I : B)
-        StoresPositionAfterEntry |= I.has(mali::Message) && storesPosition(I);
+        StoresPositionAfterEntry |= I.has(Message) && storesPosition(I);
 
   for (bool Again = true; std::exchange(Again, false);)
     for (const MachineBlock &B : F.blocks()) {
@@ -333,10 +327,10 @@ void Scoreboard::run() {
     Editor.erase(*Fence);
 }
 
-constinit const mali::MachinePass valhall::Scoreboarding{
+constinit const MachinePass valhall::Scoreboarding{
     {"scoreboard", "Assign slots to messages and insert waits", "",
      /*Required=*/true},
-    [](mali::MachineEditor &Editor, PassContext &Context) {
-      if (requireForm(Editor, Context, mali::Form::Final))
+    [](MachineEditor &Editor, PassContext &Context) {
+      if (requireForm(Editor, Context, Form::Final))
         Scoreboard(Editor).run();
     }};

@@ -2,6 +2,7 @@
 
 #include "nir/Target/Mali/Valhall/Assembly.h"
 
+#include "../ValhallBackEnd.h"
 #include "Syntax.h"
 #include "nir/Target/Mali/Valhall/Listing.h"
 #include "nir/Target/Mali/Valhall/Valhall.h"
@@ -61,6 +62,10 @@ Expected<uint64_t> assembleLine(StringRef Line, const AssemblyFile &File) {
 constexpr CodeSyntax ValhallSyntax = {assembleLine, describeBareProgram};
 
 } // namespace
+
+void ValhallBackEnd::printWord(raw_ostream &OS, uint64_t Word) const {
+  printCodeLine(OS, Word);
+}
 
 void printObject(raw_ostream &OS, const Object &Obj) {
   mali::printObject(OS, Obj, backEnd());

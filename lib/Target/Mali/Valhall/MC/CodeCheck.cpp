@@ -306,7 +306,7 @@ Error checkProgram(const Program &P, const std::vector<UniformWord> *Table) {
   }
 
   MachineState Entry;
-  Entry.Unwritten = ~(RegisterMask(P.Preload) << 48);
+  Entry.Unwritten = ~(RegisterMask(P.Preload) << FirstPreloadRegister);
   auto States = Code.solveForward(
       Entry, [&](const ListingBlock &Block, MachineState &State) {
         for (unsigned I = Block.Begin; I < Block.End; I = Code.nextAfter(I))

@@ -2,6 +2,7 @@
 
 #include "nir/Target/Mali/Valhall/Listing.h"
 
+#include "../ValhallBackEnd.h"
 #include "nir/Target/Mali/Valhall/Assembly.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -95,6 +96,11 @@ void Listing::linkBlocks() {
     if (IsBranch)
       Link(Block, branchTarget(Last, Block.Last));
   }
+}
+
+std::vector<CodeBlock> ValhallBackEnd::findBlocks(const Program &P) const {
+  const Listing Code(decodeLeniently(P.Code));
+  return {Code.blocks().begin(), Code.blocks().end()};
 }
 
 } // namespace nir::valhall

@@ -1,7 +1,8 @@
-// How many registers are live at each instruction of final code.
+// How many registers are live at each instruction of final code. The words
+// alone are read, so this works on any object, and not only on machine IR.
 
+#include "../ValhallBackEnd.h"
 #include "nir/Target/Mali/Valhall/Listing.h"
-#include "nir/Target/Mali/Valhall/Measurement.h"
 
 #include <algorithm>
 #include <bit>
@@ -47,13 +48,14 @@ std::vector<RegisterMask> findNeededAfter(const Listing &Code) {
 
 } // namespace
 
-std::vector<uint8_t> countLiveRegisters(const Program &P) {
+std::vector<uint8_t>
+ValhallBackEnd::countLiveRegisters(const Program &P) const {
   Listing Code(decodeLeniently(P.Code));
   ArrayRef<Instruction> Instructions = Code.instructions();
   // A register that is filled half by half would otherwise seem to be needed
   // since the start of the program.
   auto Written = Code.solveForward(
-      WrittenRegisters{RegisterMask(P.Preload) << 48},
+      WrittenRegisters{RegisterMask(P.Preload) << FirstPreloadRegister},
       [&](const ListingBlock &Block, WrittenRegisters &State) {
         for (unsigned Index = Block.Begin; Index < Block.End; ++Index)
           State.step(Instructions[Index]);

@@ -1,5 +1,6 @@
 #include "nir/Target/Mali/Valhall/Measurement.h"
 
+#include "../ValhallBackEnd.h"
 #include "nir/Target/Mali/Valhall/Listing.h"
 
 #include <algorithm>
@@ -43,7 +44,7 @@ UnitWork workOf(const Instruction &I) {
   return Work;
 }
 
-CodeFacts measureCode(const Program &P) {
+CodeFacts ValhallBackEnd::measure(const Program &P) const {
   CodeFacts Facts;
   RegisterMask Used = 0;
   unsigned Arithmetic = 0, Narrow = 0;

@@ -186,7 +186,7 @@ Operand Emitter::extend(Operand Part, unsigned Bits, bool Signed) {
   // A narrow load has filled the rest of its register with zeros.
   if (!Signed && Part.isValue() && byteOfPart(Part) == 0) {
     const MachineInstr &Def = *editor().function().definition(Part.id());
-    if (Def.has(mali::ReadsMemory) &&
+    if (Def.has(ReadsMemory) &&
         opInfo(Def.opcode().as<Opcode>()).AccessBytes == Bits / 8)
       return Part.word();
   }

@@ -18,18 +18,13 @@
 
 namespace nir::valhall {
 
-using mali::MachineInstr;
-using mali::MemorySpace;
-using mali::Operand;
 using OperandList = SmallVector<Operand, 12>;
 
 /// A 64-bit value.
 struct WordPair {
   Operand Low, High;
 
-  void appendTo(OperandList &Sources) const {
-    mali::appendRun(Sources, {Low, High});
-  }
+  void appendTo(OperandList &Sources) const { appendRun(Sources, {Low, High}); }
   static WordPair resultOf(const MachineInstr &I) {
     return {I.dest(0).word(), I.dest(1).word()};
   }
@@ -69,7 +64,7 @@ constexpr Modifiers comparing(Condition Cond) {
   return Modifiers().with(field::Compare, Cond);
 }
 
-class Emitter : public mali::MachineBuilder {
+class Emitter : public MachineBuilder {
 public:
   using MachineBuilder::MachineBuilder;
 
@@ -129,7 +124,7 @@ private:
   /// Instructions that may have a lane to spare, by a hash of all their sources
   /// and of their last alone. A newcomer evicts the old.
   std::array<const MachineInstr *, 256> Partners = {};
-  llvm::DenseSet<mali::ValueId> FullWords;
+  llvm::DenseSet<ValueId> FullWords;
 };
 
 } // namespace nir::valhall

@@ -117,7 +117,7 @@ Operand alphaOf(InstSelector &S, ColorOutput &Color) {
     return floatImmediate(1);
   Operand &Word = Color.Words[numWords(Color) - 1];
   if (Word.isConstant() && (Word != floatImmediate(1) || numWords(Color) != 4))
-    Word = S.buildValue(mali::Generic::Copy, Word);
+    Word = S.buildValue(Generic::Copy, Word);
   return partOf(Word, Color.Scalar->BitSize, 2);
 }
 
@@ -126,7 +126,7 @@ void appendColor(OperandList &Sources, const ColorOutput &Color,
   OperandList Words;
   for (unsigned Index = 0; Index != numWords(Color); ++Index)
     Words.push_back(Color.Words[Index].fixed(Register + Index));
-  mali::appendStaging(Sources, Words);
+  appendStaging(Sources, Words);
 }
 
 Operand updateCoverage(InstSelector &S, Opcode Op, ArrayRef<Input> Inputs,
@@ -215,7 +215,7 @@ FragmentResults OutputSelector::gatherFragmentResults() {
 }
 
 void OutputSelector::addFragmentExit(const FragmentResults &Results) {
-  mali::BlockId Exit = S.block();
+  BlockId Exit = S.block();
   if (Exit != 0 && S.editor().function().block(Exit).predecessors().empty())
     return;
   ExitBlocks.push_back(Exit);
@@ -231,13 +231,13 @@ void OutputSelector::joinExits() {
   if (ExitBlocks.empty())
     return;
   if (ExitBlocks.size() == 1) {
-    S.setInsertPoint(mali::InsertPoint::atEnd(ExitBlocks.front()));
+    S.setInsertPoint(InsertPoint::atEnd(ExitBlocks.front()));
     return emitTestsAndBlends(S, ExitResults.front());
   }
-  mali::BlockId Join = S.editor().addBlock();
-  for (mali::BlockId Exit : ExitBlocks)
+  BlockId Join = S.editor().addBlock();
+  for (BlockId Exit : ExitBlocks)
     S.editor().addEdge(Exit, Join);
-  S.setInsertPoint(mali::InsertPoint::atEnd(Join));
+  S.setInsertPoint(InsertPoint::atEnd(Join));
   emitTestsAndBlends(S, mergeResults(S, ExitResults));
 }
 

@@ -134,7 +134,7 @@ void selectTexelStore(InstSelector &S, const ImageOperands &Ops,
   OperandList Words, Sources;
   S.appendPacked(
       Words, ArrayRef<Value>(Ops.Data).take_front(Bits == 64 ? 1 : 4), Bits);
-  mali::appendStaging(Sources, Words);
+  appendStaging(Sources, Words);
   Texel.Address.appendTo(Sources);
   Sources.push_back(Texel.Conversion);
   Modifiers Format = texelFormat(Ops, Bits, Ops.Data.size());

@@ -9,8 +9,6 @@
 
 namespace nir::valhall {
 
-constexpr unsigned MaxRenderTargets = 8;
-
 /// Where a varying is interpolated.
 struct SamplePoint {
   SampleMode Mode;
@@ -93,9 +91,6 @@ class OutputSelector {
 public:
   OutputSelector(InstSelector &S, ProgramKind Kind) : S(S), Kind(Kind) {}
 
-  /// Whether a program of that kind is the one to carry out the side effect.
-  static bool isTaskOf(ProgramKind Kind, const Inst &I);
-
   /// For `store_deref` and `store_preamble`.
   void note(const Inst &Store);
   /// At a block that ends the program normally.
@@ -119,7 +114,7 @@ private:
   InstSelector &S;
   ProgramKind Kind;
   SmallVector<const Inst *, 16> Stores;
-  SmallVector<mali::BlockId, 1> ExitBlocks;
+  SmallVector<BlockId, 1> ExitBlocks;
   /// For each of those.
   SmallVector<FragmentResults, 1> ExitResults;
 };

@@ -102,7 +102,7 @@ const MachineInstr &emitStore(InstSelector &S, MemoryAddress To, unsigned Bytes,
                               ArrayRef<Operand> Words) {
   fitOffset(S, To, field::Offset);
   OperandList Sources;
-  mali::appendStaging(Sources, Words);
+  appendStaging(Sources, Words);
   To.Base.appendTo(Sources);
   return S.access(sizedAccess(Opcode::STORE_I8, Bytes), 0, Sources,
                   offsetAndHint(To), To.Space);
@@ -131,7 +131,7 @@ void emitAtomic(InstSelector &S, const Inst &I, MemoryAddress At,
     OperandList Words;
     for (Value Given : llvm::reverse(Data))
       S.appendPacked(Words, Given, I.bitSize());
-    mali::appendStaging(Sources, Words);
+    appendStaging(Sources, Words);
   }
   At.Base.appendTo(Sources);
   S.defineComponents(
@@ -186,9 +186,11 @@ MemoryAddress MemorySelector::addressOf(const Inst &I) {
     return WordPair{unplaced::systemValue(Which, 0),
                     unplaced::systemValue(Which, 1)};
   };
-  if (I.is(Op::LoadPushConstant))
+  if (I.is(Op::LoadPushConstant)) {
+    S.ABI.IndexesPushConstants = true;
     return addressFrom(SystemAddress(SystemValue::UniformsAddress), I,
                        MemorySpace::ReadOnly);
+  }
   if (I.is(Op::LoadConstant)) {
     MemoryAddress At =
         addressFrom(SystemAddress(SystemValue::ConstantDataAddress), I,
@@ -339,7 +341,7 @@ void MemorySelector::selectBarrier(const Inst &I) {
       Owner.stage() == Stage::Compute && numInvocations(Owner) > WarpSize)
     S.build(Opcode::BARRIER, {}, {});
   else
-    S.build(mali::Generic::Fence, {}, {});
+    S.build(Generic::Fence, {}, {});
 }
 
 } // namespace nir::valhall

@@ -38,7 +38,7 @@ public:
 private:
   /// The address of an earlier store to a buffer, which its neighbours share.
   struct BufferAddress {
-    mali::BlockId Block;
+    BlockId Block;
     Operand Handle, Offset;
     int32_t Base;
     WordPair Address;

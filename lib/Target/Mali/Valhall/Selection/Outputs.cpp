@@ -76,11 +76,10 @@ MemoryAddress vertexOutputs(InstSelector &S, unsigned IndexOffset,
 
 /// Moves the stores that end a block up to where their words are made, which
 /// frees the registers. Those that read words of one instruction stay in order.
-void storeEarly(mali::MachineEditor &Editor,
-                ArrayRef<const MachineInstr *> Stores) {
+void storeEarly(MachineEditor &Editor, ArrayRef<const MachineInstr *> Stores) {
   if (Stores.empty())
     return;
-  const mali::MachineFunction &F = Editor.function();
+  const MachineFunction &F = Editor.function();
   // By instruction: what the next store of its words must follow.
   struct Anchor {
     uint32_t Position = 0;
@@ -106,30 +105,13 @@ void storeEarly(mali::MachineEditor &Editor,
     for (Anchor *Maker : Makers)
       *Maker = Last;
     const MachineInstr *Next = Last.Instr->next();
-    while (Next != Store && Next->has(mali::WritesMemory))
+    while (Next != Store && Next->has(WritesMemory))
       Next = Next->next();
-    Editor.move(*Store, mali::InsertPoint::before(*Next));
+    Editor.move(*Store, InsertPoint::before(*Next));
   }
 }
 
 } // namespace
-
-bool OutputSelector::isTaskOf(ProgramKind Kind, const Inst &I) {
-  const Variable *Var =
-      I.is(Op::StoreDeref) ? variableOf(I.operand(0)) : nullptr;
-  bool IsVarying = Var && Var->VarMode == Mode::Output && !Var->isBuiltIn();
-  switch (Kind) {
-  case ProgramKind::Position:
-    // Only points have room for a size. It would land in another vertex.
-    return !IsVarying && !isStoreOf(BuiltIn::PointSize, I);
-  case ProgramKind::PointPosition:
-    return !IsVarying;
-  case ProgramKind::Varying:
-    return IsVarying;
-  default:
-    return true;
-  }
-}
 
 void OutputSelector::note(const Inst &Store) {
   if (Store.is(Op::StoreDeref)) {

@@ -5,9 +5,8 @@
 
 namespace nir::valhall {
 
-Operand PhiSelector::addWord(const Block &To, mali::BlockId Target,
-                             PhiWord Word) {
-  mali::MachineBuilder AtTarget(S.editor(), mali::InsertPoint::atEnd(Target));
+Operand PhiSelector::addWord(const Block &To, BlockId Target, PhiWord Word) {
+  MachineBuilder AtTarget(S.editor(), InsertPoint::atEnd(Target));
   Word.Built = &AtTarget.buildPhi(To.predecessors().size());
   Words.push_back(Word);
   return Word.Built->dest();
@@ -16,7 +15,7 @@ Operand PhiSelector::addWord(const Block &To, mali::BlockId Target,
 /// What arrives along a back edge is not selected yet. But lanes are filled in
 /// program order, so neighbouring definitions with one op are the best guess.
 void PhiSelector::buildHalfPhis(MutableArrayRef<const Inst *> Phis,
-                                const Block &From, mali::BlockId Target) {
+                                const Block &From, BlockId Target) {
   const Block &To = Phis.front()->block();
   // Those that may share a word have the same group, and go by their order.
   auto GroupAndOrder = [&](const Inst *Phi) -> std::pair<uint64_t, uint32_t> {
@@ -44,7 +43,7 @@ void PhiSelector::buildHalfPhis(MutableArrayRef<const Inst *> Phis,
 }
 
 void PhiSelector::buildPhis(const Block &From, const Block &To,
-                            mali::BlockId Target) {
+                            BlockId Target) {
   if (WordsOfBlock.size() <= Target)
     WordsOfBlock.resize(S.editor().function().numBlocks());
   WordsOfBlock[Target].first = Words.size();
@@ -79,9 +78,8 @@ Operand PhiSelector::incoming(const PhiWord &Word, const Block &From) {
   return Word.IsHighWord ? S.pair(Given).High : S.word(Given);
 }
 
-void PhiSelector::addEdge(const Block &From, const Block &To,
-                          mali::BlockId Target) {
-  mali::MachineEditor &Editor = S.editor();
+void PhiSelector::addEdge(const Block &From, const Block &To, BlockId Target) {
+  MachineEditor &Editor = S.editor();
   unsigned Index = Editor.function().block(Target).predecessors().size();
   Editor.addEdge(S.block(), Target);
   if (!To.front().isPhi())

@@ -13,7 +13,7 @@ public:
 
   /// Leads the current machine block, which ends `From`, to that of `To`. The
   /// first edge into a block builds its phis.
-  void addEdge(const Block &From, const Block &To, mali::BlockId Target);
+  void addEdge(const Block &From, const Block &To, BlockId Target);
 
 private:
   /// One word that flows into a block.
@@ -25,10 +25,10 @@ private:
     bool IsHighWord = false;
   };
 
-  Operand addWord(const Block &To, mali::BlockId Target, PhiWord Word);
-  void buildPhis(const Block &From, const Block &To, mali::BlockId Target);
+  Operand addWord(const Block &To, BlockId Target, PhiWord Word);
+  void buildPhis(const Block &From, const Block &To, BlockId Target);
   void buildHalfPhis(MutableArrayRef<const Inst *> Phis, const Block &From,
-                     mali::BlockId Target);
+                     BlockId Target);
   Operand incoming(const PhiWord &Word, const Block &From);
 
   InstSelector &S;

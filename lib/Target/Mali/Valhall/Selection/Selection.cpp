@@ -1,6 +1,7 @@
 // Walks the control flow that a program needs, and hands each instruction to
 // the selector for its subject.
 
+#include "../ValhallBackEnd.h"
 #include "Interface.h"
 #include "Memory.h"
 #include "Phis.h"
@@ -19,7 +20,7 @@ public:
   ProgramRepeats countRepeats() const;
 
 private:
-  static IdMap<mali::BlockId> numberBlocks(InstSelector &S);
+  static IdMap<BlockId> numberBlocks(InstSelector &S);
   void selectIntrinsic(const Inst &I);
   void selectPilotResult(const Inst &I);
   void selectBranch(const Construct &If);
@@ -27,7 +28,7 @@ private:
 
   InstSelector &S;
   /// For the blocks that start a machine block.
-  IdMap<mali::BlockId> MachineBlocks;
+  IdMap<BlockId> MachineBlocks;
   InputSelector Inputs;
   OutputSelector Outputs;
   MemorySelector Memory;
@@ -48,8 +49,8 @@ NextBlock stepFrom(const Block &B, const Demand &Needs) {
   return {B.next(), Opened && Opened->isScope()};
 }
 
-IdMap<mali::BlockId> ProgramSelector::numberBlocks(InstSelector &S) {
-  IdMap<mali::BlockId> Numbers(S.F.numBlockIds(), mali::NoBlock);
+IdMap<BlockId> ProgramSelector::numberBlocks(InstSelector &S) {
+  IdMap<BlockId> Numbers(S.F.numBlockIds(), NoBlock);
   for (NextBlock At = {&S.F.entry(), false}; At.Next;
        At = stepFrom(*At.Next, S.Needs))
     if (!At.Continues)
@@ -110,7 +111,7 @@ void ProgramSelector::selectBranch(const Construct &If) {
   // Zero is the one immediate that a branch is sure to have.
   if (Test.isImmediate() && std::exchange(Test, ZeroWord) != ZeroWord)
     std::swap(Taken, Other);
-  S.build(mali::Generic::Branch, {}, Test);
+  S.build(Generic::Branch, {}, Test);
   S.editor().addEdge(S.block(), MachineBlocks[*Taken]);
   S.editor().addEdge(S.block(), MachineBlocks[*Other]);
 }
@@ -136,7 +137,7 @@ void ProgramSelector::run() {
   for (NextBlock At = {&S.F.entry(), false}; At.Next;) {
     const Block &B = *At.Next;
     if (!At.Continues)
-      S.setInsertPoint(mali::InsertPoint::atEnd(MachineBlocks[B]));
+      S.setInsertPoint(InsertPoint::atEnd(MachineBlocks[B]));
     for (const Inst &I : B.body()) {
       if (!S.Needs.isLive(I) || I.isDeref())
         continue;
@@ -159,10 +160,10 @@ ProgramRepeats ProgramSelector::countRepeats() const {
     return Result;
   const BlockRepeats Repeats(S.F);
   for (const Block &B : S.F.blocks())
-    if (MachineBlocks[B] != mali::NoBlock)
+    if (MachineBlocks[B] != NoBlock)
       Result.Times.push_back(Repeats.Times[B]);
   for (const Block *Header : Repeats.Uncounted)
-    if (MachineBlocks[*Header] != mali::NoBlock)
+    if (MachineBlocks[*Header] != NoBlock)
       Result.UncountedLoops =
           llvm::SaturatingAdd(Result.UncountedLoops, Repeats.Times[*Header]);
   return Result;
@@ -170,17 +171,10 @@ ProgramRepeats ProgramSelector::countRepeats() const {
 
 } // namespace
 
-Error selectProgram(const Function &F, ProgramKind Kind, ShaderABI &ABI,
-                    mali::MachineEditor &Editor, ProgramRepeats &Repeats) {
-  mali::MachineProperties Properties;
-  Properties.Stage = mali::Form::Selected;
-  Properties.HasHelperLanes = Kind == ProgramKind::Fragment;
-  Demand Needs(
-      F, [&](const Inst &I) { return OutputSelector::isTaskOf(Kind, I); });
-  if (Needs.usesScratch())
-    Properties.StackBytes = F.shader().info().ScratchSize;
-  Editor.setProperties(Properties);
-
+Error ValhallBackEnd::select(const Function &F, ProgramKind Kind,
+                             const Demand &Needs, ShaderABI &ABI,
+                             MachineEditor &Editor,
+                             ProgramRepeats &Repeats) const {
   InstSelector S(F, Needs, ABI, Editor);
   ProgramSelector Selector(S, Kind);
   Selector.run();

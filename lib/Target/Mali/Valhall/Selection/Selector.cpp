@@ -52,7 +52,7 @@ unsigned absorbingUses(const Inst &I) {
 } // namespace
 
 InstSelector::InstSelector(const Function &F, const Demand &Needs,
-                           ShaderABI &ABI, mali::MachineEditor &Editor)
+                           ShaderABI &ABI, MachineEditor &Editor)
     : Emitter(Editor), F(F), Needs(Needs), ABI(ABI), Places(F.numIds()),
       DeferredDepth(F.numIds()),
       Roundings{roundingFor(F.shader().info().Floats.Single),

@@ -13,9 +13,8 @@
 #ifndef NIR_LIB_TARGET_MALI_VALHALL_SELECTION_SELECTOR_H
 #define NIR_LIB_TARGET_MALI_VALHALL_SELECTION_SELECTOR_H
 
-#include "../../Lowering/Demand.h"
+#include "../../CodeGenerator.h"
 #include "Emitter.h"
-#include "Selection.h"
 
 namespace nir::valhall {
 
@@ -59,7 +58,7 @@ struct AlignedParts {
 class InstSelector : public Emitter {
 public:
   InstSelector(const Function &F, const Demand &Needs, ShaderABI &ABI,
-               mali::MachineEditor &Editor);
+               MachineEditor &Editor);
 
   const Function &F;
   const Demand &Needs;

@@ -221,7 +221,7 @@ void TextureMessage::addLevelOfDetail() {
 const MachineInstr &TextureMessage::send(Opcode Op, ArrayRef<Operand> Inputs,
                                          Modifiers With, unsigned Words) {
   OperandList Sources;
-  mali::appendStaging(Sources, Inputs);
+  appendStaging(Sources, Inputs);
   WordPair Named = Descriptors;
   if (IsNarrow && Op == Opcode::TEX_GRADIENT)
     Named.High = ZeroWord;

@@ -1,8 +1,8 @@
 // What the layout of the uniforms must know so that a pilot can store its
 // results from the registers in which it makes them.
 
-#ifndef NIR_LIB_TARGET_MALI_VALHALL_ABI_PILOTSTORES_H
-#define NIR_LIB_TARGET_MALI_VALHALL_ABI_PILOTSTORES_H
+#ifndef NIR_LIB_TARGET_MALI_ABI_PILOTSTORES_H
+#define NIR_LIB_TARGET_MALI_ABI_PILOTSTORES_H
 
 #include "nir/IR/Support/Support.h"
 
@@ -12,7 +12,7 @@ namespace nir {
 class Function;
 } // namespace nir
 
-namespace nir::valhall {
+namespace nir::mali {
 
 /// The number of a word that the pilot leaves.
 using ResultId = uint32_t;
@@ -73,6 +73,6 @@ struct PilotLayout {
 PilotLayout layOutPilotStores(ArrayRef<SlotResults> Slots,
                               const ResultOrigins &Origins, unsigned FirstSlot);
 
-} // namespace nir::valhall
+} // namespace nir::mali
 
-#endif // NIR_LIB_TARGET_MALI_VALHALL_ABI_PILOTSTORES_H
+#endif // NIR_LIB_TARGET_MALI_ABI_PILOTSTORES_H

@@ -8,7 +8,7 @@
 
 #include <bit>
 
-namespace nir::valhall {
+namespace nir::mali {
 namespace {
 
 /// A guarded load reaches its store through phis.
@@ -217,4 +217,4 @@ PilotLayout layOutPilotStores(ArrayRef<SlotResults> Slots,
   return StoreLayout(Slots, Origins, FirstSlot).run();
 }
 
-} // namespace nir::valhall
+} // namespace nir::mali

@@ -1,10 +1,10 @@
 // What a target's arithmetic means, which is all that `machine-combine` knows.
 
-#ifndef NIR_TARGET_MALI_ARITHMETICTABLE_H
-#define NIR_TARGET_MALI_ARITHMETICTABLE_H
+#ifndef NIR_TARGET_MALI_OPT_ARITHMETICTABLE_H
+#define NIR_TARGET_MALI_OPT_ARITHMETICTABLE_H
 
-#include "nir/Target/Mali/ArithmeticModes.h"
 #include "nir/Target/Mali/MIR/MachineIR.h"
+#include "nir/Target/Mali/Opt/ArithmeticModes.h"
 
 #include <optional>
 
@@ -87,4 +87,4 @@ struct ArithmeticTable {
 
 } // namespace nir::mali
 
-#endif // NIR_TARGET_MALI_ARITHMETICTABLE_H
+#endif // NIR_TARGET_MALI_OPT_ARITHMETICTABLE_H

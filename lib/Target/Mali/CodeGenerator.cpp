@@ -1,35 +1,33 @@
 // Compiles each shader of a pipeline, and fills in the tables for the driver.
 
-#include "Compile.h"
+#include "CodeGenerator.h"
 
-#include "../ABI/Restrictions.h"
-#include "../ABI/ShaderTables.h"
-#include "../Lowering/Lowering.h"
-#include "../Lowering/Passes.h"
-#include "Selection/Selection.h"
+#include "ABI/Restrictions.h"
+#include "ABI/ShaderTables.h"
+#include "Lowering/Passes.h"
 #include "nir/Target/Mali/MIR/MachineTarget.h"
-#include "nir/Target/Mali/Valhall/CodeCheck.h"
-#include "nir/Target/Mali/Valhall/Emission.h"
 
-namespace nir::valhall {
+namespace nir::mali {
 namespace {
 
 constexpr PassInfo InstructionSelection = {
-    "select-instructions", "Select Valhall instructions", "", true};
+    "select-instructions", "Select machine instructions", "", true};
 constexpr PassInfo UniformPlacement = {
     "place-uniforms", "Place uniform words and make constants legal", "", true};
 
-constexpr unsigned FirstPreloadRegister = 48;
-/// A blend shader reads the coverage and the sample in any case.
-constexpr RegisterMask FragmentPreloads = registerMask(60, 2);
+const char *machineFunctionName(ProgramKind Kind) {
+  return std::array{"position", "varying", "fragment",
+                    "compute",  "pilot",   "point_position"}[unsigned(Kind)];
+}
+
 /// A program on its way from selection to code.
 struct MachineProgram {
-  MachineProgram(ProgramKind Kind, const char *Name)
-      : Kind(Kind), Code(machineTarget(), Name), Editor(Code) {}
+  MachineProgram(const MachineTarget &Machine, ProgramKind Kind)
+      : Kind(Kind), Code(Machine, machineFunctionName(Kind)), Editor(Code) {}
 
   ProgramKind Kind;
-  mali::MachineFunction Code;
-  mali::MachineEditor Editor;
+  MachineFunction Code;
+  MachineEditor Editor;
   ProgramRepeats Repeats;
   /// Whether `-stop-after` has cut it short.
   bool Stopped = false;
@@ -37,9 +35,11 @@ struct MachineProgram {
 
 class ShaderCompiler {
 public:
-  ShaderCompiler(const Shader &Source, ShaderABI ABI, PassRunner &Runner,
+  ShaderCompiler(const CodeGenerator &Steps, const Shader &Source,
+                 ShaderABI ABI, PassRunner &Runner,
                  const CodeGenOptions &Options)
-      : Source(Source), ABI(std::move(ABI)), Runner(Runner), Options(Options) {}
+      : Steps(Steps), Source(Source), ABI(std::move(ABI)), Runner(Runner),
+        Options(Options) {}
 
   /// Returns whether `-stop-after` has cut any program short.
   bool run();
@@ -51,6 +51,7 @@ private:
   Error selectAll();
   void emit(MachineProgram &Selected);
 
+  const CodeGenerator &Steps;
   const Shader &Source;
   ShaderABI ABI;
   PassRunner &Runner;
@@ -58,11 +59,6 @@ private:
   DenormalMode Denormals = DenormalMode::Keep;
   SmallVector<std::unique_ptr<MachineProgram>, 3> Programs;
 };
-
-const char *machineFunctionName(ProgramKind Kind) {
-  return std::array{"position", "varying", "fragment",
-                    "compute",  "pilot",   "point_position"}[unsigned(Kind)];
-}
 
 void ShaderCompiler::noteStop(MachineProgram &Program) {
   if (Runner.stopped() && !std::exchange(Program.Stopped, true) &&
@@ -73,26 +69,33 @@ void ShaderCompiler::noteStop(MachineProgram &Program) {
 /// The programs that come from one function share their uniforms.
 void ShaderCompiler::select(const Function &F, ArrayRef<ProgramKind> Kinds,
                             std::vector<UniformWord> &Uniforms) {
-  SmallVector<mali::MachineEditor, 3> Editors;
+  SmallVector<MachineEditor, 3> Editors;
   for (ProgramKind Kind : Kinds) {
     MachineProgram &Program = *Programs.emplace_back(
-        std::make_unique<MachineProgram>(Kind, machineFunctionName(Kind)));
+        std::make_unique<MachineProgram>(Steps.machine(), Kind));
     Editors.push_back(Program.Editor);
     Runner.run(InstructionSelection, Program.Code, [&](PassContext &Context) {
-      Context.fail(
-          within(Source.label(),
-                 selectProgram(F, Kind, ABI, Program.Editor, Program.Repeats)));
+      const Demand Needs(F, Kind);
+      Program.Editor.setProperties(
+          {.Stage = Form::Selected,
+           .HasHelperLanes = Kind == ProgramKind::Fragment,
+           .StackBytes = Needs.usesScratch() ? Source.info().ScratchSize : 0});
+      Context.fail(within(
+          Source.label(),
+          Steps.select(F, Kind, Needs, ABI, Program.Editor, Program.Repeats)));
     });
-    mali::optimise(Program.Editor, Runner);
+    optimise(Program.Editor, Runner);
     noteStop(Program);
     Runner.resume();
   }
   Runner.run(UniformPlacement, Source, [&](PassContext &Context) {
-    Context.fail(
-        within(Source.label(),
-               placeUniforms(Editors, pinnedPushWords(F),
-                             &F == Source.pilot() ? nullptr : Source.pilot())
-                   .moveInto(ABI.Uniforms)));
+    UniformSlots Slots(&F == Source.pilot() ? nullptr : Source.pilot(),
+                       std::exchange(ABI.IndexesPushConstants, false)
+                           ? pushConstantWords(Source)
+                           : 0);
+    if (Error Failure = Steps.placeUniforms(Editors, Slots))
+      return Context.fail(within(Source.label(), std::move(Failure)));
+    ABI.Uniforms = Slots.table();
   });
   for (const auto &Program : Programs)
     noteStop(*Program);
@@ -121,35 +124,21 @@ Error ShaderCompiler::selectAll() {
 }
 
 void ShaderCompiler::emit(MachineProgram &Selected) {
-  Program &P = ABI.Result.Programs.emplace_back();
+  // A pilot runs on one lane, and so has no use for more threads.
+  if (Selected.Kind == ProgramKind::Pilot)
+    Selected.Editor.setRegisters(
+        Steps.machine().registersUpTo(Options.Allocation.MaxRegisters));
+  EmittedCode P = Steps.emit(Selected.Editor, Runner);
   P.Kind = Selected.Kind;
   P.Denormals = Denormals;
-  P.PrivateBytes = Selected.Code.properties().StackBytes;
-  if (P.Kind == ProgramKind::Pilot) {
-    // It runs on one lane, and so has no use for more threads.
-    Selected.Editor.setRegisters(machineTarget().registersUpTo(
-        Runner.setting<mali::AllocationOptions>().MaxRegisters));
-  }
-  EmittedCode Code = emitCode(Selected.Editor, Runner);
-  P.Code = std::move(Code.Words);
-  if (llvm::any_of(Code.Lines, [](uint32_t Line) { return Line != 0; }))
-    llvm::transform(Code.Lines, std::back_inserter(P.Lines), unpackLine);
-  P.Registers = Code.NeedsAllRegisters ? NumRegisters : NumRegisters / 2;
-  if (P.Kind == ProgramKind::Fragment)
-    Code.Preloads |= FragmentPreloads;
-  P.Preload = Code.Preloads >> FirstPreloadRegister;
-  P.PrivateOffset = Code.PrivateOffset;
-  P.ThreadLocalBytes = llvm::alignTo(Code.StackBytes, 16);
-  P.Loops = Code.Loops;
   P.UncountedLoops = Selected.Repeats.UncountedLoops;
   if (ArrayRef<uint32_t> Times = Selected.Repeats.Times;
       llvm::any_of(Times, [](uint32_t N) { return N != 1; }))
-    for (size_t B = 0; B != Code.BlockStarts.size(); ++B)
+    for (size_t B = 0; B != P.BlockStarts.size(); ++B)
       P.Repeats.resize(B + 1 == Times.size() ? P.Code.size()
-                                             : Code.BlockStarts[B + 1],
+                                             : P.BlockStarts[B + 1],
                        Times[B]);
-  P.Spills = Code.Spills;
-  P.Fills = Code.Fills;
+  ABI.Result.Programs.push_back(std::move(P));
 }
 
 bool ShaderCompiler::run() {
@@ -167,9 +156,18 @@ bool ShaderCompiler::run() {
 
 } // namespace
 
-Expected<Object> compilePipeline(PipelineEditor Editor, PassRunner &Runner,
-                                 const Target &Cpu,
-                                 const CodeGenOptions &Options) {
+BackEndPasses CodeGenerator::passes() const {
+  return {shaderLowerings(), functionLowerings(), machinePasses(), &machine()};
+}
+
+Error CodeGenerator::check(const Pipeline &P,
+                           const PipelineState &State) const {
+  return checkRestrictions(P, State);
+}
+
+Expected<Object> CodeGenerator::compile(PipelineEditor Editor,
+                                        PassRunner &Runner, const Target &Cpu,
+                                        const CodeGenOptions &Options) const {
   const Pipeline &P = Editor.pipeline();
   for (const Shader *S : P.shaders())
     if (Error Failure = checkLoopNesting(S->entryPoint()))
@@ -196,7 +194,7 @@ Expected<Object> compilePipeline(PipelineEditor Editor, PassRunner &Runner,
   for (const Shader *S : P.shaders())
     if (!Runner.halted())
       Stopped |=
-          ShaderCompiler(*S,
+          ShaderCompiler(*this, *S,
                          {*Descriptors, Varyings, Result.Shaders.emplace_back(),
                           Cpu.Architecture},
                          Runner, Options)
@@ -208,9 +206,9 @@ Expected<Object> compilePipeline(PipelineEditor Editor, PassRunner &Runner,
   for (const SourceFile &File : P.context().sourceFiles())
     Result.Files.push_back(File.Name.str());
   if (Runner.isVerifying() && !Runner.stopped())
-    if (Error Failure = checkCode(Result))
+    if (Error Failure = verify(Result))
       return Failure;
   return Result;
 }
 
-} // namespace nir::valhall
+} // namespace nir::mali

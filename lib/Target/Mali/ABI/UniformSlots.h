@@ -1,15 +1,43 @@
-// Decides what each of the 64 uniform slots holds.
+// Uniform words: their names during selection, and their places afterwards.
+//
+// Selection may give any instruction any number of constants, and names each
+// uniform by what it holds. Only when all programs of a shader are known are
+// the words placed, so that those which are read together share a 64-bit slot.
 
-#ifndef NIR_LIB_TARGET_MALI_VALHALL_ABI_UNIFORMSLOTS_H
-#define NIR_LIB_TARGET_MALI_VALHALL_ABI_UNIFORMSLOTS_H
+#ifndef NIR_LIB_TARGET_MALI_ABI_UNIFORMSLOTS_H
+#define NIR_LIB_TARGET_MALI_ABI_UNIFORMSLOTS_H
 
-#include "Uniforms.h"
+#include "PilotStores.h"
+#include "nir/Target/Mali/MIR/MachineOperand.h"
+#include "nir/Target/Mali/Object/Object.h"
 
 #include "llvm/ADT/DenseMap.h"
 
 #include <optional>
 
-namespace nir::valhall {
+namespace nir::mali {
+
+/// The names of uniform words that have no place yet.
+namespace unplaced {
+constexpr uint32_t FirstSystemValue = MaxPushConstantBytes / 4;
+constexpr uint32_t FirstPilotResult = FirstSystemValue + 16 * 16;
+
+constexpr Operand pushConstant(unsigned Word) { return Operand::uniform(Word); }
+constexpr Operand systemValue(uint32_t Index) {
+  return Operand::uniform(FirstSystemValue + Index);
+}
+constexpr Operand systemValue(SystemValue Which, unsigned Word) {
+  return systemValue(systemValueIndex(Which, Word));
+}
+constexpr Operand pilotResult(unsigned Word) {
+  return Operand::uniform(FirstPilotResult + Word);
+}
+} // namespace unplaced
+
+struct UniformTable {
+  std::vector<UniformWord> Words;
+  SmallVector<PilotStore, 32> PilotStores;
+};
 
 /// Collects wishes, then grants as many as there is room for. Every uniform
 /// gets a place; a constant may go without, and any word may get several.
@@ -30,16 +58,18 @@ public:
     Required
   };
 
-  /// `Pilot` makes the results that may be wished for, or is null.
-  explicit UniformSlots(const Function *Pilot)
-      : Origins(Pilot ? ResultOrigins(*Pilot) : ResultOrigins()) {}
+  /// `Pilot` makes the results that may be wished for, or is null. The first
+  /// `PinnedPushWords` words of the push constants keep their own positions.
+  UniformSlots(const Function *Pilot, unsigned PinnedPushWords)
+      : Origins(Pilot ? ResultOrigins(*Pilot) : ResultOrigins()),
+        PinnedPushWords(PinnedPushWords) {}
 
-  WordId wishForWord(mali::Operand Word);
+  WordId wishForWord(Operand Word);
   /// Without `High`, it is a wish for an even place.
   PairId wishForPair(WordId Low, WordId High, Order Wanted);
 
   /// Fails if the uniforms alone do not fit.
-  Error place(unsigned PinnedPushWords);
+  Error place();
 
   /// A place of the word, in the slot of the pair if that was granted.
   std::optional<unsigned> placeOf(WordId Word, PairId Pair = NoPair) const;
@@ -52,7 +82,7 @@ private:
   static constexpr uint8_t NoSlot = 0xFF;
 
   struct WordWish {
-    mali::Operand Word;
+    Operand Word;
     uint32_t Count = 0;
     uint8_t Slot = NoSlot;
     bool Chosen = false;
@@ -80,6 +110,7 @@ private:
   void numberSlots(unsigned PinnedSlots);
 
   const ResultOrigins Origins;
+  const unsigned PinnedPushWords;
   SmallVector<PilotStore, 32> Stores;
   SmallVector<WordWish, 64> Words;
   SmallVector<PairWish, 32> Pairs;
@@ -93,6 +124,6 @@ private:
   unsigned NumWaiting = 0;
 };
 
-} // namespace nir::valhall
+} // namespace nir::mali
 
-#endif // NIR_LIB_TARGET_MALI_VALHALL_ABI_UNIFORMSLOTS_H
+#endif // NIR_LIB_TARGET_MALI_ABI_UNIFORMSLOTS_H

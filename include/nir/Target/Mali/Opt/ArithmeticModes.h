@@ -1,7 +1,7 @@
 // The modes of arithmetic, which every Mali has and numbers alike.
 
-#ifndef NIR_TARGET_MALI_ARITHMETICMODES_H
-#define NIR_TARGET_MALI_ARITHMETICMODES_H
+#ifndef NIR_TARGET_MALI_OPT_ARITHMETICMODES_H
+#define NIR_TARGET_MALI_OPT_ARITHMETICMODES_H
 
 #include <cstdint>
 
@@ -12,9 +12,9 @@ enum class RoundMode : uint8_t { NearestEven, Up, Down, TowardZero };
 enum class ClampMode : uint8_t { None, ZeroToInf, MinusOneToOne, ZeroToOne };
 enum class Condition : uint8_t { Eq, Gt, Ge, Ne, Lt, Le, GtLt, Total };
 /// How a comparison writes true: 1, 1.0 or all ones. `Partial` is the state
-/// that one ICMP_MULTI hands to the next.
+/// that a comparison of wide integers hands from word to word.
 enum class BoolFormat : uint8_t { One, FloatOne, Mask, Partial };
 
 } // namespace nir::mali
 
-#endif // NIR_TARGET_MALI_ARITHMETICMODES_H
+#endif // NIR_TARGET_MALI_OPT_ARITHMETICMODES_H

@@ -3,13 +3,9 @@
 
 #include "UniformSlots.h"
 
-#include "nir/Target/Mali/Valhall/Instruction.h"
-
 #include <numeric>
 
-namespace nir::valhall {
-
-using mali::Operand;
+namespace nir::mali {
 
 // The keys below are one-to-one, and stirred because a DenseMap goes by their
 // lowest bits.
@@ -218,7 +214,7 @@ void UniformSlots::numberSlots(unsigned PinnedSlots) {
       Number = Next++;
 }
 
-Error UniformSlots::place(unsigned PinnedPushWords) {
+Error UniformSlots::place() {
   for (unsigned Word = 0; Word < PinnedPushWords; Word += 2) {
     WordId Low = wishForWord(unplaced::pushConstant(Word));
     addSlot(Low, wishForWord(unplaced::pushConstant(Word + 1)));
@@ -231,8 +227,7 @@ Error UniformSlots::place(unsigned PinnedPushWords) {
     }
   if (NumPlaced + NumWaiting > MaxUniformWords)
     return makeError("it reads " + Twine(NumPlaced + NumWaiting) +
-                     " uniform words, and Valhall has " +
-                     Twine(MaxUniformWords));
+                     " uniform words, and Mali has " + Twine(MaxUniformWords));
   chooseWords();
   placePairs();
   placeResults();
@@ -275,4 +270,4 @@ UniformTable UniformSlots::table() const {
   return Table;
 }
 
-} // namespace nir::valhall
+} // namespace nir::mali

@@ -1,0 +1,82 @@
+// The way from optimised NIR to an object, which is the same for every Mali.
+
+#ifndef NIR_LIB_TARGET_MALI_CODEGENERATOR_H
+#define NIR_LIB_TARGET_MALI_CODEGENERATOR_H
+
+#include "ABI/DescriptorLayout.h"
+#include "ABI/UniformSlots.h"
+#include "ABI/VaryingLayout.h"
+#include "Lowering/Demand.h"
+#include "nir/Target/Target.h"
+
+namespace nir::mali {
+
+/// What the programs of one shader share.
+struct ShaderABI {
+  const DescriptorLayout &Descriptors;
+  const VaryingLayout &Varyings;
+  /// Selection adds what it finds: attributes, constant data and flags.
+  CompiledShader &Result;
+  unsigned Architecture = 10;
+  /// The index in table 0 of the sampler that texel fetches name.
+  uint32_t DummySampler = 0;
+  bool UsesDummySampler = false;
+  /// Whether the function that is being selected reads push constants at a
+  /// dynamic offset, and so needs them in order at the start of its uniforms.
+  bool IndexesPushConstants = false;
+  /// Where each constant table starts in `Result.ConstantData`, in bytes.
+  llvm::DenseMap<const Variable *, uint32_t> ConstantTables{0};
+  /// Of the other programs, once they are selected: what the pilot must fill.
+  UniformTable Uniforms = {};
+};
+
+/// How often the parts of a selected program run; see `BlockRepeats`.
+struct ProgramRepeats {
+  /// By machine block. Empty if there is no loop.
+  std::vector<uint32_t> Times;
+  uint32_t UncountedLoops = 0;
+};
+
+/// Machine instructions carry their source line as one number.
+constexpr uint32_t packLine(SourceLoc Loc) {
+  return Loc.Line ? Loc.File * SourceLoc::MaxLines + Loc.Line : 0;
+}
+constexpr SourceLine unpackLine(uint32_t Line) {
+  return {Line / SourceLoc::MaxLines, Line % SourceLoc::MaxLines};
+}
+
+/// Lowers each shader, and takes its programs through the steps that an
+/// instruction set defines here, with the shared passes between them.
+class CodeGenerator : public BackEnd {
+public:
+  Error check(const Pipeline &P, const PipelineState &State) const final;
+  Expected<Object> compile(PipelineEditor Editor, PassRunner &Runner,
+                           const Target &Cpu,
+                           const CodeGenOptions &Options) const final;
+  BackEndPasses passes() const final;
+
+  virtual const MachineTarget &machine() const = 0;
+  /// Those that `optimise` and `emit` may run, in their order.
+  virtual ArrayRef<const MachinePass *> machinePasses() const = 0;
+
+  /// Selects what one program needs of `F`, into an empty function.
+  virtual Error select(const Function &F, ProgramKind Kind, const Demand &Needs,
+                       ShaderABI &ABI, MachineEditor &Editor,
+                       ProgramRepeats &Repeats) const = 0;
+  /// Asks for the uniform words that the programs read, has them placed, and
+  /// makes each constant operand one that the instruction can encode.
+  virtual Error placeUniforms(MutableArrayRef<MachineEditor> Programs,
+                              UniformSlots &Slots) const = 0;
+  /// Takes a function in `Form::SSA` through every remaining pass, and encodes
+  /// the result. If the runner has halted by then, the code is empty.
+  virtual EmittedCode emit(MachineEditor &Editor, PassRunner &Runner) const = 0;
+  /// Checks final code against the hardware's rules.
+  virtual Error verify(const Object &Code) const = 0;
+
+protected:
+  ~CodeGenerator() = default;
+};
+
+} // namespace nir::mali
+
+#endif // NIR_LIB_TARGET_MALI_CODEGENERATOR_H
