@@ -218,9 +218,11 @@ Error executeDescriptorAccess(Step &S) {
     return H.takeError();
   if (S.Info.Class == OpClass::Attribute)
     return loadAttribute(S, *H);
-  if (isAmong(S.I.Op, Opcode::LEA_PKA, Opcode::LEA_BUF_IMM))
+  if (S.I.Op == Opcode::LEA_PKA || S.I.Op == Opcode::LEA_BUF ||
+      S.I.Op == Opcode::LEA_BUF_IMM)
     return addressBuffer(S, *H);
-  if (isAmong(S.I.Op, Opcode::LEA_TEX, Opcode::LD_TEX_IMM))
+  if (S.Info.Class == OpClass::ImageLoad || S.I.Op == Opcode::LEA_TEX ||
+      S.I.Op == Opcode::LEA_TEX_IMM)
     return accessImage(S, *H);
   return S.unmodelled();
 }

@@ -95,9 +95,9 @@ public:
   std::optional<Lanes> run() {
     if (S.Info.has(field::Compare))
       return compare();
-    if (isAmong(I.Op, S8_TO_S32, V2F32_TO_V2F16))
+    if (S.Info.WorksOn == Domain::Conversion)
       return convert();
-    if (isAmong(I.Op, FRCP_F32, CUBE_TSEL))
+    if (S.Info.RunsOn == Unit::SFU)
       return runSpecialFunction();
     return runBasic();
   }
@@ -350,28 +350,6 @@ private:
 };
 
 } // namespace
-
-bool isFloatArithmetic(Opcode Op) {
-  switch (Op) {
-    using enum Opcode;
-  case S8_TO_S32:
-  case U8_TO_U32:
-  case V2S8_TO_V2S16:
-  case V2U8_TO_V2U16:
-  case S16_TO_S32:
-  case U16_TO_U32:
-    return false;
-  case CSEL_F32:
-  case CSEL_V2F16:
-  case FCMP_OR_F32:
-  case FCMP_OR_V2F16:
-  case FCMP_AND_F32:
-  case FCMP_AND_V2F16:
-    return true;
-  default:
-    return isAmong(Op, FMA_F32, V2F32_TO_V2F16);
-  }
-}
 
 Error executeFloat(Step &S) {
   std::optional<Lanes> Result = FloatUnit(S).run();

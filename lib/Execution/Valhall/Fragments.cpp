@@ -89,7 +89,7 @@ Expected<VaryingPlace> findVarying(Step &S) {
     return VaryingPlace{*Operand, I.get(field::Stored),
                         S.Info.ElementBits == 16};
   bool Packed = is16Bit(I.get(field::Format));
-  if (isAmong(I.Op, Opcode::LD_VAR_BUF_FLAT_IMM, Opcode::LD_VAR_BUF_FLAT))
+  if (I.Op == Opcode::LD_VAR_BUF_FLAT_IMM || I.Op == Opcode::LD_VAR_BUF_FLAT)
     return VaryingPlace{*Operand,
                         Packed ? VaryingFormat::Flat16 : VaryingFormat::Flat32,
                         Packed};

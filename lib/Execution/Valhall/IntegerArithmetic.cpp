@@ -18,13 +18,13 @@ public:
   std::optional<Lanes> run() {
     if (S.Info.has(field::NotResult))
       return shiftAndCombine();
-    if (isAmong(I.Op, IADD_U32, IADD_V4S8))
+    if (isFormOf(I.Op, IADD_U32))
       return saturating([](int64_t A, int64_t B) { return A + B; });
-    if (isAmong(I.Op, ISUB_U32, ISUB_V4S8))
+    if (isFormOf(I.Op, ISUB_U32))
       return saturating([](int64_t A, int64_t B) { return A - B; });
-    if (isAmong(I.Op, IMUL_I32, IMUL_V4S8))
+    if (isFormOf(I.Op, IMUL_I32))
       return multiply();
-    if (isAmong(I.Op, IADD_IMM_I32, IADD_IMM_V4I8))
+    if (isFormOf(I.Op, IADD_IMM_I32))
       return addImmediate();
     if (S.Info.has(field::Result))
       return compare();
@@ -237,7 +237,8 @@ Error executeInteger64(Step &S) {
 } // namespace
 
 uint32_t comparisonResult(const Step &S, bool Holds, uint32_t Accumulator) {
-  bool IsAnd = isAmong(S.I.Op, Opcode::FCMP_AND_F32, Opcode::ICMP_AND_V4S8);
+  bool IsAnd = isFormOf(S.I.Op, Opcode::FCMP_AND_F32) ||
+               isFormOf(S.I.Op, Opcode::ICMP_AND_U32);
   if (IsAnd ? !(Holds && Accumulator) : !(Holds || Accumulator))
     return 0;
   switch (S.I.get(field::Result)) {

@@ -49,7 +49,7 @@ private:
 
   Error checkForm() const {
     bool IsCube = Dimension == TextureDimension::Cube;
-    if (!isAmong(I.Op, Opcode::TEX_SINGLE, Opcode::TEX_GRADIENT) ||
+    if (S.Info.RunsOn != Unit::T || I.Op == Opcode::TEX_DUAL ||
         (I.Op == Opcode::TEX_GATHER && I.get(field::IntegerCoords)) ||
         (I.Op == Opcode::TEX_GRADIENT && I.get(field::ForceDelta)) ||
         (IsCube && (I.Op == Opcode::TEX_FETCH || hasExplicitDerivatives())))

@@ -169,7 +169,6 @@ Error executeVarying(Step &S);
 Error executeFragmentOutput(Step &S);
 
 /// Whether `executeFloat` is the one to run this arithmetic.
-bool isFloatArithmetic(Opcode Op);
 
 /// What a comparison writes: its outcome joined with source 2, as a `Result`.
 uint32_t comparisonResult(const Step &S, bool Holds, uint32_t Accumulator);

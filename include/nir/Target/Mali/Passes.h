@@ -41,7 +41,7 @@ extern const MachinePass CallOperandDelay;
 extern const MachinePass LatencyScheduling;
 extern const MachinePass Spilling;
 extern const MachinePass TreeScanAllocation;
-extern const MachinePass BaselineAllocation;
+extern const MachinePass GraphColouring;
 extern const MachinePass OutOfSSA;
 extern const MachinePass BranchSimplification;
 

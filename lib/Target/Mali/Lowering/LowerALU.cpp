@@ -5,7 +5,7 @@
 #include "Passes.h"
 #include "nir/Analysis/FloatPolicy.h"
 #include "nir/Analysis/Uniformity.h"
-#include "nir/IR/Builder.h"
+#include "nir/IR/Walk.h"
 
 namespace nir::mali {
 namespace {
@@ -91,7 +91,7 @@ Value lowerSingleFunction(const Formula &F, Op O, ArrayRef<Value> Operands) {
   }
   if (O == Ldexp)
     return lowerLdexp(F, Operands[0], Operands[1]);
-  if (O >= FAsin && O <= FAtan2)
+  if (O == FAsin || O == FAcos || O == FAtan || O == FAtan2)
     return lowerInverseTrigonometry(F, O, Operands);
   return F.B.alu(O, Operands);
 }
@@ -206,40 +206,19 @@ enum class Expansion : uint8_t { Never, WhenNarrow, Always };
 constexpr auto ExpansionOfOp = [] {
   using enum Op;
   std::array<Expansion, NumOps> Table{};
-  for (Op O : {FSign,
-               FFract,
-               FLrp,
-               FDiv,
-               FMod,
-               FRem,
-               FPow,
-               FAsin,
-               FAcos,
-               FAtan,
-               FAtan2,
-               Ldexp,
-               FQuantize2F16,
-               ISign,
-               IMulHigh,
-               IDiv,
-               UDiv,
-               IRem,
-               IMod,
-               UMod,
-               UAddCarry,
-               USubBorrow,
-               FindLsb,
-               IFindMsb,
-               UBitfieldExtract,
-               IBitfieldExtract,
-               BitfieldInsert,
-               SUDot4x8IAdd,
-               SUDot4x8IAddSat})
-    Table[unsigned(O)] = Expansion::Always;
-  for (Op O : {FExp2, FLog2, FSin, FCos, FrexpSig, FrexpExp, UMulHigh, IAddSat,
-               UAddSat, USubSat, BitfieldReverse, ExtractU8, ExtractI8,
-               ExtractU16, ExtractI16})
-    Table[unsigned(O)] = Expansion::WhenNarrow;
+  auto Set = [&](Expansion When, std::initializer_list<Op> Ops) {
+    for (Op O : Ops)
+      Table[unsigned(O)] = When;
+  };
+  Set(Expansion::Always, {FSign, FFract, FLrp, FDiv, FMod, FRem, FPow, FAsin,
+                          FAcos, FAtan, FAtan2, Ldexp, FQuantize2F16});
+  Set(Expansion::Always,
+      {ISign, IMulHigh, IDiv, UDiv, IRem, IMod, UMod, UAddCarry, USubBorrow,
+       FindLsb, IFindMsb, UBitfieldExtract, IBitfieldExtract, BitfieldInsert,
+       SUDot4x8IAdd, SUDot4x8IAddSat});
+  Set(Expansion::WhenNarrow,
+      {FExp2, FLog2, FSin, FCos, FrexpSig, FrexpExp, UMulHigh, IAddSat, UAddSat,
+       USubSat, BitfieldReverse, ExtractU8, ExtractI8, ExtractU16, ExtractI16});
   return Table;
 }();
 
@@ -255,23 +234,22 @@ bool needsExpansion(const Inst &I) {
 
 void lowerALU(FunctionEditor &Editor, PassContext &Context) {
   const Function &Fn = Editor.function();
-  bool KeepsDivisions = !Context.parameter("divisions", 1);
+  bool HasWork = false;
+  for (unsigned O = 0; O != NumALUOps; ++O)
+    HasWork |= ExpansionOfOp[O] != Expansion::Never && Fn.count(Op(O));
+  if (!HasWork)
+    return;
+  const bool ExpandsDivisions = Context.parameter("divisions", 1);
   std::shared_ptr<const Uniformity> Uniform;
-  if (isUniformWorkFree(Context) && hasDivisions(Fn))
+  if (ExpandsDivisions && isUniformWorkFree(Context) && hasDivisions(Fn))
     Uniform = Fn.snapshot<Uniformity>();
 
   Builder B(Editor);
   Formula F(B);
   Magnitudes Sizes;
-  uint32_t Left = 0;
-  for (unsigned O = 0; O != NumALUOps; ++O)
-    Left += ExpansionOfOp[O] != Expansion::Never ? Fn.count(Op(O)) : 0;
-  for (const Inst &I : Fn.instructions()) {
-    if (!Left)
-      break;
-    Left -= ExpansionOfOp[unsigned(I.op())] != Expansion::Never;
-    if (!needsExpansion(I) || (KeepsDivisions && I.has(op::Division)))
-      continue;
+  forEachInst(Fn, [&](const Inst &I) {
+    if (!needsExpansion(I) || (!ExpandsDivisions && I.has(op::Division)))
+      return;
     B.standIn(I);
     if (I.has(op::Division))
       Editor.replace(
@@ -280,7 +258,7 @@ void lowerALU(FunctionEditor &Editor, PassContext &Context) {
     else
       Editor.replace(I, I.has(op::FloatMath) ? lowerFloatOp(F, Sizes, I)
                                              : lowerIntegerOp(F, I));
-  }
+  });
 }
 
 } // namespace

@@ -25,10 +25,10 @@ bool isBufferWrite(const Inst &I) {
 SmallVector<WrittenBuffer, 4> findWrittenBuffers(const Function &F) {
   SmallVector<WrittenBuffer, 4> Buffers;
   llvm::SmallDenseMap<std::pair<int32_t, int32_t>, unsigned, 8> Indices;
-  for (const Inst &I : F.instructions()) {
+  forEachIntrinsic(F, [&](const Inst &I) {
     // An element of an array need not be bound unless it is reached.
     if (!isBufferWrite(I) || I.variable().Ty->isArray())
-      continue;
+      return;
     const Decorations &Decor = I.variable().Decor;
     auto [Entry, IsNew] =
         Indices.try_emplace({Decor.Set, Decor.Binding}, Buffers.size());
@@ -39,7 +39,7 @@ SmallVector<WrittenBuffer, 4> findWrittenBuffers(const Function &F) {
         &First->block() != &I.block() || First->operand(1) != I.operand(1))
       Buffer.HasSeveralPlaces = true;
     Buffer.Writes.push_back(&I);
-  }
+  });
   return Buffers;
 }
 

@@ -251,15 +251,17 @@ Value Int64Expander::expandArithmetic(const Inst &I) {
 }
 
 Value Int64Expander::expand(const Inst &I) {
-  if (I.op() >= F2F)
+  if (I.has(op::Conversion))
     return expandConversion(I);
   if (isIntegerComparison(I.op()))
     return compare(I.op(), I.operand(0), I.operand(1));
-  return I.op() >= INot ? expandBitOp(I) : expandArithmetic(I);
+  return I.has(op::Bitwise | op::Shift | op::BitScan | op::BitField)
+             ? expandBitOp(I)
+             : expandArithmetic(I);
 }
 
-/// It goes backwards, so it meets what it has just built, and so that a loop
-/// splits its block at little cost.
+/// Unlike a walker, it must meet what it has just built. It goes backwards, so
+/// that a loop splits its block at little cost.
 void lowerInt64(FunctionEditor &Editor) {
   Builder B(Editor);
   const Inst *I = &Editor.function().lastBlock().terminator();

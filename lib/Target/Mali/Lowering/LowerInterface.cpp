@@ -164,7 +164,8 @@ void InterfaceRewriter::rewriteLoad(const Inst &Load) {
   Editor.replace(Load, Results);
 }
 
-/// The scale comes first, so that a pilot can fold it into a matrix.
+/// The scale comes first, so that a pilot can fold it into a matrix unless the
+/// position is exact.
 void InterfaceRewriter::transformPosition(const Inst &Store) {
   Value InverseW = F(FRcp, Store.operand(4));
   InverseW = F(FMin, F(FMax, InverseW, -MaxInverseW), MaxInverseW);
@@ -260,26 +261,21 @@ void lowerInterface(ShaderEditor &Owner, PassContext &Context) {
     Varyings = &OwnLayout.emplace(S.pipeline());
 
   InterfaceRewriter Rewriter(Owner, *Varyings, warpSizeOf(Context));
-  SmallVector<const Inst *, 2> PositionStores;
   const Function &F = S.entryPoint();
-  const bool WantsLoads = llvm::any_of(S.variables(), [](const Variable *Var) {
-    return Var->VarMode == Mode::Input && Var->isBuiltIn();
-  });
-  const bool WantsStores = precedesRasteriser(S.stage());
-  uint32_t Left = WantsLoads * F.count(Op::LoadDeref) +
-                  WantsStores * F.count(Op::StoreDeref);
-  for (const Inst *I = &F.entry().front(); I && Left; I = I->next()) {
-    if (I->is(Op::LoadDeref) && WantsLoads) {
-      --Left;
-      Rewriter.rewriteLoad(*I);
-    } else if (I->is(Op::StoreDeref) && WantsStores) {
-      --Left;
-      if (isStoreOf(BuiltIn::Position, *I))
-        PositionStores.push_back(I);
-      else if (isStoreOf(BuiltIn::PointSize, *I))
-        Rewriter.clampPointSize(*I);
-    }
-  }
+  if (llvm::any_of(S.variables(), [](const Variable *Var) {
+        return Var->VarMode == Mode::Input && Var->isBuiltIn();
+      }))
+    forEachInst(F, Op::LoadDeref,
+                [&](const Inst &I) { Rewriter.rewriteLoad(I); });
+  // Rewriting a position moves other stores.
+  SmallVector<const Inst *, 2> PositionStores;
+  if (precedesRasteriser(S.stage()))
+    forEachInst(F, Op::StoreDeref, [&](const Inst &I) {
+      if (isStoreOf(BuiltIn::Position, I))
+        PositionStores.push_back(&I);
+      else if (isStoreOf(BuiltIn::PointSize, I))
+        Rewriter.clampPointSize(I);
+    });
   for (const Inst *Store : PositionStores)
     Rewriter.rewritePositionStore(*Store);
   if (F.count(Op::IsHelper))

@@ -207,14 +207,15 @@ void lowerSubgroups(ShaderEditor &Owner, PassContext &Context) {
     bool AllActive, LaneIsUniform;
   };
   SmallVector<Task, 16> Tasks;
-  auto Lanes = F.snapshot<SubgroupDivergence>();
+  auto Lanes = F.get<SubgroupDivergence>();
   bool StartsFull = Owner.shader().stage() == Stage::Compute &&
                     numInvocations(Owner.shader()) % WarpSize == 0;
-  for (const Inst &I : F.instructions())
+  forEachIntrinsic(F, [&](const Inst &I) {
     if (needsSubgroupExpansion(I.op()))
       Tasks.push_back({&I, StartsFull && !Lanes->isDivergent(I.block()),
                        I.numOperands() == 2 &&
                            !Lanes->isDivergent(I.operand(1), I.block())});
+  });
 
   Builder B(Editor);
   for (auto [I, AllActive, LaneIsUniform] : Tasks) {

@@ -9,6 +9,7 @@
 namespace nir::mali {
 namespace {
 
+/// Each word takes a selection and two uniforms, and eight still pay.
 constexpr unsigned MaxPackedTableBytes = 32;
 
 void packTables(FunctionEditor &Editor) {

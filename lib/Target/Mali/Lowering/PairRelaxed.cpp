@@ -81,7 +81,7 @@ RelaxedPairer::RelaxedPairer(FunctionEditor Editor, bool HasPilot)
       Uniform(Editor.function().snapshot<Uniformity>()), HasPilot(HasPilot),
       NeedsWord(Editor.function().numIds()),
       Positions(Editor.function().numIds()) {
-  for (const Inst &I : Editor.function().instructions()) {
+  forEachInst(Editor.function(), [&](const Inst &I) {
     bool Widens = hasTwoLaneForm(I.op()) || I.is(Op::FRcp) || I.is(Op::FRsq) ||
                   I.is(Op::F2F) || isFloatComparison(I.op()) ||
                   isRelaxedColorStore(I, Editor.shader().stage());
@@ -89,7 +89,7 @@ RelaxedPairer::RelaxedPairer(FunctionEditor Editor, bool HasPilot)
     if (!Widens || I.hasFlag(flag::Exact))
       for (Value Operand : I.operands())
         NeedsWord[Operand] = true;
-  }
+  });
 }
 
 uint32_t RelaxedPairer::classOf(Value V) const {

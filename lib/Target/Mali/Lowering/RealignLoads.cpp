@@ -20,6 +20,9 @@
 namespace nir::mali {
 namespace {
 
+/// An unaligned run spans two windows or more, so fewer loads gain nothing.
+constexpr unsigned MinRunLoads = 3;
+
 int64_t startOfLoad(const Inst *Load) { return Load->get(attr::Base); }
 int64_t endOfLoad(const Inst *Load) {
   return startOfLoad(Load) + Load->numComponents() * Load->bitSize() / 8;
@@ -210,7 +213,7 @@ private:
       while (Count != Rest.size() &&
              continuesRun(Rest[Count - 1].first, Rest[Count].first))
         ++Count;
-      if (Count > 2)
+      if (Count >= MinRunLoads)
         rewrite(Rest.take_front(Count));
       Rest = Rest.drop_front(Count);
     }
@@ -219,6 +222,7 @@ private:
   /// Rewriting one run may unite the families of others, which are sorted
   /// apart.
   static bool continuesRun(const Inst *Last, const Inst *Next) {
+    // One unread word costs less than starting another run.
     constexpr int64_t MaxGap = 4;
     int64_t Distance = startOfLoad(Next) - startOfLoad(Last);
     return familyOf(Last) == familyOf(Next) && Distance >= 0 &&
@@ -271,8 +275,8 @@ void realignLoads(FunctionEditor &Editor, PassContext &Context) {
   const Function &F = Editor.function();
   // A uniform buffer is seldom laid out so, and is not worth a search alone.
   if (F.count(Op::LoadSsbo) + F.count(Op::LoadShared) +
-          F.count(Op::LoadScratch) >
-      2)
+          F.count(Op::LoadScratch) >=
+      MinRunLoads)
     LoadRealigner(Editor, isUniformWorkFree(Context)).run();
 }
 

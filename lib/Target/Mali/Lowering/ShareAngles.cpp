@@ -6,6 +6,7 @@
 
 #include "Formula.h"
 #include "Passes.h"
+#include "nir/IR/Walk.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -58,15 +59,15 @@ void shareAngles(FunctionEditor &Editor) {
     return std::pair(I.block().id(), splitAngle(I.operand(0)).Base.id());
   };
   SmallVector<const Inst *, 32> Functions;
-  for (const Inst &I : F.instructions()) {
+  forEachInst(F, [&](const Inst &I) {
     if ((!I.is(Op::FSin) && !I.is(Op::FCos)) || I.bitSize() != 32 ||
         I.hasFlag(flag::Exact))
-      continue;
+      return;
     double Offset = splitAngle(I.operand(0)).Offset;
     Family &Own = Families.try_emplace(KeyOf(I), Family{Offset}).first->second;
     Own.HasSeveral |= Offset != Own.FirstOffset;
     Functions.push_back(&I);
-  }
+  });
   llvm::erase_if(Functions, [&](const Inst *I) {
     return !Families.find(KeyOf(*I))->second.HasSeveral;
   });

@@ -6,7 +6,7 @@
 #include "nir/Target/Mali/MIR/Liveness.h"
 
 #include "../Spill/RegisterDemand.h"
-#include "ValueNumbers.h"
+#include "MachinePrinter.h"
 #include "nir/Target/Mali/MIR/RegisterMasks.h"
 
 #include <algorithm>
@@ -253,11 +253,11 @@ Liveness::Liveness(const MachineFunction &F)
 }
 
 void Liveness::print(raw_ostream &OS, const MachineFunction &F) const {
-  ValueNumbers Numbers(F);
+  MachinePrinter Printer(F);
   for (const MachineBlock &B : F.blocks()) {
     OS << 'b' << B.id() << ": pressure " << pressure(B.id()) << ", live in:";
     for (ValueId V : liveIn(B.id()))
-      Numbers.print(OS << ' ', V);
+      Printer.print(OS << ' ', V);
     OS << "\n  ends:";
     for (const MachineInstr &I : B)
       OS << ' ' << ends(I).LastUses << '/' << ends(I).UnusedDests;

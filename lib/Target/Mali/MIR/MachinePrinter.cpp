@@ -1,6 +1,6 @@
 // Prints machine functions as text.
 
-#include "ValueNumbers.h"
+#include "MachinePrinter.h"
 #include "nir/Target/Mali/MIR/MachineTarget.h"
 #include "nir/Target/Mali/MIR/MachineText.h"
 
@@ -33,7 +33,7 @@ static bool namesValue(const Operand &O) {
   return O.isValue() || O.Kind == OperandKind::Spilled;
 }
 
-ValueNumbers::ValueNumbers(const MachineFunction &F)
+MachinePrinter::MachinePrinter(const MachineFunction &F)
     : F(F), Numbers(F.numValues(), NoValue) {
   uint32_t Next = 0;
   auto Number = [&](ArrayRef<Operand> Operands) {
@@ -50,14 +50,14 @@ ValueNumbers::ValueNumbers(const MachineFunction &F)
       Number(I.sources());
 }
 
-void ValueNumbers::print(raw_ostream &OS, ValueId V) const {
+void MachinePrinter::print(raw_ostream &OS, ValueId V) const {
   if (StringRef Name = F.valueName(V); !Name.empty())
     OS << '%' << Name;
   else
     OS << '%' << (V < Numbers.size() ? Numbers[V] : V);
 }
 
-void ValueNumbers::print(raw_ostream &OS, const Operand &O) const {
+void MachinePrinter::print(raw_ostream &OS, const Operand &O) const {
   using NameKind = MachineTarget::NameKind;
   switch (O.Kind) {
   case OperandKind::Undefined:
@@ -91,7 +91,7 @@ void ValueNumbers::print(raw_ostream &OS, const Operand &O) const {
       OS << '.' << Name;
 }
 
-static void printOperands(raw_ostream &OS, const ValueNumbers &Numbers,
+static void printOperands(raw_ostream &OS, const MachinePrinter &Printer,
                           ArrayRef<Operand> Operands,
                           const MachineTarget &Target, uint16_t Annotation) {
   for (size_t First = 0, Length; First != Operands.size(); First += Length) {
@@ -100,7 +100,7 @@ static void printOperands(raw_ostream &OS, const ValueNumbers &Numbers,
        << (Operands[First].is(Operand::InRegister) ? "@" : "")
        << (Length > 1 ? "[" : "");
     for (size_t Index = First; Index != First + Length; ++Index) {
-      Numbers.print(OS << (Index == First ? "" : " "), Operands[Index]);
+      Printer.print(OS << (Index == First ? "" : " "), Operands[Index]);
       OS << Target.spellAnnotation(Annotation, Index);
     }
     OS << (Length > 1 ? "]" : "");
@@ -108,14 +108,14 @@ static void printOperands(raw_ostream &OS, const ValueNumbers &Numbers,
 }
 
 /// In the order of the blocks, which is that of the edges in parsed text.
-static void printPhiSources(raw_ostream &OS, const ValueNumbers &Numbers,
+static void printPhiSources(raw_ostream &OS, const MachinePrinter &Printer,
                             const MachineInstr &Phi, ArrayRef<BlockId> From) {
   SmallVector<unsigned, 8> Order(From.size());
   std::iota(Order.begin(), Order.end(), 0);
   llvm::sort(Order, [&](unsigned A, unsigned B) { return From[A] < From[B]; });
   llvm::ListSeparator Comma;
   for (unsigned Edge : Order)
-    Numbers.print(OS << Comma << 'b' << From[Edge] << ": ", Phi.source(Edge));
+    Printer.print(OS << Comma << 'b' << From[Edge] << ": ", Phi.source(Edge));
 }
 
 static void printAttributes(raw_ostream &OS, const MachineTarget &Target,
@@ -140,7 +140,7 @@ static void printAttributes(raw_ostream &OS, const MachineTarget &Target,
   OS << (Any ? "}" : "");
 }
 
-void ValueNumbers::print(raw_ostream &OS, const MachineInstr &I) const {
+void MachinePrinter::print(raw_ostream &OS, const MachineInstr &I) const {
   printOperands(OS, *this, I.dests(), F.target(), 0);
   OS << (I.dests().empty() ? "" : " = ");
   if (!I.opcode().isGeneric()) {
@@ -166,7 +166,7 @@ Error mali::errorAt(const MachineFunction &F, const MachineInstr &I,
                     const Twine &Message) {
   std::string Text;
   llvm::raw_string_ostream OS(Text);
-  ValueNumbers(F).print(OS, I);
+  MachinePrinter(F).print(OS, I);
   return makeError("b" + Twine(I.block()) + ": " + Message + "\n  " + OS.str());
 }
 
@@ -184,11 +184,11 @@ void MachineFunction::print(raw_ostream &OS) const {
     OS << " registers=0x" << llvm::utohexstr(Properties.Registers);
   OS << " {\n";
 
-  ValueNumbers Numbers(*this);
+  MachinePrinter Printer(*this);
   for (const MachineBlock &B : Blocks) {
     OS << 'b' << B.id() << ":\n";
     for (const MachineInstr &I : B) {
-      Numbers.print(OS << "  ", I);
+      Printer.print(OS << "  ", I);
       OS << '\n';
     }
     if (B.successors().empty())

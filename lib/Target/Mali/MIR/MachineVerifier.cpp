@@ -3,7 +3,7 @@
 
 #include "../RegAlloc/AllocationChecker.h"
 #include "../Spill/RegisterDemand.h"
-#include "ValueNumbers.h"
+#include "MachinePrinter.h"
 #include "nir/Target/Mali/MIR/LoopNest.h"
 #include "nir/Target/Mali/MIR/MachineTarget.h"
 #include "nir/Target/Mali/MIR/RegisterMasks.h"

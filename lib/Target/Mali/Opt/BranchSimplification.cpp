@@ -51,6 +51,7 @@ BranchThreader::BranchThreader(const MachineFunction &F)
 /// is a short way out of the loop, in which it cannot matter which lanes run
 /// together.
 bool BranchThreader::mayOvertake(BlockId From, BlockId Latch) const {
+  // These bound the search, and the work that lanes may do apart.
   constexpr unsigned MaxBlocks = 8, MaxInstrs = 8;
   if (Arrivals[Latch] > 1 || Latch - From > MaxBlocks)
     return false;

@@ -5,28 +5,8 @@
 using namespace nir;
 using namespace nir::mali;
 
-namespace {
-
-struct FloatConstants {
-  Operand MinusZero, One, MinusOne;
-};
-
-} // namespace
-
-static constexpr FloatConstants constantsOf(NumberKind Kind) {
-  bool Halves = Kind == NumberKind::Halves;
-  uint32_t Signs = Halves ? 0x80008000 : 0x80000000;
-  uint32_t One = Halves ? 0x3C003C00 : 0x3F800000;
-  return {Operand::immediate(Signs), Operand::immediate(One),
-          Operand::immediate(One | Signs)};
-}
-
-static Operand negate(Operand Source, NumberKind Kind) {
-  if (Source.isImmediate() && Source.isPlain())
-    Source.Payload ^= constantsOf(Kind).MinusZero.Payload;
-  else
-    Source.Flags ^= Operand::Neg;
-  return Source;
+static constexpr unsigned bitsOf(NumberKind Kind) {
+  return Kind == NumberKind::Halves ? 16 : 32;
 }
 
 /// One clamp after another. Any two different ones leave [0, 1].
@@ -45,12 +25,12 @@ static bool readsAsMade(Operand Source, bool AsHalves, NumberKind Made) {
 bool Combiner::isMove(const MachineInstr &I) const {
   OpcodeMeaning Meaning = Table.meaningOf(I);
   return Meaning.Does == Role::Add && Meaning.FloatSources &&
-         I.source(1) == constantsOf(Meaning.Kind).MinusZero && !I.has(Exact) &&
+         I.source(1) == minusZero(bitsOf(Meaning.Kind)) && !I.has(Exact) &&
          Table.Round.of(I) != RoundMode::Down;
 }
 
 bool Combiner::isProduct(const MachineInstr &I) const {
-  return I.source(2) == constantsOf(Table.meaningOf(I).Kind).MinusZero &&
+  return I.source(2) == minusZero(bitsOf(Table.meaningOf(I).Kind)) &&
          !I.has(Exact) && Table.Clamp.of(I) == ClampMode::None;
 }
 
@@ -68,18 +48,18 @@ void Combiner::foldClamp(const MachineInstr &I, const MachineInstr &User) {
       !readsAsMade(Read, Outer.HalfSources, Meaning.Kind))
     return;
 
-  FloatConstants Constants = constantsOf(Meaning.Kind);
+  const unsigned Bits = bitsOf(Meaning.Kind);
   auto Bounds = [&](const MachineInstr &Max, const MachineInstr &Min) {
     return Table.meaningOf(Max).Does == Role::Max &&
            Table.meaningOf(Min).Does == Role::Min && !I.modifiers() &&
-           Max.source(1) == Constants.MinusOne &&
-           Min.source(1) == Constants.One;
+           Max.source(1) == negated(floatOne(Bits), Bits) &&
+           Min.source(1) == floatOne(Bits);
   };
   ClampMode Clamp = Table.Clamp.of(User);
   // In the other order, a NaN becomes 1 and not -1.
   if (IsBound && (Bounds(I, User) || (Bounds(User, I) && !User.has(Exact)))) {
     Editor.setOpcode(I, *Table.opcodeFor(Role::Add, Meaning.Kind), 0);
-    Editor.setSource(I, 1, Constants.MinusZero);
+    Editor.setSource(I, 1, minusZero(Bits));
     Clamp = bothClamps(Clamp, ClampMode::MinusOneToOne);
   } else if (Outer.Does == Role::Max &&
              User.source(1) == Operand::immediate(0)) {
@@ -148,7 +128,7 @@ bool Combiner::fuseProduct(const MachineInstr &Sum, NumberKind Kind) {
       Sources[Index] = F.target().swizzleHalves(Sources[Index], Term.Swizzle,
                                                 Product.opcode(), Index);
   if (Term.is(Operand::Neg))
-    Sources[0] = negate(Sources[0], Kind);
+    Sources[0] = negated(Sources[0], bitsOf(Kind));
   replace(Sum, Product.opcode(), Sources,
           Table.Clamp.with(Table.Clamp.of(Sum), Product.modifiers()));
   return true;

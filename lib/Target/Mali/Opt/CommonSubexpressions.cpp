@@ -68,11 +68,6 @@ static ValueId forwardedValue(const MachineInstr &I) {
   return Only;
 }
 
-static bool dependsOnlyOnSources(const MachineInstr &I) {
-  return !I.has(HasEffect) && !I.is(Generic::Preload) &&
-         (!I.has(ReadsMemory) || I.space() == MemorySpace::ReadOnly);
-}
-
 static bool computeTheSame(const MachineInstr &A, const MachineInstr &B) {
   auto WrittenAlike = [](Operand X, Operand Y) { return X.withWord(Y) == Y; };
   return A.is(B.opcode()) && A.modifiers() == B.modifiers() &&
@@ -133,7 +128,7 @@ void RedundancySweep::visit(const MachineInstr &I) {
     return Editor.erase(I);
   }
   if (const MachineInstr *Same =
-          dependsOnlyOnSources(I) ? findOrAdd(I) : nullptr) {
+          I.dependsOnlyOnSources() ? findOrAdd(I) : nullptr) {
     for (auto [Own, Earlier] : llvm::zip(I.dests(), Same->dests()))
       Replacements[Own.id()] = Earlier.id();
     if (I.has(Exact))

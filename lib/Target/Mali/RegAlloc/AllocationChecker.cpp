@@ -6,7 +6,7 @@
 
 #include "AllocationChecker.h"
 
-#include "../MIR/ValueNumbers.h"
+#include "../MIR/MachinePrinter.h"
 #include "nir/Target/Mali/MIR/MachineTarget.h"
 
 using namespace nir;
@@ -148,7 +148,7 @@ Error AllocationChecker::run() {
 
   std::string Name;
   llvm::raw_string_ostream OS(Name);
-  ValueNumbers(F).print(OS, Missing.word());
+  MachinePrinter(F).print(OS, Missing.word());
   bool InRegister = Missing.hasRegister() && !Culprit->is(Generic::Fill);
   return errorAt(F, *Culprit,
                  (InRegister ? "r" + Twine(unsigned(Missing.Reg)).str()

@@ -23,9 +23,9 @@ using namespace nir::mali;
 
 namespace {
 
-class BaselineAllocator {
+class GraphColourer {
 public:
-  explicit BaselineAllocator(MachineEditor &Editor);
+  explicit GraphColourer(MachineEditor &Editor);
 
   void isolate();
   void coalesce();
@@ -99,7 +99,7 @@ private:
 
 } // namespace
 
-BaselineAllocator::BaselineAllocator(MachineEditor &Editor)
+GraphColourer::GraphColourer(MachineEditor &Editor)
     : Editor(Editor), F(Editor.function()) {
   for (ValueId V = 0; V != F.numValues(); ++V) {
     Words.push_back({Operand::value(V), addVariable(Kind::Spillable)});
@@ -107,7 +107,7 @@ BaselineAllocator::BaselineAllocator(MachineEditor &Editor)
   }
 }
 
-Operand BaselineAllocator::addWord(Operand Like, uint32_t Of, unsigned Offset) {
+Operand GraphColourer::addWord(Operand Like, uint32_t Of, unsigned Offset) {
   Words.push_back({originalOf(Like), Of, uint8_t(Offset)});
   Variables[Of].Members.push_back(Words.size() - 1);
   return Editor.newValue();
@@ -115,7 +115,7 @@ Operand BaselineAllocator::addWord(Operand Like, uint32_t Of, unsigned Offset) {
 
 /// Behind the SSA spiller, a value that is brought back for one block need not
 /// return to the same register.
-void BaselineAllocator::splitReloadedValues() {
+void GraphColourer::splitReloadedValues() {
   auto Live = F.snapshot<Liveness>();
   std::vector<BlockId> LeavesBlock(F.numValues(), NoBlock);
   std::vector<std::pair<BlockId, Operand>> Renamed(F.numValues(),
@@ -136,8 +136,7 @@ void BaselineAllocator::splitReloadedValues() {
   }
 }
 
-void BaselineAllocator::isolatePhi(const MachineInstr &Phi,
-                                   InsertPoint AfterPhis) {
+void GraphColourer::isolatePhi(const MachineInstr &Phi, InsertPoint AfterPhis) {
   uint32_t Web = addVariable(Kind::Spillable);
   ArrayRef<BlockId> From = F.block(Phi.block()).predecessors();
   for (unsigned Edge = 0; Edge != From.size(); ++Edge) {
@@ -151,7 +150,7 @@ void BaselineAllocator::isolatePhi(const MachineInstr &Phi,
   Editor.insert(AfterPhis, Generic::Copy, Result, Phi.dest(), 0, Phi.line());
 }
 
-uint32_t BaselineAllocator::addVariableFor(ArrayRef<Operand> Run) {
+uint32_t GraphColourer::addVariableFor(ArrayRef<Operand> Run) {
   uint32_t Id =
       addVariable(Run[0].is(Operand::Fixed) ? Kind::Fixed : Kind::Run);
   if (Run[0].is(Operand::Fixed))
@@ -161,7 +160,7 @@ uint32_t BaselineAllocator::addVariableFor(ArrayRef<Operand> Run) {
   return Id;
 }
 
-void BaselineAllocator::isolateOperands(const MachineInstr &I) {
+void GraphColourer::isolateOperands(const MachineInstr &I) {
   MachineBuilder Before(Editor, I);
   MachineBuilder After(Editor, InsertPoint::after(I), I.line());
   bool IsTied =
@@ -193,7 +192,7 @@ void BaselineAllocator::isolateOperands(const MachineInstr &I) {
   }
 }
 
-void BaselineAllocator::isolate() {
+void GraphColourer::isolate() {
   if (F.properties().Stage == Form::Spilled)
     splitReloadedValues();
   for (const MachineBlock &B : F.blocks())
@@ -208,9 +207,9 @@ void BaselineAllocator::isolate() {
 
 /// A definition interferes with what is live after it, except with a copy of
 /// the same value.
-void BaselineAllocator::buildGraph(const MachineBlock &B, const Liveness &Live,
-                                   float Weight,
-                                   llvm::SparseSet<ValueId> &LiveNow) {
+void GraphColourer::buildGraph(const MachineBlock &B, const Liveness &Live,
+                               float Weight,
+                               llvm::SparseSet<ValueId> &LiveNow) {
   LiveNow.clear();
   Live.forEachLiveOut(F, B, [&](ValueId V) { LiveNow.insert(V); });
   for (const MachineInstr &I : B.reversed()) {
@@ -244,7 +243,9 @@ void BaselineAllocator::buildGraph(const MachineBlock &B, const Liveness &Live,
 
 /// Each copy votes for the start that would make it vanish. So do the copies of
 /// a partner that has no register yet.
-void BaselineAllocator::colour(Variable &Var, RegisterMask Allowed) {
+void GraphColourer::colour(Variable &Var, RegisterMask Allowed) {
+  // A value with many copies would otherwise take quadratic time.
+  constexpr unsigned MaxIndirectVotes = 8;
   RegisterMask Starts = Var.Starts;
   std::array<unsigned, NumRegisters> Votes{};
   for (ValueId V : Var.Members) {
@@ -262,7 +263,8 @@ void BaselineAllocator::colour(Variable &Var, RegisterMask Allowed) {
     };
     for (ValueId Partner : W.Partners)
       if (!Vote(Partner))
-        llvm::for_each(ArrayRef<ValueId>(Words[Partner].Partners).take_front(8),
+        llvm::for_each(ArrayRef<ValueId>(Words[Partner].Partners)
+                           .take_front(MaxIndirectVotes),
                        Vote);
   }
   for (unsigned Start : SetBits(Starts))
@@ -271,7 +273,7 @@ void BaselineAllocator::colour(Variable &Var, RegisterMask Allowed) {
 }
 
 /// Has each lone value join the first run that it is copied to or from.
-void BaselineAllocator::coalesce() {
+void GraphColourer::coalesce() {
   for (const MachineBlock &B : F.blocks())
     for (const MachineInstr &I : B) {
       if (!isIsolatingCopy(I))
@@ -293,7 +295,7 @@ void BaselineAllocator::coalesce() {
 }
 
 /// Gives the values that have joined a run their own variables again.
-void BaselineAllocator::dissolve(uint32_t Run) {
+void GraphColourer::dissolve(uint32_t Run) {
   Variables[Run].Class = Kind::Run;
   while (Words[Variables[Run].Members.back()].IsGuest) {
     ValueId V = Variables[Run].Members.pop_back_val();
@@ -306,7 +308,7 @@ void BaselineAllocator::dissolve(uint32_t Run) {
 
 /// Undoes the coalescing that is in the way of what cannot be spilled. Returns
 /// whether there was any.
-bool BaselineAllocator::uncoalesce() {
+bool GraphColourer::uncoalesce() {
   SmallVector<uint32_t, 16> InTheWay;
   for (const Variable &Var : Variables) {
     if (Var.Weight == 0 || Var.Start != NoRegister ||
@@ -325,7 +327,7 @@ bool BaselineAllocator::uncoalesce() {
   return !InTheWay.empty();
 }
 
-bool BaselineAllocator::colour(RegisterMask Allowed) {
+bool GraphColourer::colour(RegisterMask Allowed) {
   for (Word &W : Words) {
     W.Neighbours.clear();
     W.Partners.clear();
@@ -333,7 +335,7 @@ bool BaselineAllocator::colour(RegisterMask Allowed) {
   for (Variable &Var : Variables)
     Var.Weight = 0;
   auto Live = F.snapshot<Liveness>();
-  auto Loops = F.snapshot<LoopNest>();
+  auto Loops = F.get<LoopNest>();
   llvm::SparseSet<ValueId> LiveNow;
   LiveNow.setUniverse(F.numValues());
   for (const MachineBlock &B : F.blocks())
@@ -369,7 +371,7 @@ bool BaselineAllocator::colour(RegisterMask Allowed) {
 }
 
 /// Variables that are spilled in one round share slots unless they interfere.
-void BaselineAllocator::assignSlots() {
+void GraphColourer::assignSlots() {
   MachineProperties Properties = F.properties();
   const uint32_t Base = llvm::alignTo(Properties.StackBytes, 4);
   std::vector<const Variable *> TakenFor;
@@ -390,7 +392,7 @@ void BaselineAllocator::assignSlots() {
 }
 
 /// A load before each use, and a store after each definition.
-void BaselineAllocator::rewriteSpilled(const MachineInstr &I) {
+void GraphColourer::rewriteSpilled(const MachineInstr &I) {
   if (I.isPhi()) {
     if (!isSpilled(I.dest()))
       return;
@@ -428,14 +430,14 @@ void BaselineAllocator::rewriteSpilled(const MachineInstr &I) {
   }
 }
 
-void BaselineAllocator::spillUncoloured() {
+void GraphColourer::spillUncoloured() {
   assignSlots();
   for (const MachineBlock &B : F.blocks())
     for (const MachineInstr &I : B)
       rewriteSpilled(I);
 }
 
-void BaselineAllocator::assign() {
+void GraphColourer::assign() {
   auto Final = [&](const Operand &O) {
     return O.isValue() ? O.withWord(originalOf(O)).at(registerOf(O.id())) : O;
   };
@@ -454,7 +456,7 @@ static void allocateByColouring(MachineEditor &Editor, PassContext &Context) {
   const MachineFunction &F = Editor.function();
   const uint32_t PrivateBytes = F.properties().StackBytes;
   RegisterMask Allowed = chosenRegisters(Editor, Context);
-  BaselineAllocator Allocator(Editor);
+  GraphColourer Allocator(Editor);
   Allocator.isolate();
   Allocator.coalesce();
   while (!Allocator.colour(Allowed)) {
@@ -471,7 +473,7 @@ static void allocateByColouring(MachineEditor &Editor, PassContext &Context) {
   checkStackReach(F, PrivateBytes, Context);
 }
 
-constinit const MachinePass mali::BaselineAllocation{
+constinit const MachinePass mali::GraphColouring{
     {"baseline-regalloc", "Leave SSA, then colour and spill in a loop",
      "max-regs", /*Required=*/true},
     allocateByColouring};

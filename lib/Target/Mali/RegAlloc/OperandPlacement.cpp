@@ -16,6 +16,10 @@ using namespace nir::mali;
 
 namespace {
 
+/// Besides its moves, a place costs one for each register that is booked, and
+/// half a move for each value that it takes from where the plan has it.
+constexpr unsigned MoveCost = 4, DisplacementCost = 2;
+
 class OperandPlacer {
 public:
   OperandPlacer(const MachineFunction &F, const MachineInstr &I, RangeEnds Ends,
@@ -135,7 +139,6 @@ template <typename Chooser> bool OperandPlacer::placeRuns(Chooser ChooseStart) {
   return PlacedAll;
 }
 
-/// In quarters of a move.
 unsigned OperandPlacer::costOf(SourceRun Run, unsigned Start) const {
   RegisterMask Leaving = Settled;
   RegisterMask Overwritten = 0;
@@ -150,10 +153,11 @@ unsigned OperandPlacer::costOf(SourceRun Run, unsigned Start) const {
       continue;
     Overwritten |= registerMask(To);
     if (!Contents.hasLeftover(To, Source))
-      Cost += 4 + contains(Reserved, To);
+      Cost += MoveCost + contains(Reserved, To);
   }
   const RegisterMask Displaced = Overwritten & Contents.Used & ~Leaving;
-  return Displaced ? Cost + costOfClearing(Displaced) + 2 * countOf(Displaced)
+  return Displaced ? Cost + costOfClearing(Displaced) +
+                         DisplacementCost * countOf(Displaced)
                    : Cost;
 }
 
@@ -189,11 +193,12 @@ unsigned OperandPlacer::cheapestStart(SourceRun Run) const {
   return Best;
 }
 
-/// In quarters of a move. The next join moves a value back.
+/// The next join moves a value back.
 unsigned OperandPlacer::costOfClearing(RegisterMask Occupied) const {
   unsigned Cost = 0;
   for (unsigned Reg : SetBits(Occupied))
-    Cost += Planner.outlivesBlock(Contents.Values[Reg]) ? 8 : 4;
+    Cost +=
+        Planner.outlivesBlock(Contents.Values[Reg]) ? 2 * MoveCost : MoveCost;
   return Cost;
 }
 
@@ -218,7 +223,7 @@ unsigned OperandPlacer::cheapestDestStart() const {
   for (unsigned Start : SetBits(Possible)) {
     RegisterMask Window = registerMask(Start, Length);
     unsigned Cost = costOfClearing(Window & InTheWay) +
-                    countOf(Window & Reserved) + 4 * (Start != Advised);
+                    countOf(Window & Reserved) + MoveCost * (Start != Advised);
     if (Cost < BestCost) {
       Best = Start;
       BestCost = Cost;

@@ -27,6 +27,7 @@ RegisterMask RegisterBookings::vacantBases(GroupId G,
 /// The best base leaves the shortest gaps before and after the members. Among
 /// equals, runs fill the file from the bottom and single words from the top.
 unsigned RegisterBookings::bestBase(GroupId G, RegisterMask Bases) const {
+  // Almost any value fits in a gap this long, so it is no waste.
   constexpr unsigned LongestGap = 64;
   ArrayRef<GroupMember> Members = Groups.membersOf(G);
   if (IsCrowded && (Bases & (Bases - 1))) {
@@ -170,6 +171,7 @@ bool RegisterBookings::bookIfVacant(GroupId G) {
 }
 
 bool RegisterBookings::bookByForce(GroupId First) {
+  // A search that fails costs only copies, so it is cut short.
   constexpr unsigned MaxSteps = 12;
   SmallVector<std::pair<GroupId, uint8_t>, 64> OldBases;
   SmallVector<GroupId, 16> Waiting{First};
@@ -216,6 +218,7 @@ bool RegisterBookings::bookByForce(GroupId First) {
 }
 
 bool RegisterBookings::tryToBook(GroupId G) {
+  // All searches together stay linear in the length of the program.
   constexpr uint64_t EffortPerSlot = 64, LeastEffort = 8192;
   if (bookIfVacant(G))
     return true;

@@ -45,6 +45,7 @@ static unsigned countIdleValues(const MachineFunction &F, const Liveness &Live,
 /// little.
 static bool isWorthSqueezing(const MachineFunction &F, const Liveness &Live,
                              unsigned Limit, const UnitRates &Rates) {
+  // An access moves up to four words, and twice the threads hide much latency.
   constexpr double WordsPerAccess = 3, AcceptedSlowdown = 1.15;
   if (Live.pressure() > 2 * Limit)
     return false;

@@ -11,17 +11,18 @@ using namespace nir::mali;
 
 /// With this many registers to spare, any choice is good enough.
 static constexpr unsigned AmpleRegisters = 8;
-/// The slots that count as the near future.
-static constexpr unsigned PlanningHorizon = 32;
+/// How many slots ahead to look for the end of a gap, and for bookings that a
+/// short-lived copy would be in the way of.
+static constexpr unsigned PlanningHorizon = 32, NearFuture = 8;
 
 RegisterPlanner::RegisterPlanner(const MachineFunction &F, const Liveness &Live)
     : Live(Live), Allowed(F.properties().Registers),
       IsCrowded(Live.pressure() + AmpleRegisters > countOf(Allowed)),
       Ranges(F, Live), Groups(Ranges, Allowed),
-      Table(Ranges, Groups, IsCrowded), Current(F.numValues()),
+      Bookings(Ranges, Groups, IsCrowded), Current(F.numValues()),
       Assigned(Ranges.size(), NoRegister) {
   for (uint32_t Slot : Ranges.clobberedSlots())
-    Table.pin(Slot, F.target().CallClobbers);
+    Bookings.pin(Slot, F.target().CallClobbers);
   bookFixed();
   bookGroups();
 }
@@ -34,7 +35,7 @@ void RegisterPlanner::bookGroups() {
       continue;
     GroupId G =
         Groups.form(Id - R.ResultIndex, runStarts(Allowed, R.NumResults));
-    if (!Table.tryToBook(G))
+    if (!Bookings.tryToBook(G))
       Unbooked.push_back(G);
   }
   for (GroupId G : Unbooked)
@@ -47,7 +48,7 @@ RegisterMask RegisterPlanner::vacancies(const GroupMember &Member) const {
   if (Start < Now ||
       (Member.Range != NoRange && Assigned[Member.Range] != NoRegister))
     return 0;
-  RegisterMask Vacant = Allowed & ~Table.bookedDuring(Member.FirstSegment);
+  RegisterMask Vacant = Allowed & ~Bookings.bookedDuring(Member.FirstSegment);
   if (NumBegun)
     for (unsigned Reg : SetBits(Vacant))
       Vacant &= ~(RegisterMask(BusyUntil[Reg] > Start) << Reg);
@@ -58,12 +59,12 @@ void RegisterPlanner::bookFixed() {
   auto Vacant = [&](const GroupMember &Member) { return vacancies(Member); };
   auto Book = [&](RangeId First, unsigned Reg) {
     GroupId G = Groups.form(First, registerMask(Reg), Vacant);
-    Table.book(G, Reg);
+    Bookings.book(G, Reg);
     for (const GroupMember &Member : Groups.membersOf(G))
-      Table.pinDuring(Member.FirstSegment, Reg + Member.Offset);
+      Bookings.pinDuring(Member.FirstSegment, Reg + Member.Offset);
   };
   for (RangeId Id : Ranges.fixedRanges())
-    Table.pinDuring(Ranges[Id].FirstSegment, Ranges[Id].FixedReg);
+    Bookings.pinDuring(Ranges[Id].FirstSegment, Ranges[Id].FixedReg);
   for (RangeId Id : Ranges.fixedRanges())
     Book(Id, Ranges[Id].FixedReg);
 
@@ -76,13 +77,14 @@ void RegisterPlanner::bookFixed() {
     const unsigned Start = Run.FixedReg - Ranges[Id].ResultIndex;
     RegisterMask Starts = runStarts(Allowed, Ranges[Id].NumResults);
     for (unsigned Word = 0; Word != Ranges[Id].NumResults; ++Word)
-      Starts &= ~Table.bookedDuring(Ranges[First + Word].FirstSegment) >> Word;
+      Starts &=
+          ~Bookings.bookedDuring(Ranges[First + Word].FirstSegment) >> Word;
     if (contains(Starts, Start))
       Book(First, Start);
   }
   for (const LiveRanges::Run &Run : Ranges.runs())
     if (Run.FixedReg != NoRegister)
-      Table.pinDuring(Run.Segment, Run.FixedReg);
+      Bookings.pinDuring(Run.Segment, Run.FixedReg);
 }
 
 void RegisterPlanner::enter(BlockId B) {
@@ -97,7 +99,7 @@ void RegisterPlanner::enter(BlockId B) {
 /// none, those that are booked last.
 RegisterMask RegisterPlanner::longestVacant(RangeId Id,
                                             RegisterMask Candidates) {
-  const RegisterMask *Booked = Table.slots().data();
+  const RegisterMask *Booked = Bookings.slots().data();
   for (uint32_t At = Ranges.skipTo(Id, Now);
        At != LiveRanges::None && (Candidates & (Candidates - 1));) {
     const LiveRanges::Segment &Segment = Ranges.segments()[At];
@@ -117,15 +119,16 @@ unsigned RegisterPlanner::bestGap(ValueId V, RegisterMask Free,
   const RangeId Id = Current[V];
   if (Ranges[Id].WantsEven)
     Free = preferring(Free, EvenRegisters);
-  if (RegisterMask Idle = Free & ~Table.everBooked() & ~Useful;
+  if (RegisterMask Idle = Free & ~Bookings.everBooked() & ~Useful;
       Idle && !IsCrowded)
     return highest(Idle);
   Free = preferring(longestVacant(Id, Free), ~Useful);
   if (!IsCrowded)
     return highest(Free);
   // The tightest gap leaves the longer ones to others.
-  for (RegisterMask Booked :
-       Table.slots().drop_front(Ranges.endOf(Id)).take_front(PlanningHorizon))
+  for (RegisterMask Booked : Bookings.slots()
+                                 .drop_front(Ranges.endOf(Id))
+                                 .take_front(PlanningHorizon))
     if (Free & Booked) {
       Free &= Booked;
       break;
@@ -144,12 +147,12 @@ void RegisterPlanner::tryToShift(RangeId First, RegisterMask Starts) {
         return Member.Range != NoRange && Assigned[Member.Range] != NoRegister;
       }))
     return;
-  const unsigned OldBase = Table.baseOf(G);
-  Table.cancel(G);
+  const unsigned OldBase = Bookings.baseOf(G);
+  Bookings.cancel(G);
   for (const GroupMember &Member : Members)
     if (Bases)
       Bases &= Member.basesWithin(vacancies(Member));
-  Table.book(G, Bases ? Table.bestBase(G, Bases) : OldBase);
+  Bookings.book(G, Bases ? Bookings.bestBase(G, Bases) : OldBase);
 }
 
 /// Books results whose group found no place beforehand, with as much of that
@@ -162,7 +165,7 @@ void RegisterPlanner::bookLate(RangeId First, RegisterMask Starts) {
   GroupId G = Groups.form(First, Starts, [&](const GroupMember &Member) {
     return vacancies(Member);
   });
-  Table.book(G, Table.bestBase(G, Groups.basesOf(G)));
+  Bookings.book(G, Bookings.bestBase(G, Groups.basesOf(G)));
 }
 
 unsigned RegisterPlanner::advise(ValueId V, RegisterMask Starts,
@@ -183,7 +186,7 @@ unsigned RegisterPlanner::advise(ValueId V, RegisterMask Starts,
 RegisterMask RegisterPlanner::reserved() const {
   RegisterMask Result = 0;
   for (RegisterMask Booked :
-       Table.slots().drop_front(Now).take_front(PlanningHorizon / 4))
+       Bookings.slots().drop_front(Now).take_front(NearFuture))
     Result |= Booked;
   return Result;
 }

@@ -64,7 +64,7 @@ public:
 
 private:
   unsigned plannedFor(RangeId Id) const {
-    unsigned Base = Table.baseOf(Groups.groupOf(Id));
+    unsigned Base = Bookings.baseOf(Groups.groupOf(Id));
     return Base == NoRegister ? NoRegister : Base + Groups.offsetOf(Id);
   }
   RegisterMask vacancies(const GroupMember &Member) const;
@@ -79,7 +79,7 @@ private:
   const bool IsCrowded;
   LiveRanges Ranges;
   Coalescer Groups;
-  RegisterBookings Table;
+  RegisterBookings Bookings;
 
   /// The range that each value has here.
   SmallVector<RangeId, 512> Current;

@@ -18,9 +18,9 @@ using namespace nir::mali;
 /// Whether `I` is plain arithmetic near the end of a program, and only `Call`
 /// reads its result.
 static bool isOnlyFor(const MachineInstr &I, const MachineInstr &Call) {
+  // This bounds the search. It is six instructions for each render target.
   constexpr unsigned MaxDistance = 48;
-  if (I.block() != Call.block() || I.isPhi() || I.dests().size() != 1 ||
-      I.has(Message | HasEffect | CrossLane | Constrained))
+  if (I.block() != Call.block() || !I.isPlainArithmetic())
     return false;
   unsigned Distance = 0;
   for (const MachineInstr *Later = I.next(); Later; Later = Later->next())

@@ -7,11 +7,6 @@
 
 namespace nir::mali {
 
-inline bool touchesMutableMemory(const MachineInstr &I) {
-  return I.has(ReadsMemory | WritesMemory) &&
-         I.space() != MemorySpace::ReadOnly;
-}
-
 /// Whether an instruction can depend on another other than through a value.
 inline bool hasHiddenDependences(const MachineInstr &I) {
   return I.has(Message | CrossLane | Ordered);
@@ -23,7 +18,7 @@ inline bool mustKeepOrder(const MachineTarget &Target, const MachineInstr &A,
   if (A.has(Ordered) || B.has(Ordered))
     return hasHiddenDependences(A) && hasHiddenDependences(B);
   if (!(A.has(WritesMemory) || B.has(WritesMemory)) ||
-      !touchesMutableMemory(A) || !touchesMutableMemory(B))
+      !A.touchesMutableMemory() || !B.touchesMutableMemory())
     return false;
   if (A.space() == B.space())
     return !Target.areDisjoint(A, B);

@@ -31,6 +31,9 @@ private:
   static constexpr unsigned MaxInFlight = 12;
   /// The message and its arithmetic.
   static constexpr unsigned MaxGroup = 4;
+  /// One register in so many stays free: aligned runs need copies in a file
+  /// that is nearly full.
+  static constexpr unsigned SpareShare = 4;
 
   void noteSources(const MachineInstr &I, uint32_t Stamp);
   bool readsMessage(const MachineInstr &I) const;
@@ -67,8 +70,7 @@ void MessageHoister::hoist(const MachineInstr &Load) {
   noteSources(Load, Stamp);
   SmallVector<const MachineInstr *, MaxGroup> Group{&Load};
   unsigned Results = Load.dests().size();
-  // Aligned runs need copies in a file that is nearly full.
-  const unsigned Budget = Limit - Limit / 4;
+  const unsigned Budget = Limit - Limit / SpareShare;
 
   // The highest place that gains anything, and who moves there.
   const MachineInstr *Top = nullptr;

@@ -7,10 +7,9 @@
 // the three wins. If some block is still too full, instructions are then
 // repeated and delayed across blocks.
 
-#include "../Spill/Recomputation.h"
 #include "../Spill/RegisterDemand.h"
+#include "AcrossBlocks.h"
 #include "Dependences.h"
-#include "Sinking.h"
 #include "nir/Target/Mali/MIR/RegisterMasks.h"
 #include "nir/Target/Mali/Passes.h"
 
@@ -126,6 +125,7 @@ void PressureScheduler::addEdge(NodeId From) {
 }
 
 void PressureScheduler::addOrderEdges(const MachineInstr &I) {
+  // To bound the comparisons, an access now and then follows all before it.
   constexpr unsigned MaxCompared = 32;
   const NodeId Own = Nodes.size() - 1;
   addEdge(LastOrdered);
@@ -139,9 +139,8 @@ void PressureScheduler::addOrderEdges(const MachineInstr &I) {
     return;
   }
   SinceOrdered.push_back(Own);
-  if (!touchesMutableMemory(I))
+  if (!I.touchesMutableMemory())
     return;
-  // To bound the comparisons, an access now and then follows all before it.
   addEdge(LastOverflow);
   bool Overflows = Accesses.size() >= MaxCompared;
   for (NodeId Earlier : Accesses)
@@ -273,10 +272,12 @@ void PressureScheduler::rankPredecessors() {
   };
   if (!std::is_sorted(First, Edges.end(), IsHungrier))
     std::sort(First, Edges.end(), IsHungrier);
+  // Further predecessors are mostly there for the order, and hold no register.
+  constexpr size_t MaxHeld = 3;
   Own.Need = Own.UsedResults;
   for (auto E = First; E != Edges.end(); ++E) {
-    Own.Need = std::max<uint32_t>(Own.Need, Nodes[E->From].Need +
-                                                std::min<size_t>(E - First, 3));
+    Own.Need = std::max<uint32_t>(
+        Own.Need, Nodes[E->From].Need + std::min<size_t>(E - First, MaxHeld));
     E->NextSuccessor =
         std::exchange(Nodes[E->From].FirstSuccessor, E - Edges.begin());
   }

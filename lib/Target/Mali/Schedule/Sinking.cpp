@@ -2,7 +2,7 @@
 // instruction. Selection leaves such chances even in well-placed NIR, because
 // each half of a vertex shader has only some of the uses.
 
-#include "Sinking.h"
+#include "AcrossBlocks.h"
 
 #include "../MIR/Dominance.h"
 #include "../Spill/RegisterDemand.h"
@@ -16,7 +16,7 @@ namespace {
 class InstrSinker {
 public:
   explicit InstrSinker(MachineEditor &Editor)
-      : Editor(Editor), F(Editor.function()), Loops(F.snapshot<LoopNest>()),
+      : Editor(Editor), F(Editor.function()), Loops(F.get<LoopNest>()),
         Dominators(F), Values(F.numValues()) {}
 
   void run();
@@ -42,7 +42,7 @@ private:
 
   MachineEditor &Editor;
   const MachineFunction &F;
-  const std::shared_ptr<const LoopNest> Loops;
+  const AnalysisHandle<LoopNest> Loops;
   const BlockDominators Dominators;
   std::vector<ValueUses> Values;
   /// By position: in front of everything that has come there.
@@ -53,9 +53,7 @@ private:
 } // namespace
 
 static bool maySink(const MachineInstr &I) {
-  return !I.isPhi() && !I.is(Generic::Preload) &&
-         !I.has(HasEffect | CrossLane) &&
-         (!I.has(ReadsMemory) || I.space() == MemorySpace::ReadOnly) &&
+  return !I.isPhi() && I.dependsOnlyOnSources() && !I.has(CrossLane) &&
          !I.dests().empty() && !I.dest().is(Operand::Fixed);
 }
 
@@ -109,6 +107,7 @@ void InstrSinker::survey() {
 /// if the search takes too long.
 InstrSinker::Position InstrSinker::latestPlace(const MachineInstr &I,
                                                Position Own) const {
+  // This keeps deep nests from taking quadratic time.
   constexpr unsigned MaxSteps = 16;
   Position First = Never, Last = 0;
   for (const Operand &Dest : I.dests()) {

@@ -117,8 +117,7 @@ bool mali::fitsIn(const MachineFunction &F, const Liveness &Live,
 }
 
 bool mali::isCheapToRecompute(const MachineInstr &I) {
-  return !I.isPhi() && I.dests().size() == 1 &&
-         !I.has(Message | HasEffect | CrossLane | Constrained) &&
+  return I.isPlainArithmetic() &&
          llvm::none_of(I.sources(),
                        [](const Operand &Source) { return Source.isValue(); });
 }

@@ -9,6 +9,7 @@
 namespace nir::mali {
 
 /// The most words that are ever spilled for the sake of keeping all threads.
+/// More seldom pay, so a program that needs them is not even priced.
 constexpr unsigned MaxSqueezedWords = 16;
 
 /// Whether a source needs a particular register or a place in a run.

@@ -111,8 +111,10 @@ uint64_t WorkingSet::evictionScore(ValueId V, uint32_t Distance) const {
   const ValueState &State = Values[V];
   if (State.Kind == Recovery::Recompute)
     return uint64_t(1) << 40 | Distance;
+  // What needs no store goes first, unless it is needed this much sooner.
+  constexpr unsigned BonusWithoutStore = 4;
   bool NeedsStore = State.Kind == Recovery::Fill && State.Store == NotStored;
-  return uint64_t(Distance) << (NeedsStore ? 0 : 2);
+  return uint64_t(Distance) * (NeedsStore ? 1 : BonusWithoutStore);
 }
 
 /// The distance to the next use of a value or, if that is less, of one that
@@ -158,10 +160,12 @@ bool WorkingSet::isWorthStoringWith(ValueId Other, ValueId Victim) const {
   if (Other == Victim || !isLive(Other) || !holds(Other) || !needsHome(Other) ||
       Values[Other].Store != NotStored)
     return false;
+  // What is needed much sooner than the victim is unlikely to follow it.
+  const uint32_t NearlyAsFar = distance(Victim) / 8 * 5;
   // The words of one result are side by side already, so they come for free.
   return Values[Other].Definition == Values[Victim].Definition ||
          (Values[Other].Defined.Block == Values[Victim].Defined.Block &&
-          distance(Other) >= distance(Victim) / 8 * 5);
+          distance(Other) >= NearlyAsFar);
 }
 
 /// Starts a line for a value and for others that will soon be evicted too.
@@ -297,6 +301,7 @@ void WorkingSet::bringBack(ValueId V, MachineBuilder Builder) {
 /// A fill on one side of a branch is lost at the join. So what the other side
 /// keeps alive too comes back beforehand, if it is needed soon.
 void WorkingSet::fillBeforeBranch(const MachineInstr &Branch) {
+  // Any longer, and the value is likely to be evicted again first.
   constexpr uint32_t Soon = 16;
   ArrayRef<BlockId> Sides = F.block(Block).successors();
   for (ValueId V : Live.liveIn(Sides[0]))
@@ -352,11 +357,12 @@ void WorkingSet::step(const MachineInstr &I) {
 unsigned WorkingSet::slackFor(unsigned NumInstrs, unsigned NumRuns) const {
   constexpr unsigned SmallFile = 32, ManyRuns = 16, ManyInstrs = 128,
                      LargeExcess = 32;
+  constexpr unsigned RoomForPair = 2, RoomForLine = SpillArea::LineWords;
   if (Limit <= SmallFile)
     return 0;
   if (NumInstrs >= ManyInstrs && Live.pressure(Block) >= Limit + LargeExcess)
-    return 4;
-  return NumRuns >= ManyRuns ? 2 : 0;
+    return RoomForLine;
+  return NumRuns >= ManyRuns ? RoomForPair : 0;
 }
 
 void WorkingSet::walk(const MachineInstr *First) {

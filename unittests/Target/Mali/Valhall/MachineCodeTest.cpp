@@ -26,6 +26,17 @@ TEST(InstructionTable, OpcodesAreDistinct) {
   }
 }
 
+TEST(InstructionTable, FormsShareTheStartOfTheirMnemonics) {
+  auto Stem = [](unsigned Op) { return mnemonic(Opcode(Op)).split('.').first; };
+  for (unsigned A = 0; A < NumOpcodes; ++A)
+    for (unsigned B = 0; B < A; ++B)
+      ASSERT_EQ(isFormOf(Opcode(A), Opcode(B)), Stem(A) == Stem(B))
+          << Stem(A).str();
+  EXPECT_EQ(withSize(Opcode::LOAD_I8, 48), Opcode::LOAD_I48);
+  EXPECT_EQ(withSize(Opcode::IADD_S32, 16), Opcode::IADD_V2S16);
+  EXPECT_EQ(withSize(Opcode::IADD_U32, 16), Opcode::IADD_V2U16);
+}
+
 // A random walk that flips bits and keeps each word that is still valid.
 TEST(InstructionTable, EveryValidWordSurvivesItsText) {
   std::mt19937 Random(1);

@@ -24,7 +24,11 @@ public:
   BlockId loopOf(BlockId B) const { return Blocks[B].Innermost; }
   unsigned depth(BlockId B) const { return Blocks[B].Depth; }
   /// A guess at how often a block runs.
-  uint32_t weight(BlockId B) const { return 1u << 3 * std::min(depth(B), 8u); }
+  uint32_t weight(BlockId B) const {
+    // Eight trips for each loop, to a depth that leaves room to add weights up.
+    constexpr unsigned TripsLog2 = 3, MaxDepth = 8;
+    return 1u << TripsLog2 * std::min(depth(B), MaxDepth);
+  }
   BlockId lastBlock(BlockId Header) const { return Blocks[Header].Last; }
   /// The loop around a loop, or `NoBlock`.
   BlockId parent(BlockId Header) const { return Blocks[Header].Parent; }

@@ -108,6 +108,18 @@ public:
   bool isPhi() const { return is(Generic::Phi); }
   /// Whether it has any of the traits.
   bool has(unsigned AnyTrait) const { return Traits & AnyTrait; }
+  /// Whether it makes one word from its sources alone, in any registers.
+  bool isPlainArithmetic() const {
+    return !isPhi() && NumDests == 1 &&
+           !has(Message | HasEffect | CrossLane | Constrained);
+  }
+  bool touchesMutableMemory() const {
+    return has(ReadsMemory | WritesMemory) && Space != MemorySpace::ReadOnly;
+  }
+  /// Whether it gives the same wherever the same lanes run it.
+  bool dependsOnlyOnSources() const {
+    return !has(HasEffect) && !is(Generic::Preload) && !touchesMutableMemory();
+  }
   /// The opcode's own fields, packed by the target.
   uint64_t modifiers() const { return Modifiers; }
   MemorySpace space() const { return Space; }

@@ -1,9 +1,10 @@
-// The modes of arithmetic, which every Mali has and numbers alike.
+// The modes of arithmetic, which every Mali has and numbers alike, and the
+// constants that its rules look for.
 
 #ifndef NIR_TARGET_MALI_OPT_ARITHMETICMODES_H
 #define NIR_TARGET_MALI_OPT_ARITHMETICMODES_H
 
-#include <cstdint>
+#include "nir/Target/Mali/MIR/MachineOperand.h"
 
 namespace nir::mali {
 
@@ -14,6 +15,24 @@ enum class Condition : uint8_t { Eq, Gt, Ge, Ne, Lt, Le, GtLt, Total };
 /// How a comparison writes true: 1, 1.0 or all ones. `Partial` is the state
 /// that a comparison of wide integers hands from word to word.
 enum class BoolFormat : uint8_t { One, FloatOne, Mask, Partial };
+
+/// Adding this changes no value, not even a zero. At 16 bits, both halves of a
+/// word hold the number.
+constexpr Operand minusZero(unsigned Bits) {
+  return Operand::immediate(Bits == 16 ? 0x80008000 : 0x80000000);
+}
+constexpr Operand floatOne(unsigned Bits) {
+  return Operand::immediate(Bits == 16 ? 0x3C003C00 : 0x3F800000);
+}
+
+/// The negation of a float source of that size.
+constexpr Operand negated(Operand Source, unsigned Bits = 32) {
+  if (Source.isImmediate() && Source.isPlain())
+    Source.Payload ^= minusZero(Bits).Payload;
+  else
+    Source.Flags ^= Operand::Neg;
+  return Source;
+}
 
 } // namespace nir::mali
 

@@ -17,6 +17,10 @@ inline constexpr unsigned BarrierSlot = 7;
 /// The registers of a 32-register allocation: r0-r15 and r48-r63.
 inline constexpr RegisterMask HalfAllocation = 0xFFFF00000000FFFF;
 
+/// What a blend shader may overwrite: r0-r15 and r48.
+inline constexpr RegisterMask BlendClobbers =
+    registerMask(0, 16) | registerMask(48, 1);
+
 /// What happens after an instruction. Values 1-7 are sets of general slots.
 // clang-format off
 enum class Flow : uint8_t {

@@ -13,10 +13,6 @@
 
 namespace nir::valhall {
 
-/// What a blend shader may overwrite: r0-r15 and r48.
-inline constexpr RegisterMask BlendClobbers =
-    registerMask(0, 16) | registerMask(48, 1);
-
 /// "instruction 7 (FADD.f32 r0, r1, r2): Message"
 Error makeInstructionError(unsigned Index, const Instruction &I,
                            const Twine &Message);

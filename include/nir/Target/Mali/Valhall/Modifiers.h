@@ -4,7 +4,6 @@
 #ifndef NIR_TARGET_MALI_VALHALL_MODIFIERS_H
 #define NIR_TARGET_MALI_VALHALL_MODIFIERS_H
 
-#include "nir/Target/Mali/MIR/MachineOperand.h"
 #include "nir/Target/Mali/Object/Object.h"
 #include "nir/Target/Mali/Opt/ArithmeticModes.h"
 

@@ -17,7 +17,10 @@ enum class Opcode : uint16_t {
 #include "nir/Target/Mali/Valhall/Opcodes.def"
 };
 
-inline constexpr unsigned NumOpcodes = unsigned(Opcode::ST_TILE) + 1;
+inline constexpr unsigned NumOpcodes = std::size({
+#define VALHALL_OP(Name, ...) Opcode::Name,
+#include "nir/Target/Mali/Valhall/Opcodes.def"
+});
 inline constexpr unsigned MaxSources = 4;
 
 /// Where an instruction runs. All but the first three are messages. `VT` is a
@@ -44,6 +47,9 @@ enum class OpClass : uint8_t {
   Coverage, ///< ATEST and ZS_EMIT.
   Tile,
 };
+
+/// What arithmetic works on. A conversion has a float on at least one side.
+enum class Domain : uint8_t { Integer, Float, Conversion };
 
 /// Which part of a source is read. Digits name the half or byte that each lane
 /// of the operation gets, lane 0 first. `None` is the identity or, for a source
@@ -108,8 +114,11 @@ struct OpInfo {
   uint64_t Bits = 0;      ///< The opcode, and the default of every field.
   uint64_t Mask = 0;      ///< The bits that identify the opcode.
   uint64_t FieldMask = 0; ///< The bits that `Modifiers` may have.
+  /// A hash of the mnemonic up to its dot.
+  uint32_t Operation = 0;
   Unit RunsOn = Unit::None;
   OpClass Class = OpClass::Arithmetic;
+  Domain WorksOn = Domain::Integer;
   DataForm Form = DataForm::None;
   uint8_t AccessBytes = 0;  ///< Of a load, store or atomic of fixed size.
   uint8_t ElementBits = 32; ///< Of each value that arithmetic works on.
@@ -119,7 +128,9 @@ struct OpInfo {
   FieldId Fields[13] = {};
   SourceInfo Sources[MaxSources] = {};
 
-  constexpr bool isMessage() const { return RunsOn > Unit::SFU; }
+  constexpr bool isMessage() const {
+    return RunsOn != Unit::FMA && RunsOn != Unit::CVT && RunsOn != Unit::SFU;
+  }
   constexpr bool needsFragments() const {
     return Class == OpClass::Varying || Class == OpClass::Discard ||
            Class == OpClass::Coverage || Class == OpClass::Tile;
@@ -144,10 +155,15 @@ extern const OpInfo OpTable[NumOpcodes];
 
 inline const OpInfo &opInfo(Opcode Op) { return OpTable[unsigned(Op)]; }
 
-/// Whether `Op` is one of the rows of Opcodes.def from `First` to `Last`.
-constexpr bool isAmong(Opcode Op, Opcode First, Opcode Last) {
-  return Op >= First && Op <= Last;
+/// Whether two opcodes differ at most in their type and size, as IADD.u32 and
+/// IADD.v2s16 do.
+inline bool isFormOf(Opcode Op, Opcode Other) {
+  return opInfo(Op).Operation == opInfo(Other).Operation;
 }
+
+/// The form of `Op` that accesses that many bits, or works on values of that
+/// size and the same sign. It must exist.
+Opcode withSize(Opcode Op, unsigned Bits);
 
 /// What a shift opcode does. It is arithmetic if source 0 is `Signed`.
 struct ShiftForm {

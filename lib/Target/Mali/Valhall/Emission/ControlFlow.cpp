@@ -11,10 +11,6 @@ static bool isReached(const MachineBlock &B) {
 }
 
 static void lowerStackAccess(MachineEditor &Editor, const MachineInstr &I) {
-  static constexpr Opcode Loads[] = {Opcode::LOAD_I32, Opcode::LOAD_I64,
-                                     Opcode::LOAD_I96, Opcode::LOAD_I128};
-  static constexpr Opcode Stores[] = {Opcode::STORE_I32, Opcode::STORE_I64,
-                                      Opcode::STORE_I96, Opcode::STORE_I128};
   unsigned Pointer = Source::special(SpecialValue::ThreadLocalPointer).Index;
   SmallVector<Operand, 6> Sources(I.sources().begin(), I.sources().end());
   appendRun(Sources,
@@ -23,9 +19,9 @@ static void lowerStackAccess(MachineEditor &Editor, const MachineInstr &I) {
   Modifiers Mods = Modifiers()
                        .with(field::Access, MemoryAccess::Force)
                        .with(field::Offset, I.modifiers());
-  // GCC 12 miscompiles `(C ? Loads : Stores)[Call()]`.
-  size_t Width = I.operands().size() - 1;
-  Opcode Op = I.is(Generic::Fill) ? Loads[Width] : Stores[Width];
+  Opcode Op =
+      withSize(I.is(Generic::Fill) ? Opcode::LOAD_I32 : Opcode::STORE_I32,
+               32 * I.operands().size());
   Editor.setSpace(
       MachineBuilder(Editor, I).build(Op, I.dests(), Sources, Mods.Bits),
       MemorySpace::Stack);

@@ -133,7 +133,7 @@ ArrayRef<const MachinePass *> ValhallBackEnd::machinePasses() const {
       &MachineCSE,         &MachineCombining,     &MachineDeadCodeElimination,
       &HelperLaneSkipping, &PressureScheduling,   &RegisterFileChoice,
       &CallOperandDelay,   &LatencyScheduling,    &InterpolationReuse,
-      &Spilling,           &TreeScanAllocation,   &BaselineAllocation,
+      &Spilling,           &TreeScanAllocation,   &GraphColouring,
       &OutOfSSA,           &BranchSimplification, &GenericLowering,
       &LastUseMarking,     &Scoreboarding,        &Reconvergence,
       &HelperLaneEnding};

@@ -132,7 +132,7 @@ ValhallTarget::ValhallTarget() {
   OpcodeTraits = Traits;
   Arithmetic = describeArithmetic();
   FullOccupancyRegisters = HalfAllocation;
-  CallClobbers = registerMask(0, 16) | registerMask(48, 1); // A blend shader's.
+  CallClobbers = BlendClobbers;
   StackReach = 1 << (field::Offset.Width - 1);
 }
 
@@ -154,12 +154,7 @@ UnitWork ValhallTarget::estimateWork(const MachineFunction &F,
 
 bool ValhallTarget::areDisjoint(const MachineInstr &A,
                                 const MachineInstr &B) const {
-  auto HasOffset = [](const MachineInstr &I) {
-    return opcodeOf(I) >= Opcode::LOAD_I8 &&
-           opcodeOf(I) <= Opcode::STORE_I128 &&
-           infoOf(I).Class != OpClass::BufferLoad;
-  };
-  if (!HasOffset(A) || !HasOffset(B))
+  if (!infoOf(A).has(field::Offset) || !infoOf(B).has(field::Offset))
     return false;
   ArrayRef<Operand> AddressA = runAt(A.sources(), stagingOf(A).size());
   ArrayRef<Operand> AddressB = runAt(B.sources(), stagingOf(B).size());

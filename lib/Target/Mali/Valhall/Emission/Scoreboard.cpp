@@ -65,6 +65,7 @@ private:
     const MachineInstr *Access;
     unsigned Slot;
   };
+  /// Each new access is compared with all of these.
   static constexpr unsigned MaxRecentAccesses = 16;
 
   template <typename Predicate> SlotSet slotsWhere(Predicate Test) const {
@@ -109,7 +110,7 @@ private:
 } // namespace
 
 static SpaceSet spacesOf(const MachineInstr &I) {
-  if (!I.has(ReadsMemory | WritesMemory) || I.space() == MemorySpace::ReadOnly)
+  if (!I.touchesMutableMemory())
     return 0;
   return I.space() == MemorySpace::Any ? 0xFF : 1 << unsigned(I.space());
 }

@@ -56,8 +56,8 @@ bool isBitwiseCopy(const Instruction &I) {
 bool isFloatCopy(const Instruction &I) {
   CopyMatcher M(I);
   bool Packed = I.info().ElementBits == 16;
-  uint32_t NegativeZero = Packed ? 0x80008000 : 0x80000000;
-  uint32_t One = Packed ? 0x3C003C00 : 0x3F800000;
+  uint32_t NegativeZero = minusZero(I.info().ElementBits).Payload;
+  uint32_t One = floatOne(I.info().ElementBits).Payload;
   if (I.get(field::Clamp) != ClampMode::None ||
       (!Packed && I.Mask != WriteMask::All))
     return false;
@@ -87,21 +87,20 @@ bool isCopy(const Instruction &I) {
   if (I.Op == MKVEC_V2I16)
     return Src[0].isRegister() && Src[1].isRegister() &&
            Src[0].Index == Src[1].Index;
-  if (isAmong(I.Op, IADD_IMM_I32, IADD_IMM_V4I8))
+  if (isFormOf(I.Op, IADD_IMM_I32))
     return M.isValue(0) && I.get(field::Constant) == 0;
-  if (isAmong(I.Op, FADD_IMM_F32, FADD_IMM_V2F16))
-    return M.isValue(0) && I.get(field::Constant) ==
-                               (I.Op == FADD_IMM_F32 ? 0x80000000 : 0x80008000);
-  if (isAmong(I.Op, IADD_U32, IADD_S64))
+  if (isFormOf(I.Op, FADD_IMM_F32))
+    return M.isValue(0) &&
+           I.get(field::Constant) == minusZero(I.info().ElementBits).Payload;
+  if (isFormOf(I.Op, IADD_U32))
     return M.isValueWith(0);
-  if (isAmong(I.Op, ISUB_U32, ISUB_S64) ||
-      isAmong(I.Op, SHADDX_U64, SHADDX_S64))
+  if (isFormOf(I.Op, ISUB_U32) || isFormOf(I.Op, SHADDX_U64))
     return M.isValue(0) && M.is(1, 0);
   if (I.Op == IMUL_I32 || I.Op == IMUL_S32)
     return M.isValueWith(1);
-  if (isAmong(I.Op, CSEL_U32, CSEL_V2S16))
+  if (isFormOf(I.Op, CSEL_U32))
     return M.isSameValue(2, 3);
-  if (isAmong(I.Op, MUX_I32, MUX_V4I8))
+  if (isFormOf(I.Op, MUX_I32))
     return M.isSameValue(0, 1);
   if (I.info().has(field::NotResult))
     return isBitwiseCopy(I);

@@ -40,6 +40,13 @@ constexpr unsigned primaryOf(uint64_t Word) {
   return (Word >> PrimaryPosition) % NumPrimaries;
 }
 
+constexpr uint32_t hashMnemonic(std::string_view Text) {
+  uint32_t Hash = 0;
+  for (char C : Text)
+    Hash = Hash * 31 + uint8_t(C);
+  return Hash;
+}
+
 /// The vocabulary of Opcodes.def.
 namespace row {
 
@@ -127,8 +134,9 @@ constexpr Operand S64 = integer(Selector::Int64, true);
 // Operand lists: what is written or staged, then the sources.
 
 template <typename... Ts>
-constexpr OpInfo operands(DataForm Form, OpClass Class, Ts... Sources) {
-  OpInfo Info{.Class = Class, .Form = Form};
+constexpr OpInfo operands(DataForm Form, Domain WorksOn, OpClass Class,
+                          Ts... Sources) {
+  OpInfo Info{.Class = Class, .WorksOn = WorksOn, .Form = Form};
   uint8_t Position = 0;
   for (const Operand &Source : std::initializer_list<Operand>{Sources...}) {
     unsigned I = Info.NumSources++;
@@ -146,14 +154,16 @@ constexpr OpInfo operands(DataForm Form, OpClass Class, Ts... Sources) {
   template <typename... Ts> constexpr OpInfo Name(Ts... Rest) {                \
     return operands(__VA_ARGS__, Rest...);                                     \
   }
-VALHALL_OPERAND_LIST(alu, DataForm::Result, Arithmetic)
-VALHALL_OPERAND_LIST(alu64, DataForm::Result64, Arithmetic)
-VALHALL_OPERAND_LIST(crossLane, DataForm::Result, CrossLane)
-VALHALL_OPERAND_LIST(effect, DataForm::None)
-VALHALL_OPERAND_LIST(reads, DataForm::Reads)
-VALHALL_OPERAND_LIST(writes, DataForm::Writes)
-VALHALL_OPERAND_LIST(exchanges, DataForm::Exchanges)
-VALHALL_OPERAND_LIST(fused, DataForm::FusedWrites)
+VALHALL_OPERAND_LIST(alu, DataForm::Result, Domain::Integer, Arithmetic)
+VALHALL_OPERAND_LIST(alu64, DataForm::Result64, Domain::Integer, Arithmetic)
+VALHALL_OPERAND_LIST(fpu, DataForm::Result, Domain::Float, Arithmetic)
+VALHALL_OPERAND_LIST(cvt, DataForm::Result, Domain::Conversion, Arithmetic)
+VALHALL_OPERAND_LIST(crossLane, DataForm::Result, Domain::Integer, CrossLane)
+VALHALL_OPERAND_LIST(effect, DataForm::None, Domain::Integer)
+VALHALL_OPERAND_LIST(reads, DataForm::Reads, Domain::Integer)
+VALHALL_OPERAND_LIST(writes, DataForm::Writes, Domain::Integer)
+VALHALL_OPERAND_LIST(exchanges, DataForm::Exchanges, Domain::Integer)
+VALHALL_OPERAND_LIST(fused, DataForm::FusedWrites, Domain::Integer)
 #undef VALHALL_OPERAND_LIST
 
 /// Bits 46-47: how a message uses its staging registers. Textures have no such
@@ -185,6 +195,7 @@ constexpr uint8_t elementBits(std::string_view Mnemonic) {
 template <typename... Ts>
 constexpr OpInfo describe(std::string_view Mnemonic, Unit RunsOn, Encoding Code,
                           OpInfo Info, Ts... Fields) {
+  Info.Operation = hashMnemonic(Mnemonic.substr(0, Mnemonic.find('.')));
   Info.RunsOn = RunsOn;
   Info.ElementBits = elementBits(Mnemonic);
   Info.Bits = Code.Bits | stagingUse(Info) << 46;
@@ -230,31 +241,27 @@ struct OpcodeChains {
   template <typename KeyFn> constexpr explicit OpcodeChains(KeyFn KeyOf) {
     std::fill_n(First, NumPrimaries, End);
     for (unsigned Op = NumOpcodes; Op-- > 0;) {
-      Next[Op] = First[KeyOf(Op)];
-      First[KeyOf(Op)] = Op;
+      Next[Op] = First[KeyOf(Op) % NumPrimaries];
+      First[KeyOf(Op) % NumPrimaries] = Op;
     }
   }
   template <typename MatchFn>
   std::optional<Opcode> find(unsigned Key, MatchFn Matches) const {
-    for (unsigned Op = First[Key]; Op != End; Op = Next[Op])
+    for (unsigned Op = First[Key % NumPrimaries]; Op != End; Op = Next[Op])
       if (Matches(Op))
         return Opcode(Op);
     return std::nullopt;
   }
 };
 
-constexpr unsigned hashMnemonic(std::string_view Text) {
-  unsigned Hash = 0;
-  for (char C : Text)
-    Hash = Hash * 31 + uint8_t(C);
-  return Hash % NumPrimaries;
-}
-
 constexpr OpcodeChains ChainsByPrimary([](unsigned Op) {
   return primaryOf(OpTable[Op].Bits);
 });
 constexpr OpcodeChains ChainsByMnemonic([](unsigned Op) {
   return hashMnemonic(Mnemonics[Op]);
+});
+constexpr OpcodeChains ChainsByOperation([](unsigned Op) {
+  return OpTable[Op].Operation;
 });
 
 /// A selector's swizzles in the order of their codes, and the inverse.
@@ -317,6 +324,16 @@ Swizzle SourceInfo::decode(unsigned Bits) const {
 
 unsigned SourceInfo::swizzleWidth() const {
   return selector::Codes[unsigned(Swizzles)].Width;
+}
+
+Opcode withSize(Opcode Op, unsigned Bits) {
+  const OpInfo &Like = opInfo(Op);
+  return *ChainsByOperation.find(Like.Operation, [&](unsigned Other) {
+    const OpInfo &Info = OpTable[Other];
+    return Info.Operation == Like.Operation &&
+           Info.Sources[0].Signed == Like.Sources[0].Signed &&
+           (Info.AccessBytes ? 8 * Info.AccessBytes : Info.ElementBits) == Bits;
+  });
 }
 
 ShiftForm shiftForm(Opcode Op) {

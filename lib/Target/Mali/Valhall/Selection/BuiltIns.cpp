@@ -35,8 +35,8 @@ Operand addSamplePosition(InstSelector &S, Operand Corner, unsigned Axis) {
   OperandList Address;
   S.addWord(specialPair(SpecialValue::Sample), FourTimesId, false)
       .appendTo(Address);
-  const MachineInstr &Load = S.aluRun(Opcode::LOAD_I32, 1, Address);
-  S.editor().setSpace(Load, MemorySpace::ReadOnly);
+  const MachineInstr &Load =
+      S.access(Opcode::LOAD_I32, 1, Address, {}, MemorySpace::ReadOnly);
   Operand Fixed =
       S.partToFloat(partOf(Load.dest().word(), 16, 2 * Axis), 16, false);
   return S.alu(Opcode::FMA_F32, {Fixed, floatImmediate(1.0 / 256), Corner});

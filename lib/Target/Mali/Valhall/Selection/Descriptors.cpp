@@ -41,10 +41,10 @@ Operand descriptorWord(InstSelector &S, Operand Handle, unsigned Word) {
     Table = S.alu(Opcode::IADD_U32,
                   {partOf(Handle, 8, 3), Operand::immediate(Descriptors)});
   }
-  const MachineInstr &Load = S.aluRun(
-      Opcode::LD_PKA_I32, 1, {S.addImmediate(Offset, 4 * Word), Table});
-  S.editor().setSpace(Load, MemorySpace::ReadOnly);
-  return Load.dest().word();
+  return S
+      .access(Opcode::LD_PKA_I32, 1, {S.addImmediate(Offset, 4 * Word), Table},
+              {}, MemorySpace::ReadOnly)
+      .dest();
 }
 
 /// How a sampler chooses between levels.

@@ -59,14 +59,6 @@ Operand floatImmediate(double Number, unsigned Bits) {
                             (Bits == 16 ? 0x10001 : 1));
 }
 
-Operand negated(Operand Source, unsigned Bits) {
-  if (Source.isImmediate())
-    Source.Payload ^= minusZero(Bits).Payload;
-  else
-    Source.Flags ^= Operand::Neg;
-  return Source;
-}
-
 unsigned byteOfPart(Operand Part) {
   auto Selected = Swizzle(Part.Swizzle);
   if (Selected < Swizzle::B0)

@@ -44,12 +44,6 @@ Operand floatImmediate(double Number, unsigned Bits);
 constexpr Operand floatImmediate(double Number) {
   return Operand::immediate(std::bit_cast<uint32_t>(float(Number)));
 }
-/// Adding this changes no value, not even a zero.
-constexpr Operand minusZero(unsigned Bits) {
-  return Operand::immediate(Bits == 16 ? 0x80008000 : 0x80000000);
-}
-/// The negation of a float source of that size.
-Operand negated(Operand Source, unsigned Bits = 32);
 
 /// The part of `Bits` bits that lies `Byte` bytes into another part or a word.
 Operand partOf(Operand Whole, unsigned Bits, unsigned Byte = 0);

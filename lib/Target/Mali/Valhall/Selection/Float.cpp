@@ -8,15 +8,17 @@ namespace {
 
 /// Whether packing it with another value is likely to serve several pairs.
 bool isPopular(const Input &In) {
+  // Then the MKVEC can spare two instructions or more.
   constexpr unsigned MinUses = 4;
   return In.Given && !In.Given->isFloating() && In.Given.numUses() >= MinUses;
 }
 
 /// Builds the opcode for the size of `I`.
-Operand emitFloat(InstSelector &S, const Inst &I, Opcode Single, Opcode Half,
+Operand emitFloat(InstSelector &S, const Inst &I, Opcode Single,
                   ArrayRef<Input> Inputs, Modifiers Mods = {}) {
   if (I.bitSize() != 16)
     return S.emit(Single, Inputs, Mods);
+  const Opcode Half = withSize(Single, 16);
   OperandList Sources;
   S.appendSources(Sources, Half, Inputs);
   unsigned Popular = 0;
@@ -26,13 +28,11 @@ Operand emitFloat(InstSelector &S, const Inst &I, Opcode Single, Opcode Half,
 }
 
 Operand emitMove(InstSelector &S, const Inst &I, Input X, Modifiers Mods = {}) {
-  return emitFloat(S, I, Opcode::FADD_F32, Opcode::FADD_V2F16,
-                   {X, minusZero(I.bitSize())}, Mods);
+  return emitFloat(S, I, Opcode::FADD_F32, {X, minusZero(I.bitSize())}, Mods);
 }
 
 Operand emitFused(InstSelector &S, const Inst &I, Input A, Input B, Input C) {
-  return emitFloat(S, I, Opcode::FMA_F32, Opcode::FMA_V2F16, {A, B, C},
-                   S.rounding(I.bitSize()));
+  return emitFloat(S, I, Opcode::FMA_F32, {A, B, C}, S.rounding(I.bitSize()));
 }
 
 /// Lanes are paired as they are selected, and a chain of sums pairs up only
@@ -46,7 +46,7 @@ Operand selectSum(InstSelector &S, const Inst &I) {
   if (const Inst *Product = S.deferred(Term.Given, Op::FMul))
     return emitFused(S, I, {Product->operand(0), Term.Negate},
                      Product->operand(1), Addend);
-  return emitFloat(S, I, Opcode::FADD_F32, Opcode::FADD_V2F16, {Addend, Term},
+  return emitFloat(S, I, Opcode::FADD_F32, {Addend, Term},
                    S.rounding(I.bitSize()));
 }
 
@@ -95,17 +95,15 @@ Operand selectFloatOp(InstSelector &S, const Inst &I) {
     return emitMove(S, I, X,
                     Modifiers().with(field::Clamp, ClampMode::ZeroToOne));
   case Op::FMin:
-    return emitFloat(S, I, Opcode::FMIN_F32, Opcode::FMIN_V2F16,
-                     {X, I.operand(1)});
+    return emitFloat(S, I, Opcode::FMIN_F32, {X, I.operand(1)});
   case Op::FMax:
     return exactIf(S, I, flag::Exact | flag::PreserveSpecial,
-                   emitFloat(S, I, Opcode::FMAX_F32, Opcode::FMAX_V2F16,
-                             {X, I.operand(1)}));
+                   emitFloat(S, I, Opcode::FMAX_F32, {X, I.operand(1)}));
   case Op::FFloor:
   case Op::FCeil:
   case Op::FTrunc:
   case Op::FRoundEven:
-    return emitFloat(S, I, Opcode::FROUND_F32, Opcode::FROUND_V2F16, {X},
+    return emitFloat(S, I, Opcode::FROUND_F32, {X},
                      Modifiers().with(field::Round, roundingOfOp(I.op())));
   default:
     return selectTranscendental(S, I);

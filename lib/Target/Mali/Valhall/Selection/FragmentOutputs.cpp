@@ -142,9 +142,7 @@ void emitBlend(InstSelector &S, unsigned Target, const ColorOutput &Color,
                const ColorOutput *Second, Operand Coverage) {
   OperandList Sources;
   appendColor(Sources, Color, 0);
-  WordPair{unplaced::systemValue(SystemValue::BlendDescriptors, 2 * Target),
-           unplaced::systemValue(SystemValue::BlendDescriptors, 2 * Target + 1)}
-      .appendTo(Sources);
+  systemPair(SystemValue::BlendDescriptors, Target).appendTo(Sources);
   Sources.push_back(Coverage.fixed(preload::Coverage));
   if (Second)
     appendColor(Sources, *Second, 4);

@@ -176,7 +176,7 @@ void InputSelector::loadElements(Group &G, SamplePoint At, unsigned First,
   for (unsigned Index = First; Index != End; ++Index) {
     Operand Product = S.editor().newValue();
     S.build(Opcode::FMA_F32, G.ResultBits == 16 ? partOf(Product, 16) : Product,
-            {G.Elements[Index], InverseW, floatImmediate(-0.0)});
+            {G.Elements[Index], InverseW, minusZero(32)});
     G.Elements[Index] = Product;
   }
 }

@@ -5,29 +5,16 @@
 namespace nir::valhall {
 namespace {
 
-struct IntegerOpcodes {
-  Opcode Unsigned, Signed, Halves, Bytes;
-};
-
-constexpr IntegerOpcodes Additions = {Opcode::IADD_U32, Opcode::IADD_S32,
-                                      Opcode::IADD_V2U16, Opcode::IADD_V4U8};
-constexpr IntegerOpcodes Subtractions = {Opcode::ISUB_U32, Opcode::ISUB_S32,
-                                         Opcode::ISUB_V2U16, Opcode::ISUB_V4U8};
-constexpr IntegerOpcodes Multiplications = {
-    Opcode::IMUL_I32, Opcode::IMUL_S32, Opcode::IMUL_V2I16, Opcode::IMUL_V4I8};
-
 /// Signed and unsigned forms differ only in how they extend their sources.
-Operand selectWrapping(InstSelector &S, const Inst &I,
-                       const IntegerOpcodes &Opcodes) {
+Operand selectWrapping(InstSelector &S, const Inst &I, Opcode Unsigned,
+                       Opcode Signed) {
   Value A = I.operand(0), B = I.operand(1);
   if (I.bitSize() == 32)
-    return S.emit(S.wantsSignExtension(A) || S.wantsSignExtension(B)
-                      ? Opcodes.Signed
-                      : Opcodes.Unsigned,
+    return S.emit(S.wantsSignExtension(A) || S.wantsSignExtension(B) ? Signed
+                                                                     : Unsigned,
                   {A, B});
   AlignedParts Parts = S.align(A, B);
-  return partOf(S.allLanes(I.bitSize() == 16 ? Opcodes.Halves : Opcodes.Bytes,
-                           {Parts.A, Parts.B}),
+  return partOf(S.allLanes(withSize(Unsigned, I.bitSize()), {Parts.A, Parts.B}),
                 I.bitSize(), Parts.Byte);
 }
 
@@ -108,11 +95,11 @@ Operand selectIntegerOp(InstSelector &S, const Inst &I) {
   Value X = I.operand(0);
   switch (I.op()) {
   case Op::IAdd:
-    return selectWrapping(S, I, Additions);
+    return selectWrapping(S, I, Opcode::IADD_U32, Opcode::IADD_S32);
   case Op::ISub:
-    return selectWrapping(S, I, Subtractions);
+    return selectWrapping(S, I, Opcode::ISUB_U32, Opcode::ISUB_S32);
   case Op::IMul:
-    return selectWrapping(S, I, Multiplications);
+    return selectWrapping(S, I, Opcode::IMUL_I32, Opcode::IMUL_S32);
   case Op::INeg:
     return S.emit(S.wantsSignExtension(X) ? Opcode::ISUB_S32 : Opcode::ISUB_U32,
                   {ZeroWord, X});

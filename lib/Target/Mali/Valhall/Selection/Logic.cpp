@@ -6,17 +6,16 @@
 namespace nir::valhall {
 namespace {
 
-/// The table lists shifts by direction, then by combination, then by size.
-Opcode shiftOpcode(Op Shift, Op Combine, unsigned Bits) {
-  constexpr unsigned Sizes = 4, Combinations = 3;
-  static_assert(unsigned(Opcode::ARSHIFT_XOR_I64) ==
-                unsigned(Opcode::LSHIFT_AND_I32) + 3 * Combinations * Sizes -
-                    1);
-  unsigned Direction = Shift == Op::IShl ? 0 : Shift == Op::UShr ? 1 : 2;
-  unsigned Combination = Combine == Op::IAnd ? 0 : Combine == Op::IOr ? 1 : 2;
-  unsigned Size = Bits == 32 ? 0 : Bits == 16 ? 1 : 2;
-  return Opcode(unsigned(Opcode::LSHIFT_AND_I32) +
-                (Direction * Combinations + Combination) * Sizes + Size);
+Opcode shiftOpcode(Op Shift, Op Combine) {
+  using enum Opcode;
+  auto Combining = [&](Opcode And, Opcode Or, Opcode Xor) {
+    return Combine == Op::IAnd ? And : Combine == Op::IOr ? Or : Xor;
+  };
+  if (Shift == Op::IShl)
+    return Combining(LSHIFT_AND_I32, LSHIFT_OR_I32, LSHIFT_XOR_I32);
+  if (Shift == Op::UShr)
+    return Combining(RSHIFT_AND_I32, RSHIFT_OR_I32, RSHIFT_XOR_I32);
+  return Combining(ARSHIFT_AND_I32, ARSHIFT_OR_I32, ARSHIFT_XOR_I32);
 }
 
 Input amountOf(const Inst &Shift) {
@@ -30,27 +29,27 @@ Operand selectNarrowLogic(InstSelector &S, const Inst &I) {
   unsigned Bits = I.bitSize();
   if (I.has(op::Shift)) {
     Operand Part = S.place(I.operand(0));
-    Opcode Shift = shiftOpcode(I.op(), Op::IOr, Bits);
+    Opcode Shift = withSize(shiftOpcode(I.op(), Op::IOr), Bits);
     Operand Amount = S.source(amountOf(I), opInfo(Shift).Sources[1]);
     return partOf(S.allLanes(Shift, {Part.word(), Amount, ZeroWord}), Bits,
                   byteOfPart(Part));
   }
   AlignedParts Parts = S.align(I.operand(0), I.operand(1));
-  return partOf(S.allLanes(shiftOpcode(Op::IShl, I.op(), 32),
-                           {Parts.A, ZeroWord, Parts.B}),
-                Bits, Parts.Byte);
+  return partOf(
+      S.allLanes(shiftOpcode(Op::IShl, I.op()), {Parts.A, ZeroWord, Parts.B}),
+      Bits, Parts.Byte);
 }
 
 Operand selectShift(InstSelector &S, const Inst &I) {
   Value X = I.operand(0), Amount = I.operand(1);
   if (!Amount.isConstant() || I.is(Op::IShr))
-    return S.emit(shiftOpcode(I.op(), Op::IOr, 32), {X, amountOf(I), ZeroWord});
+    return S.emit(shiftOpcode(I.op(), Op::IOr), {X, amountOf(I), ZeroWord});
 
   unsigned Distance = Amount.asUInt() % 32;
   if (const Inst *And = S.deferred(X, Op::IAnd);
       And && And->operand(1).isConstant()) {
     uint32_t Mask = And->operand(1).asUInt();
-    return S.emit(shiftOpcode(I.op(), Op::IAnd, 32),
+    return S.emit(shiftOpcode(I.op(), Op::IAnd),
                   {And->operand(0), amountOf(I),
                    Operand::immediate(I.is(Op::IShl) ? Mask << Distance
                                                      : Mask >> Distance)});
@@ -61,7 +60,7 @@ Operand selectShift(InstSelector &S, const Inst &I) {
   // Sums run on a faster unit than shifts.
   if (I.is(Op::IShl) && Distance == 1)
     return S.emit(Opcode::IADD_U32, {X, X});
-  return S.emit(shiftOpcode(I.op(), Op::IOr, 32), {X, amountOf(I), ZeroWord});
+  return S.emit(shiftOpcode(I.op(), Op::IOr), {X, amountOf(I), ZeroWord});
 }
 
 /// How much is saved if the value is the first source rather than the last.
@@ -83,11 +82,11 @@ Operand selectCombination(InstSelector &S, const Inst &I) {
                                   : Word.with(Operand::Not);
   }
   if (S.isDeferred(First) && has(First.op(), op::Shift))
-    return S.emit(shiftOpcode(First.op(), I.op(), 32),
+    return S.emit(shiftOpcode(First.op(), I.op()),
                   {First->operand(0), amountOf(First.def()), Combined});
-  return S.emit(shiftOpcode(S.wantsSignExtension(First) ? Op::IShr : Op::IShl,
-                            I.op(), 32),
-                {First, ZeroWord, Combined});
+  return S.emit(
+      shiftOpcode(S.wantsSignExtension(First) ? Op::IShr : Op::IShl, I.op()),
+      {First, ZeroWord, Combined});
 }
 
 } // namespace

@@ -12,15 +12,11 @@
 namespace nir::valhall {
 namespace {
 
+/// Each costs a comparison for every store, and two registers once it is
+/// reused.
 constexpr unsigned MaxRememberedAddresses = 8;
 /// All that PanVK promises of the copy of the uniform words in memory.
 constexpr unsigned UniformsAlignment = 8;
-
-/// The table lists the eight sizes of an access in rising order.
-Opcode sizedAccess(Opcode OneByte, unsigned Bytes) {
-  unsigned Step = Bytes <= 4 ? Bytes - 1 : Bytes == 6 ? 4 : Bytes / 4 + 3;
-  return Opcode(unsigned(OneByte) + Step);
-}
 
 /// The alignment of the byte at `Position` in an access of `Bits`-bit elements.
 unsigned alignmentAt(const Inst &I, unsigned Position, unsigned Bits) {
@@ -104,7 +100,7 @@ const MachineInstr &emitStore(InstSelector &S, MemoryAddress To, unsigned Bytes,
   OperandList Sources;
   appendStaging(Sources, Words);
   To.Base.appendTo(Sources);
-  return S.access(sizedAccess(Opcode::STORE_I8, Bytes), 0, Sources,
+  return S.access(withSize(Opcode::STORE_I8, 8 * Bytes), 0, Sources,
                   offsetAndHint(To), To.Space);
 }
 
@@ -112,20 +108,18 @@ void emitAtomic(InstSelector &S, const Inst &I, MemoryAddress At,
                 ArrayRef<Value> Data) {
   if (I.bitSize() < 32)
     return S.refuse(I, "Valhall has atomics of 32 and 64 bits only");
-  bool Wide = I.bitSize() == 64, Compares = Data.size() == 2;
+  bool Compares = Data.size() == 2;
   fitOffset(S, At, field::ShortOffset, I.bitSize() / 8);
   auto Atomic = Compares ? nir::AtomicOp::Exchange : I.get(attr::Atomic);
   bool Returns = S.Needs.usesOf(I) || Atomic == nir::AtomicOp::Exchange;
 
   OperandList Sources;
   Modifiers Mods = Modifiers().with(field::ShortOffset, At.Offset);
-  Opcode Op = Wide ? Opcode::ATOM_I64 : Opcode::ATOM_I32;
+  Opcode Op = Returns ? Opcode::ATOM_RETURN_I32 : Opcode::ATOM_I32;
   if (auto WithOne = atomicWithOne(Atomic, Data[0]); WithOne && Returns) {
-    Op = Wide ? Opcode::ATOM1_RETURN_I64 : Opcode::ATOM1_RETURN_I32;
+    Op = Opcode::ATOM1_RETURN_I32;
     Mods.set(field::AtomicWithOne, *WithOne);
   } else {
-    if (Returns)
-      Op = Wide ? Opcode::ATOM_RETURN_I64 : Opcode::ATOM_RETURN_I32;
     Mods.set(field::Atomic, hardwareAtomic(Atomic));
     Mods.set(field::CompareExchange, Compares);
     OperandList Words;
@@ -134,8 +128,10 @@ void emitAtomic(InstSelector &S, const Inst &I, MemoryAddress At,
     appendStaging(Sources, Words);
   }
   At.Base.appendTo(Sources);
-  S.defineComponents(
-      I, S.access(Op, Returns ? 1 + Wide : 0, Sources, Mods, At.Space).dests());
+  S.defineComponents(I, S.access(withSize(Op, I.bitSize()),
+                                 Returns ? I.bitSize() / 32 : 0, Sources, Mods,
+                                 At.Space)
+                            .dests());
 }
 
 MemoryAddress MemorySelector::addressFrom(WordPair Start, const Inst &I,
@@ -182,19 +178,14 @@ uint32_t MemorySelector::offsetOfTable(const Variable &Table) {
 }
 
 MemoryAddress MemorySelector::addressOf(const Inst &I) {
-  auto SystemAddress = [](SystemValue Which) {
-    return WordPair{unplaced::systemValue(Which, 0),
-                    unplaced::systemValue(Which, 1)};
-  };
   if (I.is(Op::LoadPushConstant)) {
     S.ABI.IndexesPushConstants = true;
-    return addressFrom(SystemAddress(SystemValue::UniformsAddress), I,
+    return addressFrom(systemPair(SystemValue::UniformsAddress), I,
                        MemorySpace::ReadOnly);
   }
   if (I.is(Op::LoadConstant)) {
-    MemoryAddress At =
-        addressFrom(SystemAddress(SystemValue::ConstantDataAddress), I,
-                    MemorySpace::ReadOnly);
+    MemoryAddress At = addressFrom(systemPair(SystemValue::ConstantDataAddress),
+                                   I, MemorySpace::ReadOnly);
     At.Offset += offsetOfTable(I.variable());
     return At;
   }
@@ -248,8 +239,8 @@ const MachineInstr &MemorySelector::emitLoad(const Inst &I, unsigned Position,
   else if (Bytes == 2)
     Mods.set(field::HalfLane, HalfLoadLane::W0);
   return S.access(
-      sizedAccess(ThroughDescriptor ? Opcode::LD_PKA_I8 : Opcode::LOAD_I8,
-                  Bytes),
+      withSize(ThroughDescriptor ? Opcode::LD_PKA_I8 : Opcode::LOAD_I8,
+               8 * Bytes),
       (Bytes + 3) / 4, Sources, Mods,
       I.isPure() ? MemorySpace::ReadOnly : Space);
 }

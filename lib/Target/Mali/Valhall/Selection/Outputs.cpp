@@ -233,11 +233,8 @@ void OutputSelector::finishPilot() {
       }
   }
 
-  MemoryAddress To = {
-      {unplaced::systemValue(SystemValue::PilotOutputAddress, 0),
-       unplaced::systemValue(SystemValue::PilotOutputAddress, 1)},
-      0,
-      MemorySpace::Output};
+  MemoryAddress To = {systemPair(SystemValue::PilotOutputAddress), 0,
+                      MemorySpace::Output};
   SmallVector<const MachineInstr *, 32> Emitted;
   for (const PilotStore &Store : S.ABI.Uniforms.PilotStores) {
     OperandList Words;

@@ -27,6 +27,12 @@ constexpr unsigned PrimitiveId = 57, PrimitiveFlags = 58, Pixel = 59,
 constexpr unsigned LocalId = 55, WorkgroupId = 57, GlobalId = 60;
 } // namespace preload
 
+/// A system value of 64 bits, or one of an array of them.
+constexpr WordPair systemPair(SystemValue Which, unsigned Index = 0) {
+  return {unplaced::systemValue(Which, 2 * Index),
+          unplaced::systemValue(Which, 2 * Index + 1)};
+}
+
 inline bool isConstantAmong(Value V, std::initializer_list<uint64_t> Choices) {
   return V.isConstant() && llvm::is_contained(Choices, V.asUInt());
 }

@@ -94,7 +94,7 @@ void TextureMessage::addCubeCoordinates() {
   Operand Face = S.emit(Opcode::CUBEFACE2_V9, {X, Y, Z});
   Operand Inverse =
       S.alu(Opcode::FRCP_F32, S.emit(Opcode::CUBEFACE1, {X, Y, Z}));
-  Operand Scale = S.alu(Opcode::FMA_F32, {Inverse, Half, floatImmediate(-0.0)});
+  Operand Scale = S.alu(Opcode::FMA_F32, {Inverse, Half, minusZero(32)});
   auto OnFace = [&](Operand Axis) {
     return S.alu(Opcode::FMA_F32, {Axis, Scale, Half},
                  Modifiers().with(field::Clamp, ClampMode::ZeroToOne));
@@ -179,10 +179,9 @@ Operand TextureMessage::fixedPointLod(Value Lod) {
   if (Lod.isConstant())
     return Operand::immediate(uint16_t(std::lround(
         std::fmin(std::fmax(Lod.asFloat(), -Limit), Limit) * Unit)));
-  Operand Clamped =
-      S.alu(Opcode::FMA_F32,
-            {S.place(Lod), floatImmediate(1 / Limit), floatImmediate(-0.0)},
-            Modifiers().with(field::Clamp, ClampMode::MinusOneToOne));
+  Operand Clamped = S.alu(
+      Opcode::FMA_F32, {S.place(Lod), floatImmediate(1 / Limit), minusZero(32)},
+      Modifiers().with(field::Clamp, ClampMode::MinusOneToOne));
   // The sum has the nearest integer in its low bits.
   return partOf(S.alu(Opcode::FMA_F32, {Clamped, floatImmediate(Limit * Unit),
                                         floatImmediate(0x1.8p23)}),
@@ -289,8 +288,8 @@ void TextureMessage::selectLodQuery() {
       send(Opcode::TEX_GRADIENT, Staging,
            Shape.with(field::Channels, 1).with(field::NoLodClamp, true), 1);
   Operand Fixed = S.partToFloat(partOf(Gradient.dest(), 16), 16, true);
-  Operand Lod = S.alu(Opcode::FMA_F32,
-                      {Fixed, floatImmediate(1.0 / 256), floatImmediate(-0.0)});
+  Operand Lod =
+      S.alu(Opcode::FMA_F32, {Fixed, floatImmediate(1.0 / 256), minusZero(32)});
   for (Value Result : I.results()) {
     if (Result.component() == 1)
       S.define(Result, Lod);

@@ -12,6 +12,8 @@ namespace {
 Operand scaleExponent(InstSelector &S, const Inst &I) {
   Value X = I.operand(0);
   constexpr double Scale = 0x1p24;
+  // Times the scale, a larger factor would overflow.
+  constexpr double MaxFactor = 0x1p100;
   Input A = X, B = floatImmediate(Scale);
   bool Negated = X.op() == Op::FNeg;
   Value Product = Negated ? X->operand(0) : X;
@@ -21,12 +23,12 @@ Operand scaleExponent(InstSelector &S, const Inst &I) {
     Value Factor = Product->operand(1);
     // The exponent does for the addend as well, and so saves a constant: as a
     // float it is too small to change the result.
-    if (!Factor.isConstant() || !(std::fabs(Factor.asFloat()) < 0x1p100))
+    if (!Factor.isConstant() || !(std::fabs(Factor.asFloat()) < MaxFactor))
       return S.emit(Opcode::FMA_RSCALE_F32, {A, Factor, Operand::immediate(24),
                                              Operand::immediate(24)});
     B = floatImmediate(Factor.asFloat() * Scale);
   }
-  return S.emit(Opcode::FMA_F32, {A, B, floatImmediate(-0.0)});
+  return S.emit(Opcode::FMA_F32, {A, B, minusZero(32)});
 }
 
 /// FEXP takes its argument as 8.24 fixed point, and the float only for a NaN.
@@ -60,7 +62,7 @@ Operand selectSineOrCosine(InstSelector &S, Value Angle, bool IsCosine) {
   Operand Rest =
       S.alu(Opcode::FMA_F32, {Quadrants, floatImmediate(-Quadrant), X});
   Operand HalfRest =
-      S.alu(Opcode::FMA_F32, {Rest, floatImmediate(0.5), floatImmediate(-0.0)});
+      S.alu(Opcode::FMA_F32, {Rest, floatImmediate(0.5), minusZero(32)});
   Operand Sine = S.alu(Opcode::FSIN_TABLE_U6, Index);
   Operand Cosine = S.alu(Opcode::FCOS_TABLE_U6, Index);
 

@@ -1,7 +1,7 @@
-// The order of the passes from SSA to physical registers, and what they share.
+// The order of the machine passes that all Mali share, and their common steps.
 
-#include "nir/Target/Mali/MIR/MachineTarget.h"
 #include "nir/Target/Mali/Passes.h"
+#include "nir/Target/Mali/MIR/MachineTarget.h"
 
 using namespace nir;
 using namespace nir::mali;
@@ -64,7 +64,7 @@ void mali::allocateRegisters(MachineEditor &Editor, PassRunner &Runner) {
   Allocator Kind = Runner.setting<AllocationOptions>().Kind;
   if (Kind != Allocator::Baseline)
     Runner.run(Spilling, Editor);
-  Runner.run(Kind == Allocator::SSA ? TreeScanAllocation : BaselineAllocation,
+  Runner.run(Kind == Allocator::SSA ? TreeScanAllocation : GraphColouring,
              Editor);
   Runner.run(OutOfSSA, Editor);
 }

@@ -3,7 +3,7 @@
 // only what reads no register, because it cannot extend another value's life;
 // in SSA form that is always correct, and here it is merely avoided.
 
-#include "Recomputation.h"
+#include "AcrossBlocks.h"
 
 #include "../MIR/Dominance.h"
 #include "nir/Target/Mali/MIR/LoopNest.h"
@@ -46,7 +46,7 @@ private:
 
   MachineEditor &Editor;
   const MachineFunction &F;
-  const std::shared_ptr<const LoopNest> Loops;
+  const AnalysisHandle<LoopNest> Loops;
   ArrayRef<unsigned> Pressure;
   SmallVector<uint32_t, 32> PeaksBefore{0};
   std::vector<ValueUses> Values;
@@ -76,8 +76,7 @@ void Recomputer::countUses() {
 }
 
 bool Recomputer::isRepeatable(const MachineInstr &I) const {
-  if (I.isPhi() || I.dests().size() != 1 ||
-      I.has(Message | HasEffect | CrossLane | Constrained))
+  if (!I.isPlainArithmetic())
     return false;
   const ValueUses &Own = Values[I.dest().id()];
   return Own.Count <= MaxRepeatedUses && hasPeakBetween(I.block(), Own.Last) &&
@@ -89,7 +88,7 @@ bool Recomputer::isRepeatable(const MachineInstr &I) const {
 
 Recomputer::Recomputer(MachineEditor &Editor, ArrayRef<unsigned> Pressure,
                        unsigned Goal)
-    : Editor(Editor), F(Editor.function()), Loops(F.snapshot<LoopNest>()),
+    : Editor(Editor), F(Editor.function()), Loops(F.get<LoopNest>()),
       Pressure(Pressure), Values(F.numValues()) {
   for (unsigned Own : Pressure)
     PeaksBefore.push_back(PeaksBefore.back() + (Own > Goal));

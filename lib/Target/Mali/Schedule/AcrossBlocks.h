@@ -1,7 +1,7 @@
-// The part of `reduce-pressure` that repeats instructions.
+// The parts of `reduce-pressure` that look beyond one block.
 
-#ifndef NIR_LIB_TARGET_MALI_SPILL_RECOMPUTATION_H
-#define NIR_LIB_TARGET_MALI_SPILL_RECOMPUTATION_H
+#ifndef NIR_LIB_TARGET_MALI_SCHEDULE_ACROSSBLOCKS_H
+#define NIR_LIB_TARGET_MALI_SCHEDULE_ACROSSBLOCKS_H
 
 #include "nir/Target/Mali/MIR/MachineEditor.h"
 
@@ -14,6 +14,10 @@ namespace nir::mali {
 void recomputeAcrossPeaks(MachineEditor &Editor, ArrayRef<unsigned> Pressure,
                           unsigned Goal, unsigned Acceptable);
 
+/// Delays instructions until just before their first use, wherever that keeps
+/// no more values alive than it spares. The function is in SSA form.
+void sinkInstructions(MachineEditor &Editor);
+
 } // namespace nir::mali
 
-#endif // NIR_LIB_TARGET_MALI_SPILL_RECOMPUTATION_H
+#endif // NIR_LIB_TARGET_MALI_SCHEDULE_ACROSSBLOCKS_H

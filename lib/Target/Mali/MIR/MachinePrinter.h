@@ -1,7 +1,7 @@
 // What values are called in text and in messages.
 
-#ifndef NIR_LIB_TARGET_MALI_MIR_VALUENUMBERS_H
-#define NIR_LIB_TARGET_MALI_MIR_VALUENUMBERS_H
+#ifndef NIR_LIB_TARGET_MALI_MIR_MACHINEPRINTER_H
+#define NIR_LIB_TARGET_MALI_MIR_MACHINEPRINTER_H
 
 #include "nir/Target/Mali/MIR/MachineIR.h"
 
@@ -10,9 +10,9 @@
 namespace nir::mali {
 
 /// Numbers the values without a name in the order in which they appear.
-class ValueNumbers {
+class MachinePrinter {
 public:
-  explicit ValueNumbers(const MachineFunction &F);
+  explicit MachinePrinter(const MachineFunction &F);
 
   void print(raw_ostream &OS, ValueId V) const;
   void print(raw_ostream &OS, const Operand &O) const;
@@ -29,4 +29,4 @@ Error errorAt(const MachineFunction &F, const MachineInstr &I,
 
 } // namespace nir::mali
 
-#endif // NIR_LIB_TARGET_MALI_MIR_VALUENUMBERS_H
+#endif // NIR_LIB_TARGET_MALI_MIR_MACHINEPRINTER_H
