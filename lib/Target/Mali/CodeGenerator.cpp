@@ -135,9 +135,9 @@ void ShaderCompiler::emit(MachineProgram &Selected) {
   if (ArrayRef<uint32_t> Times = Selected.Repeats.Times;
       llvm::any_of(Times, [](uint32_t N) { return N != 1; }))
     for (size_t B = 0; B != P.BlockStarts.size(); ++B)
-      P.Repeats.resize(B + 1 == Times.size() ? P.Code.size()
-                                             : P.BlockStarts[B + 1],
-                       Times[B]);
+      P.Repeats.resize(B + 1 == P.BlockStarts.size() ? P.Code.size()
+                                                     : P.BlockStarts[B + 1],
+                       B < Times.size() ? Times[B] : 1);
   ABI.Result.Programs.push_back(std::move(P));
 }
 

@@ -32,7 +32,8 @@ struct ShaderABI {
 
 /// How often the parts of a selected program run; see `BlockRepeats`.
 struct ProgramRepeats {
-  /// By machine block. Empty if there is no loop.
+  /// By machine block. Any beyond its end, such as the one that joins the exits
+  /// of a fragment, run once.
   std::vector<uint32_t> Times;
   uint32_t UncountedLoops = 0;
 };
