@@ -54,7 +54,6 @@ private:
 
   void collect(MachineEditor &Editor, const MachineInstr &I);
   bool settleSimply(MachineEditor &Editor, const MachineInstr &I);
-  bool settleAtOnce(const Reader &R);
   bool useImmediateTable(MachineEditor &Editor, const MachineInstr &I,
                          const ConstantSource &Constant);
   void wishForWords(const Reader &R);
@@ -145,27 +144,6 @@ void ConstantLegalizer::wishForWords(const Reader &R) {
     Single->Pair = Pair;
 }
 
-/// One word always fits, and so do two if at most one of them has a slot.
-bool ConstantLegalizer::settleAtOnce(const Reader &R) {
-  ArrayRef<ConstantSource> Constants = sourcesOf(R);
-  const ConstantSource *Uniform = nullptr;
-  if (Constants.size() > 2)
-    return false;
-  for (const ConstantSource &Constant : Constants) {
-    Operand Word = R.Instr->source(Constant.Index);
-    if (Constant.Info->Words != 1)
-      return false;
-    if (Word.isImmediate() && Constant.Word == UniformSlots::NoWord)
-      continue;
-    if (Uniform || Word.Kind != OperandKind::Uniform)
-      return false;
-    Uniform = &Constant;
-  }
-  if (Uniform)
-    Renamed.push_back({R.Editor, R.Instr, Uniform->Index, Uniform->Word});
-  return true;
-}
-
 void ConstantLegalizer::collect(MachineEditor &Editor, const MachineInstr &I) {
   ArrayRef<Operand> Operands = I.sources();
   Reader R{&Editor, &I, uint32_t(Sources.size()), 0};
@@ -191,10 +169,8 @@ void ConstantLegalizer::collect(MachineEditor &Editor, const MachineInstr &I) {
   if (R.EndSource == R.FirstSource)
     return;
   wishForWords(R);
-  if (settleAtOnce(R))
-    Sources.truncate(R.FirstSource);
-  else
-    Readers.push_back(R);
+
+  Readers.push_back(R);
 }
 
 /// The usual case, which needs no record: arithmetic on single words, of which

@@ -19,12 +19,6 @@ Operand emitEquality(InstSelector &S, const Inst &I, Condition Cond) {
       S, I, Signed ? Opcode::ICMP_OR_S32 : Opcode::ICMP_OR_U32, Cond);
 }
 
-Value skipNegations(Value Boolean, bool &Inverted) {
-  for (; Boolean.op() == Op::INot; Boolean = Boolean->operand(0))
-    Inverted = !Inverted;
-  return Boolean;
-}
-
 Operand emitChoice(InstSelector &S, Value Boolean, Operand IfTrue,
                    Operand IfFalse) {
   if (IfTrue == IfFalse)
@@ -94,12 +88,12 @@ Operand selectBooleanToFloat(InstSelector &S, const Inst &I) {
 
 void selectDiscard(InstSelector &S, Value Boolean) {
   Operand Tested = ZeroWord;
-  bool IfZero = !Boolean || (Boolean.isConstant() && Boolean.asUInt());
+  const bool IsCertain = !Boolean || (Boolean.isConstant() && Boolean.asUInt());
   // DISCARD compares floats, and as a float the integer 1 may be flushed.
-  if (!IfZero)
-    Tested = S.alu(Opcode::U32_TO_F32, S.place(skipNegations(Boolean, IfZero)));
+  if (!IsCertain)
+    Tested = S.alu(Opcode::U32_TO_F32, S.place(Boolean));
   S.build(Opcode::DISCARD_F32, {}, {Tested, ZeroWord},
-          comparing(IfZero ? Condition::Eq : Condition::Ne).Bits);
+          comparing(IsCertain ? Condition::Eq : Condition::Ne).Bits);
   S.ABI.Result.Discards = true;
 }
 
