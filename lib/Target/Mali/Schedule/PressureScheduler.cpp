@@ -1,9 +1,10 @@
 // Reorders the blocks that need too many registers.
 //
-// An instruction that would take more registers than it frees waits until
-// something needs its result, and any other runs as soon as it can. Two orders
-// are made that way: one follows the original, which is usually good in the
-// large, and one works depth first from the block's results. The lowest peak of
+// Two orders are tried. One follows the original, which is usually good in the
+// large, but an instruction that would take more registers than it frees waits
+// until something needs its result. The other is made from the bottom up, each
+// time with the instruction that keeps the fewest values alive above it. In
+// both, whatever costs no register runs as soon as it can. The lowest peak of
 // the three wins. If some block is still too full, instructions are then
 // repeated and delayed across blocks.
 
@@ -12,6 +13,9 @@
 #include "Dependences.h"
 #include "nir/Target/Mali/MIR/RegisterMasks.h"
 #include "nir/Target/Mali/Passes.h"
+
+#include <climits>
+#include <queue>
 
 using namespace nir;
 using namespace nir::mali;
@@ -36,10 +40,6 @@ private:
   /// An instruction's place in the original order.
   using NodeId = uint32_t;
   static constexpr uint32_t None = ~0u;
-
-  /// What makes the waiting instructions run: the next one in the original
-  /// order that can free a register, or only a result of the block.
-  enum class Strategy : uint8_t { InOrder, OnDemand };
 
   struct Node {
     const MachineInstr *Instr;
@@ -68,6 +68,8 @@ private:
     uint32_t Readers = 0;
     NodeId ReaderIds = 0;
     bool LiveOut = false;
+    /// From the bottom up: whether some reader has its place.
+    bool IsReadBelow = false;
   };
 
   ValueState &state(ValueId V) {
@@ -88,7 +90,9 @@ private:
   void notePeak(const MachineInstr &I);
   void emit(NodeId First);
   void emitWithAncestors(NodeId Root);
-  void schedule(Strategy How);
+  void restart();
+  void scheduleInOrder();
+  void scheduleBottomUp();
 
   MachineEditor &Editor;
   const MachineFunction &F;
@@ -283,8 +287,8 @@ void PressureScheduler::rankPredecessors() {
   }
 }
 
-/// Leaves the order in `Order`, and its peak in `Peak`.
-void PressureScheduler::schedule(Strategy How) {
+/// Each attempt leaves its order in `Order`, and its peak in `Peak`.
+void PressureScheduler::restart() {
   Order.clear();
   Peak = Held = HeldAtStart;
   for (NodeId N = 0; N != Nodes.size(); ++N) {
@@ -295,21 +299,66 @@ void PressureScheduler::schedule(Strategy How) {
       Value->ReaderIds ^= N;
     }
   }
+}
+
+void PressureScheduler::scheduleInOrder() {
   for (NodeId N = 0; N != Nodes.size(); ++N)
-    if (!Nodes[N].Done && (How == Strategy::InOrder || !Nodes[N].Waiting) &&
-        growth(N) <= 0)
+    if (!Nodes[N].Done && growth(N) <= 0)
       emitWithAncestors(N);
   for (NodeId N = 0; N != Nodes.size(); ++N)
     if (!Nodes[N].Done && Nodes[N].FirstSuccessor == None)
       emitWithAncestors(N);
 }
 
+/// Of equally good nodes, the original order decides.
+void PressureScheduler::scheduleBottomUp() {
+  // Comparing all that are ready would take quadratic time.
+  constexpr size_t MaxCompared = 32;
+  std::vector<uint32_t> Successors(Nodes.size());
+  for (const Edge &E : Edges)
+    ++Successors[E.From];
+  std::priority_queue<NodeId> Ready;
+  for (NodeId N = 0; N != Nodes.size(); ++N)
+    if (!Successors[N])
+      Ready.push(N);
+
+  auto Merit = [&](NodeId N) {
+    int Freed = Nodes[N].UsedResults;
+    for (const ValueState *Value : valuesRead(Nodes[N]))
+      Freed -= !Value->LiveOut && !Value->IsReadBelow;
+    return std::pair(Freed, N);
+  };
+  std::vector<NodeId> Placed;
+  SmallVector<NodeId, MaxCompared> Compared;
+  while (Placed.size() != Nodes.size()) {
+    for (; !Ready.empty() && Compared.size() != MaxCompared; Ready.pop())
+      Compared.push_back(Ready.top());
+    std::pair Best(INT_MIN, None);
+    for (NodeId N : Compared)
+      Best = std::max(Best, Merit(N));
+    Compared.erase(llvm::find(Compared, Best.second));
+    Placed.push_back(Best.second);
+    const Node &Chosen = Nodes[Best.second];
+    for (ValueState *Value : valuesRead(Chosen))
+      Value->IsReadBelow = true;
+    for (const Edge &E : ArrayRef<Edge>(Edges).slice(Chosen.FirstPredecessor,
+                                                     Chosen.NumPredecessors))
+      if (!--Successors[E.From])
+        Ready.push(E.From);
+  }
+  for (NodeId N : llvm::reverse(Placed))
+    if (!Nodes[N].Done)
+      emit(N);
+}
+
 unsigned PressureScheduler::run(const MachineBlock &B, unsigned Goal) {
   buildGraph(B);
   unsigned BestPeak = Live.pressure(B.id());
   std::vector<NodeId> Best;
-  for (Strategy How : {Strategy::InOrder, Strategy::OnDemand}) {
-    schedule(How);
+  for (auto Attempt : {&PressureScheduler::scheduleInOrder,
+                       &PressureScheduler::scheduleBottomUp}) {
+    restart();
+    (this->*Attempt)();
     if (Peak < BestPeak) {
       BestPeak = Peak;
       Best = Order;
