@@ -1,1 +1,1 @@
-nir_add_unittest(Target NIRTarget)
+nir_add_unittest(Target NIRExecution)
