@@ -3,7 +3,7 @@
 #ifndef NIR_LIB_SPIRV_IMPORT_DEFINITION_H
 #define NIR_LIB_SPIRV_IMPORT_DEFINITION_H
 
-#include "Module.h"
+#include "Index/Module.h"
 #include "nir/IR/Inst.h"
 
 namespace nir::spirv {
@@ -95,6 +95,15 @@ struct Definition {
     const Function *Callee;
   };
 };
+
+using IdKind = Definition::Kind;
+using Step = Pointer::Step;
+using ScalarList = SmallVector<Value, 16>;
+
+/// Which scalars an operand or result may consist of.
+enum class Numeric : uint8_t { Bool, Integer, Float, Any };
+
+class Translation;
 
 /// How far translation has come with a block. The stamps tell apart the
 /// inlined copies of its function.

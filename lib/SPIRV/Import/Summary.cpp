@@ -1,6 +1,6 @@
 #include "nir/SPIRV/Summary.h"
 
-#include "Module.h"
+#include "Index/Module.h"
 
 #include "llvm/ADT/DenseMap.h"
 

@@ -1,5 +1,8 @@
 // Inlines from the top down, so that nothing is copied but what ends up in the
 // entry point, and constant arguments keep dead branches from being copied.
+//
+// SPIR-V's import has an inliner of its own, which works on words, not on NIR.
+// This one serves NIR text, and modules that were imported with their calls.
 
 #include "nir/IR/Limits.h"
 #include "nir/Transforms/Cloner.h"
