@@ -14,7 +14,6 @@
 #include "nir/Target/Mali/MIR/RegisterMasks.h"
 #include "nir/Target/Mali/Passes.h"
 
-#include <climits>
 #include <queue>
 
 using namespace nir;
@@ -322,25 +321,28 @@ void PressureScheduler::scheduleBottomUp() {
     if (!Successors[N])
       Ready.push(N);
 
+  // The registers that a node frees above it, and below that its id.
   auto Merit = [&](NodeId N) {
-    int Freed = Nodes[N].UsedResults;
+    int64_t Freed = Nodes[N].UsedResults;
     for (const ValueState *Value : valuesRead(Nodes[N]))
       Freed -= !Value->LiveOut && !Value->IsReadBelow;
-    return std::pair(Freed, N);
+    return Freed << 32 | N;
   };
   std::vector<NodeId> Placed;
-  SmallVector<NodeId, MaxCompared> Compared;
-  while (Placed.size() != Nodes.size()) {
-    for (; !Ready.empty() && Compared.size() != MaxCompared; Ready.pop())
-      Compared.push_back(Ready.top());
-    std::pair Best(INT_MIN, None);
-    for (NodeId N : Compared)
-      Best = std::max(Best, Merit(N));
-    Compared.erase(llvm::find(Compared, Best.second));
-    Placed.push_back(Best.second);
-    const Node &Chosen = Nodes[Best.second];
+  SmallVector<int64_t, MaxCompared> Merits;
+  while (!Ready.empty() || !Merits.empty()) {
+    for (; !Ready.empty() && Merits.size() != MaxCompared; Ready.pop())
+      Merits.push_back(Merit(Ready.top()));
+    std::swap(*std::max_element(Merits.begin(), Merits.end()), Merits.back());
+    Placed.push_back(NodeId(Merits.pop_back_val()));
+    const Node &Chosen = Nodes[Placed.back()];
+    bool AffectsOthers = false;
     for (ValueState *Value : valuesRead(Chosen))
-      Value->IsReadBelow = true;
+      AffectsOthers |=
+          !std::exchange(Value->IsReadBelow, true) && Value->Readers > 1;
+    if (AffectsOthers)
+      for (int64_t &Old : Merits)
+        Old = Merit(NodeId(Old));
     for (const Edge &E : ArrayRef<Edge>(Edges).slice(Chosen.FirstPredecessor,
                                                      Chosen.NumPredecessors))
       if (!--Successors[E.From])
