@@ -111,6 +111,7 @@ static void addOffsetTerm(SmallVectorImpl<OffsetTerm> &Terms, OffsetTerm New) {
 
 uint64_t nir::addTermsOf(Value Offset, uint64_t Scale, const Ranges *Known,
                          SmallVectorImpl<OffsetTerm> &Terms) {
+  // Shared subexpressions would otherwise take exponential time.
   constexpr unsigned MaxSteps = 32;
   const unsigned BitSize = Offset.bitSize();
   uint64_t Constant = 0;

@@ -34,6 +34,7 @@ public:
   }
 
 private:
+  /// Keeps the time linear. A round carries news one phi further.
   static constexpr unsigned MaxRounds = 8;
 
   struct OpenConstruct {
@@ -183,9 +184,10 @@ private:
   bool SomeHaveLeft;
 };
 
-Divergence::Divergence(const Function &F, Rule LevelOf, Level OfPhis)
-    : Order(F.snapshot<BlockNumbering>()), Levels(F.numIds()),
-      Blocks(F.numBlockIds()), Constructs(F.numConstructIds()) {
+Divergence::Divergence(const Function &F, const char *Name, Rule LevelOf,
+                       Level OfPhis)
+    : Order(F), Levels(F, Name, F.numIds()), Blocks(F, Name, F.numBlockIds()),
+      Constructs(F, Name, F.numConstructIds()) {
   Propagation(*this, F, LevelOf, OfPhis).run(F);
 }
 
@@ -315,9 +317,9 @@ static DivergenceLevel levelInPrimitive(const Inst &I,
 }
 
 SubgroupDivergence::SubgroupDivergence(const Function &F)
-    : Divergence(F, levelInSubgroup, Level::Changing) {}
+    : Divergence(F, Name, levelInSubgroup, Level::Changing) {}
 
 VertexDivergence::VertexDivergence(const Function &F)
-    : Divergence(F, levelInPrimitive,
+    : Divergence(F, Name, levelInPrimitive,
                  F.shader().stage() == Stage::Geometry ? Level::Divergent
                                                        : Level::Changing) {}

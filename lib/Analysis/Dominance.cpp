@@ -7,7 +7,7 @@
 
 using namespace nir;
 
-Dominance::Dominance(const Function &F) : Nodes(F.numBlockIds()) {
+Dominance::Dominance(const Function &F) : Nodes(F, Name, F.numBlockIds()) {
   SmallVector<const Block *, 32> Blocks;
   Nodes[F.entry()].Shortcut = &F.entry();
   for (const Block *B = F.entry().next(); B; B = B->next()) {

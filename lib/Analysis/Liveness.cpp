@@ -14,8 +14,9 @@ unsigned nir::registersFor(Value V) {
 }
 
 Liveness::Liveness(const Function &F)
-    : Positions(F.numIds()), Ends(F.numIds()), BlockPressure(F.numBlockIds()),
-      ConstructPressure(F.numConstructIds()) {
+    : Positions(F, Name, F.numIds()), Ends(F, Name, F.numIds()),
+      BlockPressure(F, Name, F.numBlockIds()),
+      ConstructPressure(F, Name, F.numConstructIds()) {
   uint32_t Position = 0;
   for (const Inst &I : F.instructions())
     Positions[I] = ++Position;

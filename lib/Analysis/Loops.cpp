@@ -62,6 +62,7 @@ public:
   }
 
 private:
+  /// Each is evaluated for every trip, and real counters need only a few.
   static constexpr unsigned MaxNodes = 24;
 
   /// A constant, an ALU instruction, or a phi whose operand is its next value.
@@ -158,6 +159,7 @@ private:
 /// Adds the conditions that each suffice to leave: both halves of `a || b`.
 static void splitExitCondition(Value Condition, bool LeavesIf,
                                SmallVectorImpl<Value> &Parts) {
+  // Each part is simulated by itself, so this bounds the work for a test.
   constexpr unsigned MaxParts = 4;
   Op Either = LeavesIf ? Op::IOr : Op::IAnd;
   Parts.push_back(Condition);
@@ -322,10 +324,11 @@ static void findInductions(LoopFacts &Facts, const BlockNumbering &Numbers) {
 }
 
 Loops::Loops(const Function &F) {
+  // Trips are simulated one by one; few loops that are longer get unrolled.
   constexpr uint32_t MaxCountedTrips = 256;
   if (!F.count(Op::Loop))
     return;
-  std::shared_ptr<const BlockNumbering> Numbers = F.snapshot<BlockNumbering>();
+  AnalysisHandle<BlockNumbering> Numbers = F.get<BlockNumbering>();
   for (const Block *B : Numbers->blocks()) {
     if (!B->terminator().is(Op::Loop))
       continue;

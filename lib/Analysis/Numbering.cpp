@@ -7,7 +7,7 @@
 using namespace nir;
 
 BlockNumbering::BlockNumbering(const Function &F)
-    : Places(F.numBlockIds()), Spans(F.numConstructIds()) {
+    : Places(F, Name, F.numBlockIds()), Spans(F, Name, F.numConstructIds()) {
   for (const Block &B : F.blocks()) {
     Place Here;
     if (const Construct *Parent = B.parent()) {
@@ -41,7 +41,7 @@ void BlockNumbering::print(raw_ostream &OS, const Function &F) const {
   }
 }
 
-InstNumbering::InstNumbering(const Function &F) : Indices(F.numIds()) {
+InstNumbering::InstNumbering(const Function &F) : Indices(F, Name, F.numIds()) {
   uint32_t Index = 0;
   for (const Inst &I : F.instructions())
     Indices[I] = ++Index;

@@ -1,5 +1,9 @@
 // One sweep finds the uniform values, while tracking what decides whether the
 // current block runs.
+//
+// Divergence walks the same constructs, but shares no rule with this: it asks
+// who runs together and must go round loops until they settle, where this asks
+// whether a block is sure to run, and lets no loop carry a uniform value.
 
 #include "nir/Analysis/Uniformity.h"
 

@@ -1,5 +1,6 @@
 // Cooper, Harvey and Kennedy's algorithm on the graph of uses. Each value
-// pushes itself to its operands, so no lists of users are needed.
+// pushes itself to its operands, so no lists of users are needed. That graph
+// has cycles of any shape, which the one sweep of `Dominance` cannot handle.
 
 #include "nir/Analysis/UsePostDominance.h"
 #include "nir/IR/Text/Printer.h"

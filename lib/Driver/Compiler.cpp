@@ -16,8 +16,6 @@ Expected<Compilation> nir::compile(Pipeline &P, const CompileOptions &Options,
     return Unsupported;
   PipelineEditor Editor(P);
   PassRunner Runner(Options.Instruments);
-  LinkCosts Costs = LinkCosts::forValhallCode(Options.CodeGen.UsePilot);
-  Runner.provide(Costs);
   const TargetInfo Info = Options.CodeGen.describe(Cpu);
   Runner.provide(Info);
   Runner.provide(State);

@@ -1,11 +1,10 @@
 #include "nir/Driver/Pipelines.h"
 
 #include "nir/Linking/Linker.h"
-#include "nir/Transforms/Cost.h"
+#include "nir/Transforms/Float.h"
 #include "nir/Transforms/Interface.h"
 #include "nir/Transforms/Pipelines.h"
 #include "nir/Transforms/Scalar.h"
-#include "nir/Transforms/Uniforms.h"
 
 using namespace nir;
 
@@ -25,16 +24,11 @@ static void prepareForExport(ShaderEditor Editor, PassRunner &Runner) {
 }
 
 static void runDefaultPipeline(PipelineEditor &Editor, PassContext &Context) {
-  // Only the driver knows what a long unrolled loop will cost it.
-  static constexpr UnrollOptions ForDriver{.FollowsHints = false};
   PassRunner &Runner = Context.runner();
-  const auto &Earlier = Runner.setting<UnrollOptions>();
-  Runner.provide(ForDriver);
   optimizeStages(Editor, Runner, /*FoldedAlready=*/false);
   Runner.run(StageLinking, Editor);
   Editor.forEachChild(
       [&](ShaderEditor &Stage) { prepareForExport(Stage, Runner); });
-  Runner.provide(Earlier);
 }
 
 constinit const PipelinePass nir::DefaultPipeline{
@@ -47,9 +41,6 @@ constinit const PipelinePass nir::DefaultSpecialization{
     [](PipelineEditor &Editor) { Editor.specialize({}, true); }};
 
 void nir::prepareForCodeGeneration(PipelineEditor Editor, PassRunner &Runner) {
-  // It holds for the back end too, which goes on with this runner.
-  static constexpr SpeculationOptions ForMachine{.ArithmeticIsTotal = true};
-  Runner.provide(ForMachine);
   optimizeStages(Editor, Runner, /*FoldedAlready=*/true);
   if (Editor.pipeline().find(Stage::Compute))
     return;

@@ -7,6 +7,7 @@
 #define NIR_LIB_LINKING_BOUNDARY_H
 
 #include "StageInterface.h"
+#include "nir/Analysis/Cost.h"
 #include "nir/Linking/Linker.h"
 
 #include "llvm/Support/Allocator.h"
@@ -114,8 +115,9 @@ struct Varying {
 
 class Boundary {
 public:
-  Boundary(ShaderEditor From, ShaderEditor To, const LinkCosts &Costs)
-      : Producer(From, Mode::Output), Consumer(To, Mode::Input), Costs(Costs) {}
+  Boundary(ShaderEditor From, ShaderEditor To, const TargetInfo &Target)
+      : Producer(From, Mode::Output), Consumer(To, Mode::Input),
+        Target(Target) {}
 
   /// Finds the varyings with their writes and reads. Fails if the consumer
   /// reads an input that no output matches.
@@ -142,7 +144,7 @@ public:
 
   StageInterface Producer;
   StageInterface Consumer;
-  const LinkCosts &Costs;
+  const TargetInfo &Target;
   SmallVector<StoreGroup, 2> Groups;
 
 private:

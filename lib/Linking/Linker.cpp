@@ -10,10 +10,9 @@
 #include "Optimizations.h"
 #include "Rewriter.h"
 #include "nir/Linking/InputCounts.h"
-#include "nir/Transforms/Interface.h"
-#include "nir/Transforms/Layout.h"
+#include "nir/Transforms/Float.h"
+#include "nir/Transforms/Memory/Layout.h"
 #include "nir/Transforms/Pipelines.h"
-#include "nir/Transforms/Scalar.h"
 
 using namespace nir;
 using namespace nir::linking;
@@ -38,7 +37,8 @@ private:
   PipelineEditor &Editor;
   PassContext &Context;
   ArrayRef<const Shader *> Shaders;
-  LinkCosts Costs;
+  /// With what the pass's parameters override.
+  TargetInfo Target;
   LinkMoves Moves;
 };
 
@@ -46,13 +46,13 @@ private:
 
 PipelineLinker::PipelineLinker(PipelineEditor &Editor, PassContext &Context)
     : Editor(Editor), Context(Context), Shaders(Editor.pipeline().shaders()),
-      Costs(Context.runner().setting<LinkCosts>()),
-      Moves(Context.runner().setting<LinkMoves>()) {
+      Target(targetOf(Context)), Moves(Context.runner().setting<LinkMoves>()) {
+  // Keeps sums of costs far from overflow.
   constexpr int64_t MaxCost = 1 << 16;
-  for (unsigned *Cost : {&Costs.Component, &Costs.FlatComponent})
+  for (unsigned *Cost : {&Target.Costs.Varying, &Target.Costs.FlatVarying})
     *Cost = std::clamp<int64_t>(Context.parameter("component-cost", *Cost), 1,
                                 MaxCost);
-  Costs.UniformWorkIsFree = Context.parameter("pilot", Costs.UniformWorkIsFree);
+  Target.UniformWorkIsFree = isUniformWorkFree(Context);
   // In the order of `LinkMove`.
   unsigned Bit = 0;
   for (const char *Name :
@@ -159,7 +159,7 @@ std::unique_ptr<Boundary> PipelineLinker::collect(size_t Consumer) {
   if (Context.runner().halted() || !canLink(From, To))
     return nullptr;
   auto Link =
-      std::make_unique<Boundary>(Editor.edit(From), Editor.edit(To), Costs);
+      std::make_unique<Boundary>(Editor.edit(From), Editor.edit(To), Target);
   if (Error Mismatch = Link->collect()) {
     Context.fail(std::move(Mismatch));
     return nullptr;
@@ -191,7 +191,7 @@ void PipelineLinker::carryNeedsUp(Boundary &Link, LinkMoves Allowed) {
 
   // Some inputs have been loaded again for each read. Our own back end has no
   // such inputs.
-  if (!Costs.PacksBytes && Consumer.changes().stamp() != ConsumerStamp)
+  if (!Target.IsMachineCode && Consumer.changes().stamp() != ConsumerStamp)
     cleanUp(Link.Consumer.Editor, Context.runner());
   // Straight-line code has already gone with the stores that needed it.
   if (Producer.changes().stamp() != ProducerStamp &&

@@ -153,7 +153,7 @@ void linking::narrowRelaxedVaryings(Boundary &Link) {
       V->Kind.Relaxed = llvm::all_of(V->Reads, HasOnlyRelaxedUses);
     // A target may send a noperspective value times w, which 16 bits cannot
     // hold.
-    if (V->Kind.Relaxed && Link.Costs.PacksBytes &&
+    if (V->Kind.Relaxed && Link.Target.IsMachineCode &&
         V->Kind.Interp != Interpolation::NoPerspective)
       V->Kind.Scalar = &Context::scalarType(TypeKind::Float, 16);
   }

@@ -200,7 +200,7 @@ Layout linking::packVaryings(Boundary &Link) {
   });
   SmallVector<const Varying *> AfterGaps;
   if (Link.feedsFragments())
-    AfterGaps = keepFlatVectorsTogether(Sent, Link.Costs.PacksBytes);
+    AfterGaps = keepFlatVectorsTogether(Sent, Link.Target.IsMachineCode);
 
   Layout Packed;
   uint32_t Location = 0;
@@ -218,7 +218,7 @@ Layout linking::packVaryings(Boundary &Link) {
     packLocation(Members, Location, Packed);
     Left = Left.drop_front(Members.size());
   }
-  if (Link.Costs.PacksBytes)
+  if (Link.Target.IsMachineCode)
     splitVectorsOfThree(Packed);
   return Packed;
 }

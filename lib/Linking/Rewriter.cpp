@@ -119,14 +119,14 @@ void Rewriter::receive(const Bundle &Shape, const Variable &Input) const {
 /// it all ahead can make a driver spill, so once the registers are used up,
 /// such loads stay where they were.
 bool Rewriter::shouldLoadOnce(const Bundle &Shape) {
-  if (Link.Costs.PacksBytes || !Shape.Kind.isFlat() ||
+  if (Link.Target.IsMachineCode || !Shape.Kind.isFlat() ||
       llvm::any_of(Shape.Members,
                    [](const Varying *V) { return V->FeedsOthers; }))
     return true;
   if (!Pressure)
     Pressure = Link.Consumer.function().get<Liveness>()->maxPressure();
   *Pressure += Shape.Members.size();
-  return *Pressure <= Link.Costs.Registers;
+  return *Pressure + HiddenRegisters <= Link.Target.Registers;
 }
 
 void Rewriter::send() {

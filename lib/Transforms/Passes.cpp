@@ -2,70 +2,55 @@
 
 #include "nir/Transforms/Passes.h"
 
+#include "nir/Transforms/ControlFlow.h"
+#include "nir/Transforms/Float.h"
 #include "nir/Transforms/Interface.h"
+#include "nir/Transforms/Loops.h"
 #include "nir/Transforms/Memory.h"
+#include "nir/Transforms/Memory/UniformRows.h"
+#include "nir/Transforms/Pilot.h"
 #include "nir/Transforms/Scalar.h"
-#include "nir/Transforms/UniformRows.h"
-#include "nir/Transforms/Uniforms.h"
+#include "nir/Transforms/Workgroup.h"
 
 using namespace nir;
 
-// clang-format off
 ArrayRef<const FunctionPass *> nir::functionPasses() {
-  static constexpr std::initializer_list<const FunctionPass *> Passes = {
-      // Scalar and control flow.
-      &Simplification,
-      &ConstantFolding,
-      &AlgebraicSimplification,
-      &CopyPropagation,
-      &ValueNumbering,
-      &DeadCodeElimination,
-      &ControlFlowSimplification,
-      &IfConversion,
-      &LoopUnrolling,
-      &LoopRotation,
-      &InvariantHoisting,
-      &StrengthReduction,
-      &Sinking,
-      &PressureFlattening,
-
-      // Memory and uniforms.
-      &TableForwarding,
-      &SharedCaching,
-      &UniformSelection,
-      &AccessInference,
-      &MemoryForwarding,
-      &MemoryVectorization,
-      &RangeFolding,
-      &ConditionFolding,
-      &ScaleDropping,
-      &Reassociation,
-
-      // Lowering.
-  };
+  static constexpr const FunctionPass *Passes[] = {
+      // Scalar
+      &Simplification, &ConstantFolding, &AlgebraicSimplification,
+      &CopyPropagation, &ValueNumbering, &RangeFolding, &ConditionFolding,
+      &DeadCodeElimination, &Sinking, &PressureFlattening,
+      // ControlFlow
+      &ControlFlowSimplification, &IfConversion,
+      // Loops
+      &LoopUnrolling, &LoopRotation, &InvariantHoisting, &StrengthReduction,
+      // Memory
+      &AccessInference, &MemoryForwarding, &MemoryVectorization,
+      // Workgroup
+      &TableForwarding, &SharedCaching,
+      // Float
+      &Reassociation, &ScaleDropping,
+      // Interface
+      &UniformSelection};
   return Passes;
 }
 
 ArrayRef<const ShaderPass *> nir::shaderPasses() {
-  static constexpr std::initializer_list<const ShaderPass *> Passes = {
-      // Scalar and control flow.
-      &Inlining,
-      &InvariancePropagation,
+  static constexpr const ShaderPass *Passes[] = {
+      // Scalar
       &DeadVariableElimination,
-
-      // Memory and uniforms.
-      &AggregateSplitting,
-      &VariablePromotion,
-      &SharedInitialization,
-      &SharedUnpadding,
-      &UniformLoadMerging,
+      // ControlFlow
+      &Inlining,
+      // Memory
+      &AggregateSplitting, &VariablePromotion, &UniformLoadMerging,
       &ExplicitIOLowering,
+      // Workgroup
+      &SharedInitialization, &SharedUnpadding,
+      // Float
+      &InvariancePropagation,
+      // Pilot
       &PilotExtraction,
-
-      // Lowering.
-      &OutputShadowing,
-      &IndirectInputLowering,
-  };
+      // Interface
+      &OutputShadowing, &IndirectInputLowering};
   return Passes;
 }
-// clang-format on

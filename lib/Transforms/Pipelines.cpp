@@ -1,11 +1,14 @@
 // The target-independent pipelines.
 
 #include "nir/Transforms/Pipelines.h"
+#include "nir/IR/TargetInfo.h"
 
+#include "nir/Transforms/ControlFlow.h"
+#include "nir/Transforms/Float.h"
 #include "nir/Transforms/Interface.h"
+#include "nir/Transforms/Loops.h"
 #include "nir/Transforms/Memory.h"
 #include "nir/Transforms/Scalar.h"
-#include "nir/Transforms/Uniforms.h"
 
 using namespace nir;
 
@@ -30,7 +33,9 @@ static void flattenControlFlow(ShaderEditor Editor, PassRunner &Runner,
 }
 
 static bool unrollAndFlatten(ShaderEditor Editor, PassRunner &Runner) {
-  if (!Runner.run(LoopUnrolling, Editor))
+  // Only a driver knows what a long unrolled loop will cost it.
+  PassParameter Hints{"hints", Runner.setting<TargetInfo>().IsMachineCode};
+  if (!Runner.run(LoopUnrolling, Editor, Hints))
     return false;
   promoteFixedVariables(Editor, Runner);
   flattenControlFlow(Editor, Runner, /*Simplify=*/true);

@@ -4,6 +4,7 @@
 
 #include "nir/IR/ControlFlowEditor.h"
 #include "nir/IR/Walk.h"
+#include "nir/Transforms/ControlFlow.h"
 #include "nir/Transforms/Memory.h"
 #include "nir/Transforms/Scalar.h"
 

@@ -2,6 +2,7 @@
 // reported. The passes here are faulty on purpose. test/IR/misuse.test has the
 // mistakes that do not compile.
 
+#include "nir/Analysis/ResultTable.h"
 #include "nir/IR/PassInstruments.h"
 #include "nir/IR/Text/Parser.h"
 #include "nir/IR/Walk.h"
@@ -77,7 +78,7 @@ protected:
 TEST_F(PassRunnerTest, APassThatSaysAndChangesNothingKeepsAnalyses) {
   auto Before = First.snapshot<SoundCount>();
   EXPECT_FALSE(run([](FunctionEditor &) {}));
-  EXPECT_EQ(First.snapshot<SoundCount>(), Before);
+  EXPECT_EQ(&*First.snapshot<SoundCount>(), &*Before);
   EXPECT_EQ(failure(), "");
 }
 
@@ -107,7 +108,7 @@ TEST_F(PassRunnerTest, AChangeInOneFunctionLeavesTheNextItsAnalyses) {
   auto OfSecond = Second.snapshot<SoundCount>();
   EXPECT_TRUE(Runner.run(EraseUnused, Editor));
   EXPECT_EQ(First.get<SoundCount>()->Count, OfFirst->Count - 1);
-  EXPECT_EQ(Second.snapshot<SoundCount>(), OfSecond);
+  EXPECT_EQ(&*Second.snapshot<SoundCount>(), &*OfSecond);
   EXPECT_EQ(failure(), "");
 }
 
@@ -116,7 +117,7 @@ TEST_F(PassRunnerTest, AnAnalysisSurvivesChangesThatItDoesNotRead) {
   EXPECT_TRUE(run([](FunctionEditor &Edit) {
     Edit.setFlags(Edit.function().entry().front(), flag::NoSignedWrap);
   }));
-  EXPECT_EQ(First.snapshot<SoundCount>(), Before);
+  EXPECT_EQ(&*First.snapshot<SoundCount>(), &*Before);
   EXPECT_EQ(failure(), "");
 }
 
@@ -134,6 +135,44 @@ TEST_F(PassRunnerTest, StopsAPassThatReadsAnAnalysisItHasSpoiled) {
                  llvm::nulls() << Size->Count;
                }),
                "analysis 'inst-count' of function 'main' .* was used after");
+}
+
+TEST_F(PassRunnerTest, ASnapshotOutlastsTheChangesThatItDeclares) {
+  run([](FunctionEditor &Edit) {
+    auto Size = Edit.function().snapshot<SoundCount, Change::Removal>();
+    unsigned Before = Edit.function().size();
+    eraseUnused(Edit);
+    EXPECT_EQ(Size->Count, Before);
+  });
+  EXPECT_EQ(failure(), "");
+}
+
+TEST_F(PassRunnerTest, ReportsASnapshotThatIsUsedAfterAnotherKindOfChange) {
+  run([](FunctionEditor &Edit) {
+    auto Size = Edit.function().snapshot<SoundCount, Change::Attribute>();
+    eraseUnused(Edit);
+    llvm::nulls() << Size->Count;
+  });
+  EXPECT_EQ(failure(), "after pass 'faulty': function 'main' of the compute "
+                       "shader: a snapshot of analysis 'inst-count' was used "
+                       "after a kind of change that was not declared");
+}
+
+TEST_F(PassRunnerTest, ReportsAQuestionAboutANewerValueButNotAConstant) {
+  run([](FunctionEditor &Edit) {
+    const ResultTable<int> Table(Edit.function(), "table",
+                                 Edit.function().numIds());
+    EXPECT_EQ(Table[Edit.constant(32, 99)], 0);
+  });
+  EXPECT_EQ(failure(), "");
+  run([](FunctionEditor &Edit) {
+    const ResultTable<int> Table(Edit.function(), "table",
+                                 Edit.function().numIds());
+    Builder B(Edit);
+    llvm::nulls() << Table[B.create(InstDesc(Op::Mov, 32), B.int32(1))];
+  });
+  EXPECT_THAT(failure(), HasSubstr("a snapshot of analysis 'table' was asked "
+                                   "about something newer than itself"));
 }
 
 TEST_F(PassRunnerTest, ReportsAChangeBehindTheEditorsBack) {

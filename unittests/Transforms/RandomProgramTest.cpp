@@ -7,6 +7,8 @@
 #include "nir/IR/Builder.h"
 #include "nir/IR/ControlFlowEditor.h"
 #include "nir/IR/PassInstruments.h"
+#include "nir/Transforms/ControlFlow.h"
+#include "nir/Transforms/Loops.h"
 #include "nir/Transforms/Pipelines.h"
 #include "nir/Transforms/Scalar.h"
 

@@ -43,7 +43,7 @@ protected:
   /// the highest among its operands.
   using Rule = Level (*)(const Inst &I, Level OfOperands, Stage S);
 
-  Divergence(const Function &F, Rule LevelOf, Level OfPhis);
+  Divergence(const Function &F, const char *Name, Rule LevelOf, Level OfPhis);
 
 private:
   class Propagation;
@@ -68,10 +68,10 @@ private:
     return Loop && !Order->contains(*Loop, User) ? Level::Divergent : Own;
   }
 
-  std::shared_ptr<const BlockNumbering> Order;
-  IdMap<Level> Levels;
-  IdMap<BlockFacts> Blocks;
-  IdMap<ConstructFacts> Constructs;
+  Snapshot<BlockNumbering, Change::Anything> Order;
+  ResultTable<Level> Levels;
+  ResultTable<BlockFacts> Blocks;
+  ResultTable<ConstructFacts> Constructs;
 };
 
 /// Among the active lanes of a subgroup, which never spans workgroups or draws.

@@ -3,7 +3,7 @@
 #ifndef NIR_ANALYSIS_DOMINANCE_H
 #define NIR_ANALYSIS_DOMINANCE_H
 
-#include "nir/IR/Function.h"
+#include "nir/Analysis/ResultTable.h"
 
 namespace nir {
 
@@ -46,7 +46,7 @@ private:
   void attach(const Block &B, const Block &Parent);
   const Block &ancestorAt(const Block &B, uint32_t Depth) const;
 
-  IdMap<Node> Nodes;
+  ResultTable<Node> Nodes;
 };
 
 } // namespace nir

@@ -3,7 +3,7 @@
 #ifndef NIR_ANALYSIS_LIVENESS_H
 #define NIR_ANALYSIS_LIVENESS_H
 
-#include "nir/IR/Function.h"
+#include "nir/Analysis/ResultTable.h"
 
 namespace nir {
 
@@ -37,10 +37,10 @@ private:
   void findEnds(const Function &F);
   void measurePressure(const Function &F);
 
-  IdMap<uint32_t> Positions;
-  IdMap<uint32_t> Ends;
-  IdMap<uint32_t> BlockPressure;
-  IdMap<uint32_t> ConstructPressure;
+  ResultTable<uint32_t> Positions;
+  ResultTable<uint32_t> Ends;
+  ResultTable<uint32_t> BlockPressure;
+  ResultTable<uint32_t> ConstructPressure;
   uint32_t MaxPressure = 0;
 };
 

@@ -3,7 +3,7 @@
 #ifndef NIR_ANALYSIS_NUMBERING_H
 #define NIR_ANALYSIS_NUMBERING_H
 
-#include "nir/IR/Function.h"
+#include "nir/Analysis/ResultTable.h"
 
 namespace nir {
 
@@ -46,8 +46,8 @@ private:
   };
 
   SmallVector<const Block *, 16> Blocks;
-  IdMap<Place> Places;
-  IdMap<Span> Spans;
+  ResultTable<Place> Places;
+  ResultTable<Span> Spans;
 };
 
 /// Numbers instructions from 1; constants have 0. Removal leaves gaps, and the
@@ -71,7 +71,7 @@ public:
   }
 
 private:
-  IdMap<uint32_t> Indices;
+  ResultTable<uint32_t> Indices;
 };
 
 } // namespace nir

@@ -31,6 +31,7 @@ struct Range {
   bool operator==(const Range &) const = default;
 };
 
+/// A value that is newer than the analysis may be anything.
 class Ranges {
 public:
   using Unit = Function;

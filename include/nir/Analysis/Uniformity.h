@@ -10,7 +10,8 @@ namespace nir {
 
 /// A load counts if its place is fixed: a constant offset into push constants,
 /// a table, or a uniform buffer that is not one of an array. Any other counts
-/// only where ifs on uniform conditions alone decide whether it runs.
+/// only where ifs on uniform conditions alone decide whether it runs. A value
+/// that is newer than the analysis is taken to vary.
 class Uniformity {
 public:
   using Unit = Function;

@@ -22,6 +22,7 @@ class IRUnit;
 
 /// A set of kinds of change.
 enum class Change : uint8_t {
+  None = 0,
   ControlFlow = 1 << 0, ///< Blocks, edges or their nesting.
   Insertion = 1 << 1,   ///< An instruction was added or moved.
   Removal = 1 << 2,     ///< An instruction was removed.
@@ -29,6 +30,7 @@ enum class Change : uint8_t {
   Attribute = 1 << 4,   ///< Flags, attributes or names.
   Interface = 1 << 5,   ///< Variables, functions, modes or constants around it.
   Anything = (1 << 6) - 1,
+  AllButControlFlow = Anything & ~ControlFlow,
 };
 
 constexpr Change operator|(Change A, Change B) {
@@ -93,7 +95,10 @@ inline constexpr AnalysisInfo InfoOf = {
 [[noreturn, gnu::cold]] void reportStaleAnalysis(const AnalysisInfo &Info,
                                                  const IRUnit &Unit);
 
-template <typename Analysis> class AnalysisHandle;
+template <typename Analysis, Change Edits = Change::None> class AnalysisHandle;
+/// What `IRUnit::snapshot` returns.
+template <typename Analysis, Change Edits = Change::AllButControlFlow>
+using Snapshot = AnalysisHandle<Analysis, Edits>;
 
 /// A pipeline, shader, function or machine function.
 class IRUnit {
@@ -125,16 +130,23 @@ public:
   /// The current result of an analysis, computed if need be. The handle checks
   /// on each access that the IR has not changed under it.
   template <typename Analysis> AnalysisHandle<Analysis> get() const {
-    return {snapshot<Analysis>(), *this};
+    return AnalysisHandle<Analysis>(*this);
   }
 
-  /// The result as it is now, for a pass that wants it while editing.
-  template <typename Analysis>
-  std::shared_ptr<const Analysis> snapshot() const {
-    return std::static_pointer_cast<const Analysis>(lookUp(InfoOf<Analysis>));
+  /// The result as it is now, for a pass that wants it while making changes of
+  /// those kinds. Checking fails the pass if it is used after any other change
+  /// that spoils it, or is asked about something that it has never seen.
+  template <typename Analysis, Change Edits = Change::AllButControlFlow>
+  Snapshot<Analysis, Edits> snapshot() const {
+    return Snapshot<Analysis, Edits>(*this);
+  }
+  /// Leaves word for checking that a snapshot was misused.
+  void noteStaleSnapshot(const char *Analysis, const char *How) const {
+    Checked.StaleAnalysis = Analysis;
+    Checked.StaleUse = How;
   }
 
-  /// `snapshot` for an analysis that is chosen at run time.
+  /// The current result of an analysis that is chosen at run time.
   std::shared_ptr<const void> lookUp(const AnalysisInfo &Info) const;
 
 protected:
@@ -167,6 +179,7 @@ private:
     uint64_t VerifiedState = 0;
     /// Of all the other units, when its analyses were checked.
     uint64_t Surroundings = 0;
+    const char *StaleAnalysis = nullptr, *StaleUse = nullptr;
   };
 
   bool isValid(const CachedAnalysis &Entry) const {
@@ -178,23 +191,37 @@ private:
   mutable CheckRecord Checked;
 };
 
-/// Checked access to an analysis, in release builds too.
-template <typename Analysis> class AnalysisHandle {
+/// Checked access to an analysis, which outlasts changes of the kinds `Edits`.
+template <typename Analysis, Change Edits> class AnalysisHandle {
 public:
-  AnalysisHandle(std::shared_ptr<const Analysis> Result, const IRUnit &Unit)
-      : Result(std::move(Result)), Unit(&Unit),
-        Stamp(Unit.changes().stamp(Analysis::Reads)) {}
+  /// Holds nothing.
+  AnalysisHandle() = default;
+  explicit AnalysisHandle(const IRUnit &Unit)
+      : Result(std::static_pointer_cast<const Analysis>(
+            Unit.lookUp(InfoOf<Analysis>))),
+        Unit(&Unit), Stamp(stampNow()) {}
 
-  const Analysis *operator->() const {
-    if (Unit->changes().stamp(Analysis::Reads) != Stamp) [[unlikely]]
-      reportStaleAnalysis(InfoOf<Analysis>, *Unit);
-    return Result.get();
+  explicit operator bool() const { return bool(Result); }
+  const Analysis *operator->() const { return &**this; }
+  const Analysis &operator*() const {
+    if (stampNow() != Stamp) [[unlikely]] {
+      if (Edits == Change::None)
+        reportStaleAnalysis(InfoOf<Analysis>, *Unit);
+      Unit->noteStaleSnapshot(
+          Analysis::Name, "used after a kind of change that was not declared");
+    }
+    return *Result;
   }
 
 private:
+  uint64_t stampNow() const {
+    return Unit->changes().stamp(
+        Change(uint8_t(Analysis::Reads) & ~uint8_t(Edits)));
+  }
+
   std::shared_ptr<const Analysis> Result;
-  const IRUnit *Unit;
-  uint64_t Stamp;
+  const IRUnit *Unit = nullptr;
+  uint64_t Stamp = 0;
 };
 
 } // namespace nir

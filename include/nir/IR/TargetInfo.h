@@ -15,6 +15,29 @@ struct UnitRates {
   bool SharesIssuePort = true;
 };
 
+/// What each kind of work costs an invocation, in multiply-adds.
+struct WorkCosts {
+  /// A reciprocal, or an interpolation between two values.
+  unsigned TwoSteps = 2;
+  /// A quotient, root, exponential or logarithm.
+  unsigned Transcendental = 3;
+  /// A sine, power or remainder, whose operand must be prepared first.
+  unsigned Reduced = 6;
+  /// Integer division by a constant.
+  unsigned FixedDivision = 4;
+  /// Any other integer division, or an inverse trigonometric function.
+  unsigned Routine = 16;
+  /// To write, fetch and interpolate a 32-bit component of a varying.
+  unsigned Varying = 10;
+  /// The same without interpolation.
+  unsigned FlatVarying = 6;
+  /// To sample an image, or load up to 16 aligned bytes.
+  unsigned Load = 64;
+  /// A load from a uniform buffer that is left to a driver, which may find room
+  /// for it among the uniform words.
+  unsigned DriverUniformLoad = 24;
+};
+
 /// Hand it to `PassRunner::provide`. The defaults describe SPIR-V for a driver
 /// of which nothing is known: its sizes only guide choices, and are those of a
 /// small GPU.
@@ -29,9 +52,16 @@ struct TargetInfo {
   unsigned UniformWords = 128;
   /// Whether a pilot, or a driver's preamble, does uniform work once per draw.
   bool UniformWorkIsFree = false;
-  /// Whether our own back end follows, rather than a driver's compiler.
+  /// Whether our own back end follows, rather than a driver's compiler. Its
+  /// arithmetic gives some value for any operands, and it lays varyings out by
+  /// bytes, 16-bit ones too.
   bool IsMachineCode = false;
   UnitRates Rates = {};
+  WorkCosts Costs = {};
+
+  unsigned uniformLoadCost() const {
+    return IsMachineCode ? Costs.Load : Costs.DriverUniformLoad;
+  }
 };
 
 inline const TargetInfo &targetOf(const PassContext &Context) {

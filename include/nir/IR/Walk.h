@@ -11,8 +11,8 @@ namespace nir {
 
 namespace detail {
 template <const Inst *(Inst::*Step)() const, typename Fn>
-void walkChain(const Inst *I, Fn &Visit) {
-  while (I) {
+void walkChain(const Inst *I, Fn &Visit, const Inst *End = nullptr) {
+  while (I != End) {
     const Inst *Following = (I->*Step)();
     Visit(*I);
     I = Following && Following->isErased() ? (Following->*Step)() : Following;
@@ -22,6 +22,12 @@ void walkChain(const Inst *I, Fn &Visit) {
 
 template <typename Fn> void forEachInst(const Function &F, Fn Visit) {
   detail::walkChain<&Inst::next>(&F.entry().front(), Visit);
+}
+
+/// Visits what is inside it, at any depth, but for the last terminator.
+template <typename Fn> void forEachInst(const Construct &C, Fn Visit) {
+  detail::walkChain<&Inst::next>(&C.first().front(), Visit,
+                                 &C.last().terminator());
 }
 
 template <typename Fn> void forEachInstReverse(const Function &F, Fn Visit) {

@@ -4,7 +4,6 @@
 #define NIR_LINKING_LINKER_H
 
 #include "nir/IR/Editor.h"
-#include "nir/Transforms/LinkCosts.h"
 
 namespace nir {
 

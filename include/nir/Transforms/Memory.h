@@ -17,21 +17,10 @@ extern const ShaderPass AggregateSplitting;
 /// dynamic indices are left for a later run.
 extern const ShaderPass VariablePromotion;
 
-/// `initialize-shared`: fills workgroup memory that must start as zeros.
-extern const ShaderPass SharedInitialization;
-
-/// `forward-tables`: reads a constant table in place of a shared array that is
-/// only ever a copy of it.
-extern const FunctionPass TableForwarding;
-
-/// `cache-shared`: if each invocation writes only its own elements of a shared
-/// array, it reads those from a local. With `lanes=N`, each N invocations in a
-/// row are a subgroup, and read one another's. Run `vars-to-ssa` afterwards.
-extern const FunctionPass SharedCaching;
-
-/// `unpad-shared`: drops unused elements from the end of each row of a shared
-/// array, if rows then start at multiples of 16 bytes.
-extern const ShaderPass SharedUnpadding;
+/// `merge-uniform-loads`: where several loads read one row of a uniform buffer,
+/// makes each load the whole row, through a second block at the same binding.
+/// Value numbering then leaves one.
+extern const ShaderPass UniformLoadMerging;
 
 /// `lower-explicit-io`: turns derefs of memory into byte offsets. Calls must
 /// have been inlined and copies split.

@@ -1,5 +1,5 @@
 // The tables by which tools find passes by name. The passes themselves are
-// declared by subject, in the headers beside this one.
+// declared in the headers beside this one, one for each folder of passes.
 
 #ifndef NIR_TRANSFORMS_PASSES_H
 #define NIR_TRANSFORMS_PASSES_H

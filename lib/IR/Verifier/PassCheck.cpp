@@ -50,6 +50,9 @@ Error PassCheck::verify(const IRUnit &Unit) {
 }
 
 Error PassCheck::checkRecord(const IRUnit &Unit) const {
+  if (const char *Stale = std::exchange(Unit.Checked.StaleAnalysis, nullptr))
+    return makeError(Unit.label() + ": a snapshot of analysis '" + Stale +
+                     "' was " + Unit.Checked.StaleUse);
   const Sighting *Old = llvm::partition_point(
       Before, [&](const Sighting &S) { return std::less()(S.Unit, &Unit); });
   if (Old != Before.end() && Old->Unit == &Unit &&

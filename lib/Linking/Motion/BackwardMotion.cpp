@@ -58,7 +58,7 @@ struct Candidate {
 class BackwardMotion {
 public:
   explicit BackwardMotion(Boundary &Link)
-      : Link(Link), Mover(Link.Consumer, Link.Producer),
+      : Link(Link), Mover(Link.Consumer, Link.Producer, Link.Target),
         IndexOf(Link.Consumer.function().numIds()),
         IsStuck(Link.Consumer.function().numIds()) {}
 
@@ -129,12 +129,12 @@ void BackwardMotion::addReads(Varying &V, ArrayRef<Read> Reads) {
 
 void BackwardMotion::addVaryings() {
   const StageInterface &Consumer = Link.Consumer;
-  std::shared_ptr<const UsePostDominance> Uses;
+  AnalysisHandle<UsePostDominance> Uses;
   // Either tessellation stage may declare the domain.
   if (Consumer.stage() == Stage::TessEval &&
       (Consumer.shader().info().InputPrimitive == Primitive::Triangles ||
        Link.Producer.shader().info().InputPrimitive == Primitive::Triangles))
-    Uses = Consumer.function().snapshot<UsePostDominance>();
+    Uses = Consumer.function().get<UsePostDominance>();
   Candidates.reserve(4 * Link.varyings().size());
   for (Varying *V : Link.varyings()) {
     if (!V->isPlain())
@@ -240,7 +240,8 @@ void BackwardMotion::visit(const Inst &I) {
       From->Convergent && !HasRoomToFlatten
           ? CheapestCut::Impossible
           : costToSend(From->Kind) + 1 + (I.bitSize() == 1) * Operation;
-  CheapestCut::Node Node = Cut.addNode(ToSend, Link.Costs.of(I) * Operation);
+  CheapestCut::Node Node =
+      Cut.addNode(ToSend, costOf(I, Link.Target) * Operation);
   for (Value Operand : I.operands()) {
     if (Candidate *Used = candidateFor(Operand)) {
       Cut.addOperand(Node, Used->Node);

@@ -25,7 +25,7 @@ public:
   RecipePlanner(Boundary &Link, Transplanter &Mover, ArrayRef<Varying *> Wanted)
       : Link(Link), Mover(Mover), Wanted(Wanted), Kind(Wanted.front()->Kind),
         Nodes(Link.Producer.function().numIds(), NoNode) {
-    Plan.MultiplyOut = Link.Costs.UniformWorkIsFree && !Kind.isFlat();
+    Plan.MultiplyOut = Link.Target.UniformWorkIsFree && !Kind.isFlat();
   }
 
   std::optional<ForwardCandidate> plan();
@@ -40,6 +40,7 @@ private:
     float Scale = 1;
   };
   static constexpr CheapestCut::Node NoNode = ~0U;
+  /// Bounds the recursion; what lies deeper is sent as it is.
   static constexpr unsigned MaxDepth = 32;
 
   CheapestCut::Node addValue(Value V, unsigned Depth);
@@ -120,9 +121,9 @@ CheapestCut::Node RecipePlanner::addValue(Value V, unsigned Depth) {
       addValue(I.operand(Index), Depth + 1);
   CanRedo = CanRedo && (!Plan.MultiplyOut || canMultiplyOut(I, Variables));
   // Multiplied out, the steps cost nothing: only the size of the cut matters.
-  CheapestCut::Cost ToRedo = Plan.MultiplyOut ? 0 : Link.Costs.of(I);
+  CheapestCut::Cost ToRedo = Plan.MultiplyOut ? 0 : costOf(I, Link.Target);
   CheapestCut::Node Node = Cut.addNode(
-      Kind.isFlat() ? Link.Costs.FlatComponent : Link.Costs.Component,
+      Kind.isFlat() ? Link.Target.Costs.FlatVarying : Link.Target.Costs.Varying,
       CanRedo ? ToRedo : CheapestCut::Impossible);
   for (unsigned Index = 0; CanRedo && Index != I.numOperands(); ++Index) {
     Value Operand = I.operand(Index);
@@ -179,13 +180,13 @@ void RecipePlanner::keepAffordableForms() {
     }
   }
   unsigned &WordsInUse = Link.Consumer.NumUniformWords;
-  for (unsigned Worth = Link.Costs.Component; !Plan.Results.empty();
+  for (unsigned Worth = Link.Target.Costs.Varying; !Plan.Results.empty();
        Worth = Worth * 3 / 4) {
     dropCostlyForms(Forms, Worth);
     unsigned Words = WordsInUse;
     for (const Varying *Result : Plan.Results)
       Words += Forms.atomsOf(Result->onlyWrite().Stored).size() + 1;
-    if (Words <= Link.Costs.UniformWords) {
+    if (Words <= Link.Target.UniformWords) {
       WordsInUse = Words;
       return;
     }
@@ -249,7 +250,7 @@ std::optional<ForwardCandidate> RecipePlanner::plan() {
 void ForwardMotion::plan() {
   if (!Link.feedsFragments())
     return;
-  Mover.emplace(Link.Producer, Link.Consumer);
+  Mover.emplace(Link.Producer, Link.Consumer, Link.Target);
   // A relaxed varying is cheap as it is, and its sources may need all 32 bits.
   SmallVector<Varying *, 32> Left;
   for (Varying *V : Link.varyings())

@@ -24,12 +24,12 @@ static void chooseUniforms(ArrayRef<Varying *> Portable, const Boundary &Link,
   for (Varying *V : Portable)
     V->Outcome = Fate::Uniform;
   // A control shader runs about as often as the vertex shader did.
-  if (Portable.empty() || Link.Costs.UniformWorkIsFree ||
+  if (Portable.empty() || Link.Target.UniformWorkIsFree ||
       Link.Consumer.stage() == Stage::TessControl)
     return;
   // Only the fragment stage has a unit for varyings: the others load them.
-  unsigned ToSend =
-      Link.Costs.Component + !Link.feedsFragments() * Link.Costs.BufferLoad;
+  unsigned ToSend = Link.Target.Costs.Varying +
+                    !Link.feedsFragments() * Link.Target.uniformLoadCost();
   CheapestCut Cut;
   UniformPrices Prices(Link, Mover, Cut);
   SmallVector<CheapestCut::Node, 16> Nodes;
@@ -47,7 +47,7 @@ static void chooseUniforms(ArrayRef<Varying *> Portable, const Boundary &Link,
 }
 
 bool linking::propagateValues(Boundary &Link, LinkMoves Allowed) {
-  Transplanter Mover(Link.Producer, Link.Consumer);
+  Transplanter Mover(Link.Producer, Link.Consumer, Link.Target);
   SmallVector<Varying *, 16> Portable;
   for (Varying *V : Link.varyings()) {
     if (V->Reads.empty() || V->HasHiddenWrites)

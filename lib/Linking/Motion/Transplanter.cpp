@@ -23,8 +23,9 @@ static bool haveSameFloatControls(const ShaderInfo &A, const ShaderInfo &B) {
              llvm::is_contained(B.Capabilities, FloatControls2);
 }
 
-Transplanter::Transplanter(const StageInterface &From, StageInterface &To)
-    : From(From), To(To),
+Transplanter::Transplanter(const StageInterface &From, StageInterface &To,
+                           const TargetInfo &Target)
+    : From(From), To(To), Target(Target),
       B(To.Editor.entryPoint(), To.function().entry().front()),
       SameFloatControls(
           haveSameFloatControls(From.shader().info(), To.shader().info())),
@@ -35,18 +36,10 @@ bool Transplanter::canRun(const Inst &I) const {
   auto IsOrdinary = [](Value V) {
     return V.bitSize() == 32 || V.bitSize() == 1;
   };
-  if (!I.isALU() || !IsOrdinary(I) || !llvm::all_of(I.operands(), IsOrdinary))
+  if (!I.isALU() || !IsOrdinary(I) || !llvm::all_of(I.operands(), IsOrdinary) ||
+      !isSafeToSpeculate(I, To.stage(), Target))
     return false;
   switch (I.op()) {
-  case Op::IDiv:
-  case Op::UDiv:
-  case Op::IRem:
-  case Op::IMod:
-  case Op::UMod:
-    // In SPIR-V a division by zero is undefined behaviour.
-    return I.operand(1).isConstant() && I.operand(1).asInt() > 0;
-  case Op::F2I: // So is a conversion that does not fit.
-  case Op::F2U:
   case Op::SDot4x8IAdd:
   case Op::UDot4x8UAdd:
   case Op::SUDot4x8IAdd:

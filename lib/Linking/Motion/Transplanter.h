@@ -4,6 +4,7 @@
 #define NIR_LIB_LINKING_MOTION_TRANSPLANTER_H
 
 #include "../StageInterface.h"
+#include "nir/Analysis/Cost.h"
 
 namespace nir::linking {
 
@@ -20,7 +21,8 @@ enum class Portability : uint8_t {
 /// stay while this lives. Each instruction is judged once and copied once.
 class Transplanter {
 public:
-  Transplanter(const StageInterface &From, StageInterface &To);
+  Transplanter(const StageInterface &From, StageInterface &To,
+               const TargetInfo &Target);
 
   Portability classify(Value V) { return judge(V.def(), 0).Verdict; }
   bool isPortable(Value V) { return classify(V) == Portability::Portable; }
@@ -56,6 +58,7 @@ private:
 
   const StageInterface &From;
   const StageInterface &To;
+  const TargetInfo &Target;
   Builder B;
   bool SameFloatControls;
   IdMap<Judgement> Judgements;

@@ -1,13 +1,13 @@
 // Builds the nodes of uniform expressions, and of the rows that they load.
 
 #include "UniformPrices.h"
-#include "nir/Transforms/UniformRows.h"
+#include "nir/Transforms/Memory/UniformRows.h"
 
 using namespace nir;
 using namespace nir::linking;
 
 void UniformPrices::addOperand(CheapestCut::Node User, Value V) {
-  if (!V->isFloating() && !Link.Costs.UniformWorkIsFree)
+  if (!V->isFloating() && !Link.Target.UniformWorkIsFree)
     Cut.addOperand(User, nodeFor(V));
 }
 
@@ -19,7 +19,7 @@ CheapestCut::Node UniformPrices::nodeFor(Value V) {
   if (auto Known = InstNodes.find(&I); Known != InstNodes.end())
     return Known->second;
   CheapestCut::Node Node =
-      Cut.addNode(CheapestCut::Impossible, Link.Costs.of(I));
+      Cut.addNode(CheapestCut::Impossible, costOf(I, Link.Target));
   for (Value Source : Transplanter::sourcesOf(I))
     addOperand(Node, Source);
   return InstNodes[&I] = Node;
@@ -30,7 +30,8 @@ CheapestCut::Node UniformPrices::nodeFor(Row Wanted) {
     addLoadedRows();
   auto [Found, IsNew] = RowNodes.try_emplace(Wanted);
   if (IsNew)
-    Found->second = Cut.addNode(CheapestCut::Impossible, Link.Costs.BufferLoad);
+    Found->second =
+        Cut.addNode(CheapestCut::Impossible, Link.Target.uniformLoadCost());
   return Found->second;
 }
 

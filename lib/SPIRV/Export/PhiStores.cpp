@@ -13,8 +13,8 @@ using namespace nir::spirv;
 PhiStores::PhiStores(const Function &F) : Stores(F.numBlockIds()) {
   if (!F.count(Op::Phi))
     return;
-  Tree = F.snapshot<Dominance>();
-  Order = F.snapshot<BlockNumbering>();
+  Tree = F.get<Dominance>();
+  Order = F.get<BlockNumbering>();
   for (const Block &B : F.blocks()) {
     if (!B.front().isPhi())
       continue;

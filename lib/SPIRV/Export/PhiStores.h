@@ -39,8 +39,8 @@ private:
   bool comesBetween(const Block &Later, const Block &Store,
                     const Block &Served) const;
 
-  std::shared_ptr<const Dominance> Tree;
-  std::shared_ptr<const BlockNumbering> Order;
+  AnalysisHandle<Dominance> Tree;
+  AnalysisHandle<BlockNumbering> Order;
   IdMap<SmallVector<Store, 0>> Stores;
 };
 

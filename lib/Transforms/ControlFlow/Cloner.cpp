@@ -1,6 +1,6 @@
 // Copies instructions and structured control flow, without recursion.
 
-#include "nir/Transforms/Cloner.h"
+#include "nir/Transforms/ControlFlow/Cloner.h"
 
 #include "nir/IR/ControlFlowEditor.h"
 

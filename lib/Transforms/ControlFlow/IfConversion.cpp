@@ -3,10 +3,10 @@
 
 #include "Branch.h"
 
+#include "nir/Analysis/Cost.h"
 #include "nir/IR/Builder.h"
 #include "nir/IR/ControlFlowEditor.h"
-#include "nir/Transforms/Cost.h"
-#include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/ControlFlow.h"
 
 using namespace nir;
 
@@ -18,9 +18,8 @@ namespace {
 
 class IfConverter {
 public:
-  IfConverter(FunctionEditor Editor, int64_t Limit, SpeculationOptions Options)
-      : Editor(Editor), Flow(Editor), B(Editor), Limit(Limit),
-        Options(Options) {}
+  IfConverter(FunctionEditor Editor, int64_t Limit, const TargetInfo &Target)
+      : Editor(Editor), Flow(Editor), B(Editor), Limit(Limit), Target(Target) {}
 
   void visit(const Construct &If) {
     if (canFlatten(If))
@@ -36,8 +35,8 @@ private:
     const Stage S = Editor.shader().stage();
     return !Body.front().isPhi() &&
            llvm::all_of(Body.body(), [&](const Inst &I) {
-             Budget -= estimateCost(I);
-             return Budget >= 0 && (isSafeToSpeculate(I, S, Options) ||
+             Budget -= sizeOf(I, Target);
+             return Budget >= 0 && (isSafeToSpeculate(I, S, Target) ||
                                     isConditionalDiscard(I));
            });
   }
@@ -123,16 +122,18 @@ private:
   ControlFlowEditor Flow;
   Builder B;
   int64_t Limit;
-  SpeculationOptions Options;
+  const TargetInfo &Target;
 };
 
 } // namespace
 
 static void convertIfs(FunctionEditor &Editor, PassContext &Context) {
+  // About what the jumps, and the lanes that wait meanwhile, would cost.
+  constexpr int64_t WorthOfBranch = 16;
   if (!Editor.function().count(Op::If))
     return;
-  IfConverter Converter(Editor, Context.parameter("limit", 16),
-                        Context.runner().setting<SpeculationOptions>());
+  IfConverter Converter(Editor, Context.parameter("limit", WorthOfBranch),
+                        targetOf(Context));
   forEachConstructInnerFirst(Editor.function(), [&](const Construct &C) {
     if (C.isIf())
       Converter.visit(C);

@@ -5,8 +5,9 @@
 // This one serves NIR text, and modules that were imported with their calls.
 
 #include "nir/IR/Limits.h"
-#include "nir/Transforms/Cloner.h"
-#include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/ControlFlow.h"
+#include "nir/Transforms/ControlFlow/Cloner.h"
+#include "nir/Transforms/Float.h"
 
 using namespace nir;
 

@@ -8,7 +8,7 @@
 #include "Branch.h"
 
 #include "nir/IR/ControlFlowEditor.h"
-#include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/ControlFlow.h"
 
 using namespace nir;
 

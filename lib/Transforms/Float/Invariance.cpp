@@ -7,7 +7,9 @@
 #include "Isolation.h"
 
 #include "nir/IR/Deref.h"
-#include "nir/Transforms/LinkCosts.h"
+#include "nir/IR/TargetInfo.h"
+#include "nir/IR/Walk.h"
+#include "nir/Transforms/Float.h"
 #include "nir/Transforms/Scalar.h"
 
 using namespace nir;
@@ -105,12 +107,28 @@ static bool feedsPosition(const Shader &S) {
   });
 }
 
-static void fixPosition(FunctionEditor Editor, bool HasPilot) {
-  // Other code decides which phis are trivial, and which loads are one already.
-  numberValues(Editor);
-  for (const Inst *I : optimizeInIsolation(
-           Editor, sliceOf(Editor.function(), isPosition), HasPilot))
-    makeExact(Editor, *I);
+/// The position is regrouped and other invariant outputs are not, so it gets a
+/// copy of the arithmetic that they share. A branch or an access that both need
+/// cannot be copied, and keeps to the original.
+static void separatePosition(FunctionEditor Editor,
+                             ArrayRef<const Inst *> Others) {
+  IdMap<bool> IsShared;
+  for (const Inst *I : Others)
+    IsShared[*I] = true;
+  IdMap<Value> Copies;
+  SmallVector<const Inst *, 0> Own;
+  for (const Inst *I : sliceOf(Editor.function(), isPosition)) {
+    if (!IsShared.lookup(*I)) {
+      Own.push_back(I);
+    } else if (I->isALU() || I->isPhi()) {
+      Own.push_back(&Editor.insert(*I, I->desc(), I->operands(), I->loc()));
+      Copies[*I] = *Own.back();
+    }
+  }
+  for (const Inst *I : Own)
+    for (unsigned Index = 0; Index != I->numOperands(); ++Index)
+      if (Value Copy = Copies.lookup(I->operand(Index)))
+        Editor.setOperand(*I, Index, Copy);
 }
 
 static void propagateInvariance(ShaderEditor &Editor, PassContext &Context) {
@@ -127,15 +145,25 @@ static void propagateInvariance(ShaderEditor &Editor, PassContext &Context) {
   if (S.entryPoint().hasAny(Op::Call, Op::Foreign)) {
     // Values are not followed through calls or foreign operations.
     return Editor.forEachChild([](FunctionEditor &Child) {
-      for (const Inst &I : Child.function().instructions())
-        makeExact(Child, I);
+      forEachInst(Child.function(),
+                  [&](const Inst &I) { makeExact(Child, I); });
     });
   }
   FunctionEditor Entry = Editor.entryPoint();
+  const Function &F = S.entryPoint();
+  // Other code decides which phis are trivial, and which loads are one already.
   if (HasPosition)
-    fixPosition(Entry, Context.runner().setting<LinkCosts>().UniformWorkIsFree);
-  if (HasOthers)
-    for (const Inst *I : sliceOf(S.entryPoint(), IsOtherInvariant))
+    numberValues(Entry);
+  if (HasOthers) {
+    SmallVector<const Inst *, 0> Others = sliceOf(F, IsOtherInvariant);
+    separatePosition(Entry, Others);
+    for (const Inst *I : Others)
+      makeExact(Entry, *I);
+  }
+  if (HasPosition)
+    for (const Inst *I :
+         optimizeInIsolation(Entry, sliceOf(F, isPosition),
+                             targetOf(Context).UniformWorkIsFree))
       makeExact(Entry, *I);
 }
 

@@ -10,9 +10,9 @@
 #include "Isolation.h"
 
 #include "nir/Analysis/Uniformity.h"
-#include "nir/IR/Builder.h"
+#include "nir/IR/Walk.h"
+#include "nir/Transforms/Float.h"
 #include "nir/Transforms/Scalar.h"
-#include "nir/Transforms/Uniforms.h"
 
 using namespace nir;
 
@@ -40,9 +40,9 @@ static bool isSmooth(const Inst &I) {
 static void fuseProducts(FunctionEditor Editor) {
   Builder B(Editor);
   B.Folds = Folding::None;
-  for (const Inst &Sum : Editor.function().instructions()) {
+  forEachInst(Editor.function(), [&](const Inst &Sum) {
     if (!Sum.is(Op::FAdd) && !Sum.is(Op::FSub))
-      continue;
+      return;
     for (unsigned Index : {1, 0}) {
       Value Product = Sum.operand(Index), Addend = Sum.operand(1 - Index);
       if (Product.op() != Op::FMul || Product.numUses() != 1)
@@ -53,9 +53,9 @@ static void fuseProducts(FunctionEditor Editor) {
         Subtracted = B.alu(Op::FNeg, Subtracted);
       Editor.replace(Sum, B.alu(Op::FFma, Factor, Product->operand(1), Addend));
       Editor.erase(Product.def());
-      break;
+      return;
     }
-  }
+  });
 }
 
 namespace {

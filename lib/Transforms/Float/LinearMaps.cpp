@@ -15,6 +15,7 @@ using namespace nir;
 
 namespace {
 
+/// The columns of the largest matrix.
 constexpr unsigned MaxAtoms = 4;
 constexpr uint32_t NoForm = ~0U;
 constexpr uint32_t SeveralForms = ~1U;

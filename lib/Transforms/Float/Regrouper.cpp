@@ -6,7 +6,7 @@
 
 #include "nir/Analysis/Uniformity.h"
 #include "nir/IR/TargetInfo.h"
-#include "nir/Transforms/Uniforms.h"
+#include "nir/Transforms/Float.h"
 
 using namespace nir;
 
@@ -28,10 +28,12 @@ static bool mayRegroup(const Inst &I) {
 
 Regrouper::Regrouper(FunctionEditor &Editor, bool HasPilot)
     : Editor(Editor), B(Editor), Facts(Editor.function().numIds() * 3 / 2) {
+  // Deeper loops count as one level, so that a level fits in a byte.
   constexpr unsigned MaxLevel = 6;
   const Function &F = Editor.function();
-  std::shared_ptr<const Uniformity> Uniforms =
-      HasPilot ? F.snapshot<Uniformity>() : nullptr;
+  AnalysisHandle<Uniformity> Uniforms;
+  if (HasPilot)
+    Uniforms = F.get<Uniformity>();
   SmallVector<const Block *, 8> LoopExits;
   uint32_t Position = 0;
   Candidates.reserve(F.size());

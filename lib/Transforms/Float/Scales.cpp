@@ -6,7 +6,7 @@
 
 #include "nir/IR/ImageOperands.h"
 #include "nir/IR/Walk.h"
-#include "nir/Transforms/Uniforms.h"
+#include "nir/Transforms/Float.h"
 
 using namespace nir;
 

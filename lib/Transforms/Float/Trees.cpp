@@ -15,6 +15,7 @@ using namespace nir;
 
 namespace {
 
+/// Two dot products. A larger tree would keep too many values live.
 constexpr unsigned MaxLeaves = 8;
 /// A factor of this many products is taken to scale a whole vector.
 constexpr unsigned MaxShares = 3;

@@ -3,6 +3,7 @@
 
 #include "nir/Analysis/Uniformity.h"
 #include "nir/IR/Deref.h"
+#include "nir/IR/TargetInfo.h"
 #include "nir/IR/Walk.h"
 #include "nir/Transforms/Interface.h"
 
@@ -130,7 +131,7 @@ static uint32_t numChoicesOf(Value Deref) {
 }
 
 static void selectUniforms(FunctionEditor &Editor, PassContext &Context) {
-  // Each choice costs a selection for each word, and a load as much as 64.
+  // Each choice costs a selection for each word, and a uniform word too.
   constexpr uint32_t MaxChoices = 4;
   const Function &F = Editor.function();
   auto IsUniformBuffer = [](const Variable *Var) {
@@ -140,7 +141,9 @@ static void selectUniforms(FunctionEditor &Editor, PassContext &Context) {
       llvm::none_of(F.shader().variables(), IsUniformBuffer))
     return;
   SmallVector<const Inst *, 8> Loads;
-  int64_t FreeWords = Context.parameter("words", 96);
+  // The rest is for constants, push constants and the pilot's own results.
+  const unsigned ShareOfWords = targetOf(Context).UniformWords * 3 / 4;
+  int64_t FreeWords = Context.parameter("words", ShareOfWords);
   for (const Inst &I : F.instructions()) {
     if (!uniformBufferReadBy(I))
       continue;
@@ -159,7 +162,7 @@ static void selectUniforms(FunctionEditor &Editor, PassContext &Context) {
     return;
 
   // A pilot reads only buffers that are certain to be read.
-  std::shared_ptr<const Uniformity> Uniform = F.snapshot<Uniformity>();
+  auto Uniform = F.snapshot<Uniformity>();
   SmallVector<bool, 32> IsValid(F.shader().numVariableIds());
   for (const Inst &I : F.entry().body()) {
     if (I.is(Op::TerminateIf) || I.is(Op::DemoteIf))

@@ -3,7 +3,7 @@
 #include "nir/IR/Deref.h"
 #include "nir/IR/Walk.h"
 #include "nir/Transforms/Interface.h"
-#include "nir/Transforms/Layout.h"
+#include "nir/Transforms/Memory/Layout.h"
 
 using namespace nir;
 
@@ -113,9 +113,9 @@ static void shadowOutputs(ShaderEditor &Editor) {
   for (const Variable *Output : Survey.Unsettled)
     ShadowOf[Output->Id] = &Entry.addLocal(Output->Name, *Output->Ty);
 
-  for (const Inst &I : S.entryPoint().instructions()) {
+  forEachInst(S.entryPoint(), [&](const Inst &I) {
     if (!isOutputDeref(I))
-      continue;
+      return;
     InstDesc Moved = InstDesc(I.desc()).set(attr::DerefMode, Mode::Local);
     if (!I.is(Op::DerefVar)) {
       if (I.operand(0)->mode() == Mode::Local)
@@ -123,7 +123,7 @@ static void shadowOutputs(ShaderEditor &Editor) {
     } else if (const Variable *Shadow = ShadowOf[I.variable().Id]) {
       Entry.setDesc(I, Moved.referTo(*Shadow));
     }
-  }
+  });
 
   for (const Inst *Observer : Survey.Observers) {
     Builder B(Entry, *Observer);

@@ -5,10 +5,11 @@
 #include "../ControlFlow/Branch.h"
 
 #include "nir/Analysis/Aliasing.h"
+#include "nir/Analysis/Cost.h"
 #include "nir/Analysis/Liveness.h"
 #include "nir/Analysis/Numbering.h"
-#include "nir/Transforms/Cost.h"
-#include "nir/Transforms/Scalar.h"
+#include "nir/IR/Walk.h"
+#include "nir/Transforms/Loops.h"
 
 using namespace nir;
 
@@ -31,11 +32,12 @@ namespace {
 class InvariantHoister {
 public:
   InvariantHoister(FunctionEditor Editor, int64_t Registers,
-                   SpeculationOptions Options)
-      : Editor(Editor), F(Editor.function()), Options(Options),
-        Numbers(F.snapshot<BlockNumbering>()), Live(F.snapshot<Liveness>()) {
-    // With half the registers, twice as many threads run.
-    Limit = Live->maxPressure() <= Registers / 2 ? Registers / 2 : Registers;
+                   const TargetInfo &Target)
+      : Editor(Editor), F(Editor.function()), Target(Target),
+        Numbers(F.get<BlockNumbering>()), Live(F.snapshot<Liveness>()) {
+    int64_t ForAllThreads =
+        Registers * Target.FullOccupancyRegisters / Target.Registers;
+    Limit = Live->maxPressure() <= ForAllThreads ? ForAllThreads : Registers;
   }
 
   void run() {
@@ -58,18 +60,16 @@ private:
 
     // A load may run early only if it runs whenever the loop is reached.
     bool Guarded = false;
-    for (const Inst *Next = &Loop.first().front();
-         Next != &Loop.last().terminator();) {
-      const Inst &I = *std::exchange(Next, Next->next());
+    forEachInst(Loop, [&](const Inst &I) {
       Guarded |= mayCutTripShort(I);
       if (I.block().parent() != &Loop)
-        continue;
-      bool MayRunEarly = isSafeToSpeculate(I, F.shader().stage(), Options) ||
+        return;
+      bool MayRunEarly = isSafeToSpeculate(I, F.shader().stage(), Target) ||
                          (!Guarded && (I.isPure() || isPlainLoad(I, Written)));
       if (MayRunEarly && hasInvariantOperands(I, Loop) &&
           takeRegisters(I, Loop))
         Editor.move(I, Loop.opener());
-    }
+    });
     if (const Construct *Outer = Numbers->loopOf(Loop.before()))
       Added[*Outer] =
           std::max<int64_t>(Added[*Outer], Pressure - Live->pressure(*Outer));
@@ -98,9 +98,9 @@ private:
 
   FunctionEditor Editor;
   const Function &F;
-  SpeculationOptions Options;
-  std::shared_ptr<const BlockNumbering> Numbers;
-  std::shared_ptr<const Liveness> Live;
+  const TargetInfo &Target;
+  AnalysisHandle<BlockNumbering> Numbers;
+  Snapshot<Liveness> Live;
   /// What hoisting from inner loops has added to the pressure in each loop.
   IdMap<int64_t> Added;
   int64_t Limit;
@@ -110,10 +110,14 @@ private:
 } // namespace
 
 static void hoistInvariants(FunctionEditor &Editor, PassContext &Context) {
-  if (Editor.function().count(Op::Loop))
-    InvariantHoister(Editor, Context.parameter("registers", 52),
-                     Context.runner().setting<SpeculationOptions>())
-        .run();
+  if (!Editor.function().count(Op::Loop))
+    return;
+  // A spill in a loop costs far more than hoisting gains, so keep well clear.
+  constexpr int64_t Margin = int64_t(3) * HiddenRegisters;
+  const TargetInfo &Target = targetOf(Context);
+  int64_t Registers = Context.parameter("registers", Target.Registers - Margin);
+  InvariantHoister(Editor, std::clamp<int64_t>(Registers, 0, INT32_MAX), Target)
+      .run();
 }
 
 constinit const FunctionPass nir::InvariantHoisting{

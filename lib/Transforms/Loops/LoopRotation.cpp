@@ -7,11 +7,11 @@
 
 #include "../ControlFlow/Branch.h"
 
+#include "nir/Analysis/Cost.h"
 #include "nir/Analysis/Loops.h"
 #include "nir/IR/ControlFlowEditor.h"
-#include "nir/Transforms/Cloner.h"
-#include "nir/Transforms/Cost.h"
-#include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/ControlFlow/Cloner.h"
+#include "nir/Transforms/Loops.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
 
@@ -19,7 +19,8 @@ using namespace nir;
 
 /// Whether the header holds only a little work without effect, all of it for
 /// the test.
-static bool servesOnlyTheTest(const Block &Header) {
+static bool servesOnlyTheTest(const Block &Header, const TargetInfo &Target) {
+  // The header is copied, so it may hold a comparison and little else.
   constexpr unsigned MaxCost = 4;
   unsigned Cost = 0;
   int64_t UsesElsewhere = 0;
@@ -28,7 +29,7 @@ static bool servesOnlyTheTest(const Block &Header) {
     if (!I.isTerminator() &&
         (I.hasSideEffects() || I.has(op::CrossLane | op::Derivative)))
       return false;
-    Cost += estimateCost(I);
+    Cost += sizeOf(I, Target);
     for (Value Result : I.results())
       UsesElsewhere += Result.numUses();
     for (Value Operand : I.operands())
@@ -52,14 +53,15 @@ static bool isInnermostWithOneWayOut(const Construct &Loop) {
 }
 
 /// The branch by which a loop that is fit for rotation is left at its top.
-static std::optional<IfBranch> topExitOf(const Construct &Loop) {
+static std::optional<IfBranch> topExitOf(const Construct &Loop,
+                                         const TargetInfo &Target) {
   const Construct *Test = Loop.first().opens();
   if (!latchOf(Loop) || !Test || !Test->isIf() ||
       &Test->after().firstNonPhi() == &Loop.last().terminator())
     return std::nullopt;
   for (IfBranch Exit : IfBranch::both(*Test))
     if (Exit.isBare() && Exit.last().successor() == &Loop.after() &&
-        Exit.other().doesNothing() && servesOnlyTheTest(Loop.first()) &&
+        Exit.other().doesNothing() && servesOnlyTheTest(Loop.first(), Target) &&
         isInnermostWithOneWayOut(Loop))
       return Exit;
   return std::nullopt;
@@ -169,12 +171,13 @@ private:
 
 } // namespace
 
-static void rotateLoops(FunctionEditor &Editor) {
+static void rotateLoops(FunctionEditor &Editor, PassContext &Context) {
   if (!Editor.function().count(Op::Loop))
     return;
   LoopRotator Rotator(Editor);
   forEachConstructInnerFirst(Editor.function(), [&](const Construct &C) {
-    if (std::optional<IfBranch> Exit = C.isLoop() ? topExitOf(C) : std::nullopt)
+    if (std::optional<IfBranch> Exit =
+            C.isLoop() ? topExitOf(C, targetOf(Context)) : std::nullopt)
       Rotator.rotate(C, *Exit);
   });
 }

@@ -13,7 +13,7 @@
 #include "nir/Analysis/Numbering.h"
 #include "nir/Analysis/Users.h"
 #include "nir/IR/ControlFlowEditor.h"
-#include "nir/Transforms/Cloner.h"
+#include "nir/Transforms/ControlFlow/Cloner.h"
 
 using namespace nir;
 
@@ -38,8 +38,7 @@ class SingleTripUnroller {
 public:
   explicit SingleTripUnroller(FunctionEditor Editor)
       : Editor(Editor), F(Editor.function()), Flow(Editor), B(Editor),
-        Copier(B), Uses(F.snapshot<Users>()), Tree(F.snapshot<Dominance>()),
-        Numbers(F.snapshot<BlockNumbering>()) {}
+        Copier(B), Uses(F), Tree(F), Numbers(F) {}
 
   void run() {
     forEachConstructInnerFirst(F, [&](const Construct &Loop) {
@@ -101,9 +100,9 @@ private:
   ControlFlowEditor Flow;
   Builder B;
   Cloner Copier;
-  std::shared_ptr<const Users> Uses;
-  std::shared_ptr<const Dominance> Tree;
-  std::shared_ptr<const BlockNumbering> Numbers;
+  Snapshot<Users, Change::Anything> Uses;
+  Snapshot<Dominance, Change::Anything> Tree;
+  Snapshot<BlockNumbering, Change::Anything> Numbers;
   SmallVector<Use, 8> UsesAfter;
   IdMap<Value> PhisAfter;
 };

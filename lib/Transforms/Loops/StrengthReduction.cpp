@@ -5,7 +5,7 @@
 #include "nir/Analysis/Loops.h"
 #include "nir/Analysis/Numbering.h"
 #include "nir/IR/Builder.h"
-#include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/Loops.h"
 
 using namespace nir;
 
@@ -15,7 +15,7 @@ class StrengthReducer {
 public:
   explicit StrengthReducer(FunctionEditor Editor)
       : Editor(Editor), B(Editor),
-        Numbers(Editor.function().snapshot<BlockNumbering>()) {}
+        Numbers(Editor.function().get<BlockNumbering>()) {}
 
   void reduce(const LoopFacts &Facts) {
     // Each new counter holds a register.
@@ -57,6 +57,7 @@ private:
   };
 
   bool extendsChain(const Inst &I) {
+    // Longer than the address of an element of a nested array.
     constexpr unsigned MaxLength = 8;
     // A memory access adds a constant for free.
     bool IsSum = I.is(Op::IAdd) && !I.operand(1).isConstant();
@@ -108,7 +109,7 @@ private:
 
   FunctionEditor Editor;
   Builder B;
-  std::shared_ptr<const BlockNumbering> Numbers;
+  AnalysisHandle<BlockNumbering> Numbers;
   const LoopFacts *Current = nullptr;
   IdMap<Chain> Chains;
 };
@@ -119,7 +120,7 @@ static void reduceStrength(FunctionEditor &Editor) {
   const Function &F = Editor.function();
   if (!F.count(Op::Loop))
     return;
-  std::shared_ptr<const Loops> All = F.snapshot<Loops>();
+  auto All = F.snapshot<Loops>();
   StrengthReducer Reducer(Editor);
   for (const LoopFacts &Facts : All->all())
     if (Facts.IsInnermost && !Facts.Inductions.empty())

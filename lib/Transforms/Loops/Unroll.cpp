@@ -6,13 +6,13 @@
 #include "LoopExits.h"
 #include "SingleTrips.h"
 
+#include "nir/Analysis/Cost.h"
 #include "nir/Analysis/Loops.h"
 #include "nir/IR/ControlFlowEditor.h"
 #include "nir/IR/Fold/ValueTable.h"
 #include "nir/IR/Limits.h"
-#include "nir/Transforms/Cloner.h"
-#include "nir/Transforms/Cost.h"
-#include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/ControlFlow/Cloner.h"
+#include "nir/Transforms/Loops.h"
 
 using namespace nir;
 
@@ -41,9 +41,9 @@ struct UnrollLimits {
 
 class Unroller {
 public:
-  Unroller(FunctionEditor Editor, UnrollLimits Limits)
+  Unroller(FunctionEditor Editor, UnrollLimits Limits, const TargetInfo &Target)
       : Editor(Editor), F(Editor.function()), Flow(Editor), B(Editor),
-        Copier(B), Exits(Editor), Limits(Limits) {}
+        Copier(B), Exits(Editor), Limits(Limits), Target(Target) {}
 
   /// Inner loops go first, so that the cost of the outer one is known. One that
   /// stays gets another chance in the copies, where its bounds may be
@@ -98,12 +98,13 @@ private:
   /// Gives up once the whole pass has looked at or made too many instructions:
   /// in a nest, each level would otherwise go over all those below it.
   std::optional<Survey> survey(const Construct &Loop, uint32_t Trips) {
-    uint64_t MaxEffort =
-        8 * SizeAtStart +
-        4 * Limits.Budget * (isWanted(Loop) ? HintedBudget : ArrayBudget);
+    constexpr uint64_t MaxGrowth = 8, MaxFullBudgets = 4;
+    uint64_t MaxEffort = MaxGrowth * SizeAtStart +
+                         MaxFullBudgets * Limits.Budget *
+                             (isWanted(Loop) ? HintedBudget : ArrayBudget);
     Survey Body;
     for (const Inst &I : Loop.instructions()) {
-      Body.Cost += estimateCost(I) * Trips;
+      Body.Cost += sizeOf(I, Target) * Trips;
       Body.Size += Trips + 1;
       if (++Effort + Body.Size > MaxEffort) {
         GaveUpOnSingleTrip |= Trips <= 1;
@@ -171,6 +172,7 @@ private:
   Cloner Copier;
   LoopExits Exits;
   UnrollLimits Limits;
+  const TargetInfo &Target;
   uint64_t SizeAtStart = F.size();
   uint64_t Effort = 0;
   bool GaveUpOnSingleTrip = false;
@@ -185,11 +187,16 @@ static void unrollLoops(FunctionEditor &Editor, PassContext &Context) {
     return uint32_t(std::clamp<int64_t>(Context.parameter(Name, Default), 0,
                                         limits::Instructions));
   };
-  Unroller(Editor, {Clamped("max-trips", 32), Clamped("budget", 1024),
-                    Context.runner().setting<UnrollOptions>().FollowsHints})
+  // Enough for a filter kernel or a list of lights, in a small part of an
+  // instruction cache.
+  constexpr int64_t UsualTrips = 32, UsualBudget = 1024;
+  Unroller(Editor,
+           {Clamped("max-trips", UsualTrips), Clamped("budget", UsualBudget),
+            Context.parameter("hints", 1) != 0},
+           targetOf(Context))
       .run();
 }
 
 constinit const FunctionPass nir::LoopUnrolling{
-    {"unroll", "Unroll loops of known length", "max-trips budget"},
+    {"unroll", "Unroll loops of known length", "max-trips budget hints"},
     unrollLoops};

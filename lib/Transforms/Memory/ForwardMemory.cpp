@@ -18,7 +18,7 @@ namespace {
 class MemoryForwarder {
 public:
   explicit MemoryForwarder(FunctionEditor &Editor)
-      : Editor(Editor), F(Editor.function()), Tree(F.snapshot<Dominance>()) {}
+      : Editor(Editor), F(Editor.function()), Tree(F.get<Dominance>()) {}
 
   void run() {
     if (F.count(Op::Loop))
@@ -153,7 +153,7 @@ private:
 
   FunctionEditor &Editor;
   const Function &F;
-  std::shared_ptr<const Dominance> Tree;
+  AnalysisHandle<Dominance> Tree;
   AccessClassifier Classifier;
   AccessHistory Reads;
   AccessHistory Writes;

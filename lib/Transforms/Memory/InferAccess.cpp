@@ -3,6 +3,7 @@
 // pilot.
 
 #include "nir/Analysis/Aliasing.h"
+#include "nir/IR/Walk.h"
 #include "nir/Transforms/Memory.h"
 
 using namespace nir;
@@ -41,10 +42,11 @@ void inferAccess(FunctionEditor &Editor) {
       F.hasAny(Op::StoreSsbo, Op::StoreGlobal) ||
       writesAnyBuffer(F.shader().pipeline()))
     return;
-  for (const Inst &I : F.instructions())
+  forEachInst(F, [&](const Inst &I) {
     if ((I.is(Op::LoadSsbo) || I.is(Op::LoadGlobal)) &&
         !(I.get(attr::Access) & SeesOthers))
       Editor.set(I, attr::Access, I.get(attr::Access) | access::CanReorder);
+  });
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 // Sizes, alignments and offsets under each set of rules.
 
-#include "nir/Transforms/Layout.h"
+#include "nir/Transforms/Memory/Layout.h"
 
 #include "llvm/Support/MathExtras.h"
 

@@ -2,7 +2,7 @@
 // parts: what must be computed, and a constant that ends up in `base`. Inputs,
 // outputs, images and samplers keep their derefs.
 
-#include "nir/Transforms/Layout.h"
+#include "nir/Transforms/Memory/Layout.h"
 
 #include "nir/IR/Walk.h"
 #include "nir/Transforms/Memory.h"

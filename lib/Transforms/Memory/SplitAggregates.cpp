@@ -12,9 +12,9 @@
 
 #include "nir/IR/Deref.h"
 #include "nir/IR/Walk.h"
-#include "nir/Transforms/Access.h"
-#include "nir/Transforms/Layout.h"
 #include "nir/Transforms/Memory.h"
+#include "nir/Transforms/Memory/Access.h"
+#include "nir/Transforms/Memory/Layout.h"
 
 using namespace nir;
 

@@ -14,8 +14,8 @@ namespace {
 class StoreRunFinder {
 public:
   StoreRunFinder(const Function &F, const Variable &Array)
-      : Array(Array), Tree(F.snapshot<Dominance>()),
-        Numbers(F.snapshot<BlockNumbering>()) {
+      : Array(Array), Tree(F.get<Dominance>()),
+        Numbers(F.get<BlockNumbering>()) {
     for (const Inst *I = &F.entry().front(); I; I = I->next()) {
       if (I->is(Op::Loop) && !Open.Stores.empty() && absorb(I->construct()))
         I = &I->construct().last().terminator();
@@ -118,8 +118,8 @@ private:
   }
 
   const Variable &Array;
-  std::shared_ptr<const Dominance> Tree;
-  std::shared_ptr<const BlockNumbering> Numbers;
+  AnalysisHandle<Dominance> Tree;
+  AnalysisHandle<BlockNumbering> Numbers;
   /// Its first `NumClosed` stores precede its barrier.
   StoreRun Open;
   size_t NumClosed = 0;

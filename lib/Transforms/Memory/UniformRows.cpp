@@ -4,11 +4,12 @@
 // unused, nor from different blocks. SPIR-V cannot load across members either,
 // but it may declare a binding twice. The first declaration stays as it is.
 
-#include "nir/Transforms/UniformRows.h"
+#include "nir/Transforms/Memory/UniformRows.h"
 
 #include "nir/IR/Builder.h"
 #include "nir/IR/Deref.h"
-#include "nir/Transforms/Scalar.h"
+#include "nir/Transforms/Float.h"
+#include "nir/Transforms/Memory.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/MapVector.h"

@@ -6,9 +6,9 @@ using namespace nir;
 
 VariableSurvey::VariableSurvey(const Function &F,
                                MutableArrayRef<VariableUse> Uses)
-    : F(F), Uses(Uses),
-      Tree(F.count(Op::Loop) ? F.snapshot<Dominance>() : nullptr),
-      PlaceIndices(F.numIds()) {
+    : F(F), Uses(Uses), PlaceIndices(F.numIds()) {
+  if (F.count(Op::Loop))
+    Tree = F.get<Dominance>();
   for (const Inst &I : F.instructions())
     if (!I.isALU())
       survey(I);
@@ -22,6 +22,8 @@ void VariableSurvey::survey(const Inst &I) {
   if (I.isTerminator()) {
     if (I.is(Op::Loop) || loopEndedBy(I.block()))
       StoresAndLoops.push_back(&I);
+    if (!OutermostLoop || loopEndedBy(I.block()) == OutermostLoop)
+      OutermostLoop = I.is(Op::Loop) ? &I.construct() : nullptr;
   } else if (!I.isPhi()) {
     for (Value Operand : I.operands())
       if (VariableUse *Use = placeOf(Operand).Use)
@@ -85,6 +87,8 @@ void VariableSurvey::surveyAccess(const Inst &I) {
   if (!Place.Use)
     return;
   VariableUse &Use = *Place.Use;
+  if (std::exchange(Use.Loop, OutermostLoop) != OutermostLoop || !OutermostLoop)
+    Use.NumBeforeLoop = Use.NumAccesses;
   if (Use.NumAccesses++ == 0 && Tree && I.is(Op::StoreDeref) &&
       I.operand(0)->is(Op::DerefVar))
     Use.Birth = &I.block();
@@ -93,8 +97,13 @@ void VariableSurvey::surveyAccess(const Inst &I) {
   Use.NumSelects += selectsFor(I, Place);
   if (I.is(Op::LoadDeref)) {
     Use.IsLoaded = true;
+    Use.IsLoadedAtFixedPlace |=
+        Place.NumChoices == 1 && Use.NumAccesses <= Use.NumBeforeDynamicStore;
     return;
   }
+  if (Place.NumChoices > 1)
+    Use.NumBeforeDynamicStore =
+        std::min(Use.NumBeforeDynamicStore, Use.NumBeforeLoop);
   StoresAndLoops.push_back(&I);
   Use.StoresOnlyConstants &=
       Place.NumChoices == 1 &&

@@ -20,6 +20,12 @@ struct VariableUse {
   uint32_t NumAccesses = 0;
   /// What its dynamic indices would cost; 0 if it has none.
   uint64_t NumSelects = 0;
+  /// How many of its first accesses no store at a dynamic index can precede.
+  uint32_t NumBeforeDynamicStore = ~0U;
+  /// The outermost loop around its last access, and the accesses before that.
+  const Construct *Loop = nullptr;
+  uint32_t NumBeforeLoop = 0;
+  bool IsLoadedAtFixedPlace = false;
   /// The block of a store to all of it that dominates its other accesses. No
   /// loop around that block carries it. Only found if there are loops.
   const Block *Birth = nullptr;
@@ -28,6 +34,8 @@ struct VariableUse {
 
   // What the pass then decides.
   VariableFate Outcome = VariableFate::Stays;
+  /// It stays, but loads at constant indices take what was stored.
+  bool IsForwarded = false;
   SSABuilder::Slot FirstSlot = 0;
   /// The constant variable that holds its contents.
   const Variable *Table = nullptr;
@@ -75,7 +83,8 @@ private:
 
   const Function &F;
   MutableArrayRef<VariableUse> Uses;
-  std::shared_ptr<const Dominance> Tree;
+  AnalysisHandle<Dominance> Tree;
+  const Construct *OutermostLoop = nullptr;
   SmallVector<VariableUse *, 16> Seen;
   IdMap<uint32_t> PlaceIndices;
   SmallVector<ScalarPlace, 32> Places{ScalarPlace()};

@@ -55,7 +55,7 @@ public:
     bool AnyChanges = false;
     for (VariableUse *Use : Survey.variables()) {
       decide(*Use);
-      AnyChanges |= Use->Outcome != VariableFate::Stays;
+      AnyChanges |= Use->Outcome != VariableFate::Stays || Use->IsForwarded;
     }
     if (AnyChanges) {
       if (F.count(Op::Loop))
@@ -102,17 +102,34 @@ private:
       Use.Outcome = VariableFate::Dropped;
     } else if (isWorthPromoting(Use)) {
       Use.Outcome = VariableFate::Promoted;
+    } else {
+      // Whether other code indexes a variable must not decide how much of the
+      // position's formula is seen.
+      Use.IsForwarded = Use.IsLoadedAtFixedPlace && isWorthSlots(Use) &&
+                        precedesRasteriser(F.shader().stage()) && !AllowSelects;
+    }
+    if (hasSlots(Use)) {
       Use.FirstSlot = SSA.numSlots();
       addSlotsFor(Ty, SSA);
     }
   }
 
+  static bool hasSlots(const VariableUse &Use) {
+    return Use.Outcome == VariableFate::Promoted || Use.IsForwarded;
+  }
+
+  /// The slots of a huge array that is hardly used would cost more than all the
+  /// rest of the shader.
+  static bool isWorthSlots(const VariableUse &Use) {
+    constexpr uint64_t FreeSlots = 1024, SlotsPerAccess = 16;
+    return Use.Var->Ty->NumScalars <=
+           FreeSlots + SlotsPerAccess * Use.NumAccesses;
+  }
+
   bool isWorthPromoting(const VariableUse &Use) const {
     const Type &Ty = *Use.Var->Ty;
-    // The slots of a huge array that is hardly used would cost more than all
-    // the rest of the shader.
     if (Use.NumSelects == 0)
-      return Ty.NumScalars <= 1024 + uint64_t(16) * Use.NumAccesses;
+      return isWorthSlots(Use);
     return Ty.isScalarOrVector() ||
            (AllowSelects && Ty.NumScalars <= MaxSelectedScalars &&
             Use.NumSelects <= SelectsPerAccess * Use.NumAccesses);
@@ -143,7 +160,7 @@ private:
   }
 
   void findWritesOfLoops() {
-    Order = F.snapshot<BlockNumbering>();
+    Order = F.get<BlockNumbering>();
     SmallVector<SmallVector<BornSlot, 0>, 8> Open(1);
     for (const Inst *I : Survey.storesAndLoops()) {
       if (I->is(Op::Loop)) {
@@ -166,7 +183,7 @@ private:
 
   void appendSlotsWritten(const Inst &Store, SmallVectorImpl<BornSlot> &Slots) {
     const ScalarPlace &Place = placeOf(Store.operand(0));
-    if (Place.Use->Outcome != VariableFate::Promoted || Place.NumChoices == 0)
+    if (!hasSlots(*Place.Use) || Place.NumChoices == 0)
       return;
     uint32_t End = Place.NumChoices == 1
                        ? Place.Offset + Store.numOperands() - 1
@@ -205,8 +222,24 @@ private:
       Loop->Finished.push_back(&Use);
   }
 
+  void forwardAccess(const Inst &I, const ScalarPlace &Place) {
+    VariableUse &Use = *Place.Use;
+    if (Use.NumBeforeDynamicStore == 0)
+      return;
+    --Use.NumBeforeDynamicStore;
+    if (Place.NumChoices != 1)
+      return;
+    if (I.is(Op::StoreDeref))
+      store(Use.FirstSlot + Place.Offset, I.operands().drop_front(), {},
+            B.boolean(true));
+    else
+      Editor.replace(I, load(I, Use, Place.Offset, {}));
+  }
+
   void rewriteAccess(const Inst &I) {
     const ScalarPlace &Place = placeOf(I.operand(0));
+    if (Place.Use && Place.Use->IsForwarded)
+      return forwardAccess(I, Place);
     if (!Place.Use || Place.Use->Outcome == VariableFate::Stays)
       return;
     if (Place.Use->Outcome == VariableFate::Promoted &&
@@ -307,7 +340,7 @@ private:
   VariableSurvey Survey;
   bool AllowSelects;
   /// Null if there are no loops.
-  std::shared_ptr<const BlockNumbering> Order;
+  AnalysisHandle<BlockNumbering> Order;
   IdMap<SmallVector<Slot, 0>> WrittenBy;
   SmallVector<OpenLoop, 8> OpenLoops;
   llvm::DenseMap<std::pair<const Type *, ArrayRef<uint64_t>>, const Variable *>

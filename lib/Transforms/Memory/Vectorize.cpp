@@ -100,7 +100,7 @@ private:
     if (&A == &B)
       return true;
     if (!Tree)
-      Tree = F.snapshot<Dominance>();
+      Tree = F.get<Dominance>();
     return Tree->dominates(A, B);
   }
 
@@ -297,7 +297,7 @@ private:
   FunctionEditor &Editor;
   const Function &F;
   const Ranges *Known;
-  std::shared_ptr<const Dominance> Tree;
+  AnalysisHandle<Dominance> Tree;
   AccessClassifier Classifier;
   AccessHistory Reads;
   AccessHistory Writes;
@@ -329,9 +329,8 @@ void vectorizeMemory(FunctionEditor &Editor) {
       Relevant.push_back(&I);
     HasDynamicOffsets |= Merges && !I.operand(offsetIndexOf(I)).isConstant();
   }
-  std::shared_ptr<const Ranges> Known =
-      HasDynamicOffsets ? F.snapshot<Ranges>() : nullptr;
-  MemoryVectorizer(Editor, Known.get()).run(Relevant);
+  MemoryVectorizer(Editor, HasDynamicOffsets ? &*F.snapshot<Ranges>() : nullptr)
+      .run(Relevant);
 }
 
 } // namespace

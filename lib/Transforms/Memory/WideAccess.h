@@ -3,7 +3,7 @@
 #ifndef NIR_LIB_TRANSFORMS_MEMORY_WIDEACCESS_H
 #define NIR_LIB_TRANSFORMS_MEMORY_WIDEACCESS_H
 
-#include "nir/Transforms/Access.h"
+#include "nir/Transforms/Memory/Access.h"
 
 namespace nir {
 

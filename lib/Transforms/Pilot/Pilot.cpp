@@ -11,7 +11,7 @@
 #include "nir/IR/ControlFlowEditor.h"
 #include "nir/IR/Fold/ValueTable.h"
 #include "nir/IR/Walk.h"
-#include "nir/Transforms/Uniforms.h"
+#include "nir/Transforms/Pilot.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -34,10 +34,10 @@ public:
   }
 
   /// Returns false, with the main program unchanged, if nothing fits.
-  bool run(unsigned MaxWords) {
+  bool run(unsigned MaxWords, const TargetInfo &Target) {
     for (const Inst *I : Uniforms.instructions())
       copy(*I);
-    PilotSelection Selection(Pilot.function());
+    PilotSelection Selection(Pilot.function(), Target);
     noteNeedsOfMain(Selection);
     if (!Selection.choose(MaxWords))
       return false;
@@ -136,8 +136,9 @@ private:
     for (const Inst *I : Uniforms.instructions())
       for (Value Operand : I->operands())
         ++UniformUses[Operand];
-    std::shared_ptr<const BlockNumbering> Order =
-        F.count(Op::Loop) ? F.snapshot<BlockNumbering>() : nullptr;
+    AnalysisHandle<BlockNumbering> Order;
+    if (F.count(Op::Loop))
+      Order = F.get<BlockNumbering>();
     for (const Inst *I : Uniforms.instructions())
       for (unsigned Index = 0; Index != I->numComponents(); ++Index) {
         Value V = I->result(Index);
@@ -172,8 +173,7 @@ private:
 
   void layOutResults() {
     B.Loc = {};
-    for (const Inst &I : Pilot.function().instructions())
-      storeResults(I);
+    forEachInst(Pilot.function(), [&](const Inst &I) { storeResults(I); });
   }
 
   /// Goes backwards, so that what only replaced values used is seen to be dead.
@@ -227,16 +227,16 @@ private:
 };
 
 void extractPilot(ShaderEditor &Editor, PassContext &Context) {
-  constexpr int64_t AllWords = 128;
+  const TargetInfo &Target = targetOf(Context);
+  const int64_t AllWords = Target.UniformWords;
   const Shader &S = Editor.shader();
   int64_t MaxWords = std::min(Context.parameter("words", AllWords), AllWords);
   if (S.pilot() || MaxWords <= 0)
     return;
-  std::shared_ptr<const Uniformity> Uniforms =
-      S.entryPoint().snapshot<Uniformity>();
+  auto Uniforms = S.entryPoint().snapshot<Uniformity>();
   unsigned Cost = 0;
   if (llvm::none_of(Uniforms->instructions(), [&](const Inst *I) {
-        return (Cost += costPerInvocation(*I)) >= MinPilotSaving;
+        return (Cost += costOf(*I, Target)) >= MinPilotSaving;
       }))
     return;
 
@@ -245,7 +245,7 @@ void extractPilot(ShaderEditor &Editor, PassContext &Context) {
                       [&](const Function *F) { return F->name() == Name; }))
     Name += '_';
   FunctionEditor Pilot = Editor.addFunction(Name);
-  if (PilotBuilder(Editor.entryPoint(), Pilot, *Uniforms).run(MaxWords))
+  if (PilotBuilder(Editor.entryPoint(), Pilot, *Uniforms).run(MaxWords, Target))
     Editor.setPilot(&Pilot.function());
   else
     Editor.eraseFunctionsIf(

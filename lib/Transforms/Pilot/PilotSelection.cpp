@@ -5,39 +5,15 @@
 
 #include "PilotSelection.h"
 
-#include "nir/Transforms/Cost.h"
-
 using namespace nir;
 
-/// A word that the driver supplies, and that instructions read directly.
-static bool isDriverWord(const Inst &I) {
-  return I.is(Op::LoadSystemValue) ||
-         (I.is(Op::LoadPushConstant) && I.operand(0).isConstant());
-}
+/// A loop is taken to make four trips. Beyond a few levels, that guess would
+/// drown all that is known.
+constexpr unsigned Log2OfTrips = 2, MaxLoopDepth = 3;
 
 static unsigned wordsOf(Value V) { return V.bitSize() == 64 ? 2 : 1; }
 
-unsigned nir::costPerInvocation(const Inst &I) {
-  constexpr unsigned Message = 64;
-  switch (I.op()) {
-  case Op::FNeg:
-  case Op::FAbs:
-  case Op::Pack64_2x32:
-  case Op::Unpack64_2x32X:
-  case Op::Unpack64_2x32Y:
-  case Op::Unpack32_2x16X:
-  case Op::Unpack32_2x16Y:
-  case Op::SpecConst:
-    return 0;
-  default:
-    if (I.isALU() || I.isPhi())
-      return std::max(estimateCost(I), 1U);
-    return I.isDeref() || isDriverWord(I) ? 0 : Message;
-  }
-}
-
 void PilotSelection::noteOriginal(Value V, unsigned LoopDepth) {
-  constexpr unsigned MaxLoopDepth = 3;
   Nodes[V].HasOriginal = true;
   uint8_t &Depth = Nodes[V.def()].LoopDepth;
   Depth = std::max<unsigned>(Depth, std::min(LoopDepth, MaxLoopDepth));
@@ -56,7 +32,7 @@ bool PilotSelection::chooseAllWanted(unsigned MaxWords) {
     for (unsigned Index = 0; Index != I.numComponents(); ++Index) {
       if (!Nodes[I.result(Index)].IsWanted)
         continue;
-      bool IsResult = costPerInvocation(I) != 0;
+      bool IsResult = !isFreeToRead(I);
       if (IsResult || isDriverWord(I))
         Needed += wordsOf(I);
       if (IsResult)
@@ -92,13 +68,12 @@ SmallVector<PilotSelection::Candidate, 32> PilotSelection::rankCandidates() {
     Node &Def = Nodes[I];
     if (!Def.NumComputed)
       continue;
-    unsigned Cost = costPerInvocation(I);
-    Def.Worth = float(Cost << 2 * Def.LoopDepth);
+    Def.Worth = float(costOf(I, Target) << Log2OfTrips * Def.LoopDepth);
     for (Value Operand : I.operands())
       if (const Node &Source = Nodes[Operand.def()]; Source.Worth != 0)
         Def.Worth +=
             Source.Worth / float(Source.NumComputed * Nodes[Operand].Readers);
-    if (Cost && (Def.IsWanted || !I.isALU()))
+    if (!isFreeToRead(I) && (Def.IsWanted || !I.isALU()))
       Candidates.push_back(
           {&I, Def.Worth / float(Def.NumComputed * wordsOf(I))});
   }

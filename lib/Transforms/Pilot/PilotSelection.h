@@ -3,19 +3,17 @@
 #ifndef NIR_LIB_TRANSFORMS_PILOT_PILOTSELECTION_H
 #define NIR_LIB_TRANSFORMS_PILOT_PILOTSELECTION_H
 
+#include "nir/Analysis/Cost.h"
 #include "nir/IR/Function.h"
 
 namespace nir {
-
-/// Roughly what an instruction costs each invocation; a simple one costs 1.
-unsigned costPerInvocation(const Inst &I);
 
 /// Works on a pilot that computes everything uniform, each value once. The main
 /// program must compute itself whatever it needs and is not given.
 class PilotSelection {
 public:
-  explicit PilotSelection(const Function &Pilot)
-      : Pilot(Pilot), Nodes(Pilot.numIds()) {}
+  PilotSelection(const Function &Pilot, const TargetInfo &Target)
+      : Pilot(Pilot), Target(Target), Nodes(Pilot.numIds()) {}
 
   /// The main program has this value too, in that many loops.
   void noteOriginal(Value V, unsigned LoopDepth);
@@ -51,6 +49,7 @@ private:
   void stopComputing(Value V);
 
   const Function &Pilot;
+  const TargetInfo &Target;
   IdMap<Node> Nodes;
   unsigned Words = 0;
   bool AnyChosen = false;

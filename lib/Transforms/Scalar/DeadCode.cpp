@@ -6,6 +6,7 @@
 
 #include "nir/Analysis/Aliasing.h"
 #include "nir/IR/ControlFlowEditor.h"
+#include "nir/IR/Walk.h"
 #include "nir/Transforms/Scalar.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
@@ -22,9 +23,10 @@ static bool isNeededInItself(const Inst &I) {
 
 /// Without constructs, the counts of uses are exact, and one sweep does it.
 static void sweepSingleBlock(FunctionEditor &Editor) {
-  for (const Inst &I : Editor.function().reverseInstructions())
+  forEachInstReverse(Editor.function(), [&](const Inst &I) {
     if (!I.hasUses() && !I.hasSideEffects())
       Editor.erase(I);
+  });
 }
 
 static void markAndSweep(FunctionEditor &Editor) {

@@ -5,8 +5,12 @@
 // value that is live at the peak, either its definition could sink below the
 // peak or its uses could rise above it, with whatever depends on that. A round
 // ranks these moves, and makes each that still helps, until the peak shifts.
+//
+// A back end's scheduler cannot stand in for this: it orders one block of
+// machine code afresh, where this moves NIR past whole ifs and loops.
 
 #include "ListGraph.h"
+#include "nir/Analysis/Cost.h"
 #include "nir/IR/Editor.h"
 #include "nir/Transforms/Scalar.h"
 
@@ -168,6 +172,7 @@ void PeakFlattener::findTiedNodes() {
 /// Fills in the move that takes that range off the peak, and marks its nodes.
 /// Fails if it is tied to the peak, takes too much along, or would raise it.
 bool PeakFlattener::gather(RangeId Live, Move &M) {
+  // A move that takes more along hardly ever frees a register.
   constexpr size_t MaxNodes = 128;
   const ListGraph::Range &Freed = Graph.Ranges[Live];
   ArrayRef<NodeId> Seeds = Freed.Users;
@@ -334,13 +339,16 @@ void PeakFlattener::apply(FunctionEditor Editor) const {
 
 static void flattenPressure(FunctionEditor &Editor, PassContext &Context) {
   const Function &F = Editor.function();
-  int64_t Goal = Context.parameter("registers", 28);
+  int64_t Goal = Context.parameter(
+      "registers",
+      int64_t(targetOf(Context).FullOccupancyRegisters) - HiddenRegisters);
   if (F.get<Liveness>()->maxPressure() <= Goal)
     return;
   ListGraph Graph(F);
   const Liveness &Live = Graph.liveness();
   // Keeps the time linear. Few shaders would gain a register from more.
-  int64_t Effort = (1 << 16) + int64_t(F.size()) * 256;
+  constexpr int64_t LeastEffort = 1 << 16, EffortPerInst = 256;
+  int64_t Effort = LeastEffort + F.size() * EffortPerInst;
   auto Flatten = [&](const Block &First, int64_t Pressure) {
     if (Pressure <= Goal || Effort < 0)
       return;

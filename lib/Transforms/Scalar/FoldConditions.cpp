@@ -6,7 +6,7 @@
 // time.
 
 #include "nir/IR/Walk.h"
-#include "nir/Transforms/Uniforms.h"
+#include "nir/Transforms/Scalar.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -112,6 +112,7 @@ private:
   }
 
   void assume(Value Condition, bool Truth, unsigned Depth = 0) {
+    // Bounds the recursion; conditions in the source seldom nest deeper.
     constexpr unsigned MaxDepth = 3;
     if (comparesWords(Condition.def()))
       assumeComparison(Condition.def(), Truth);

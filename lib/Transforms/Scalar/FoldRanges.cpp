@@ -2,7 +2,7 @@
 
 #include "nir/Analysis/Ranges.h"
 #include "nir/IR/Walk.h"
-#include "nir/Transforms/Uniforms.h"
+#include "nir/Transforms/Scalar.h"
 
 using namespace nir;
 

@@ -20,7 +20,7 @@ static unsigned registersOnDevice(Value V) {
 }
 
 ListGraph::ListGraph(const Function &F)
-    : Live(F.snapshot<Liveness>()), Numbers(F.snapshot<BlockNumbering>()) {}
+    : Live(F.snapshot<Liveness>()), Numbers(F.get<BlockNumbering>()) {}
 
 void ListGraph::build(const Block &First) {
   Nodes.assign(1, {});

@@ -56,8 +56,8 @@ private:
   void addConstruct(const Construct &C);
   void addEnd(const Block &Last);
 
-  std::shared_ptr<const Liveness> Live;
-  std::shared_ptr<const BlockNumbering> Numbers;
+  Snapshot<Liveness> Live;
+  AnalysisHandle<BlockNumbering> Numbers;
   SmallVector<Value, 0> ValueOfRange;
   /// Stale unless `ValueOfRange` agrees.
   IdMap<uint32_t> RangeOfValue;

@@ -90,6 +90,7 @@ private:
   }
 
   void assume(Value Condition, Fact Known, unsigned Depth = 0) {
+    // Bounds the recursion; conditions in the source seldom nest deeper.
     constexpr unsigned MaxDepth = 3;
     HasFacts = true;
     Facts[Condition] = Known;

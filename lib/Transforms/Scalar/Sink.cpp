@@ -2,6 +2,10 @@
 // that a branch not taken skips it and its register is free in the meantime.
 // One backward sweep sees all the users of an instruction before the
 // instruction.
+//
+// This serves the export too, and is free to follow constructs. A back end
+// sinks again what selection has left, in a plain graph and by real register
+// counts.
 
 #include "nir/Analysis/Dominance.h"
 #include "nir/Analysis/Liveness.h"
@@ -27,8 +31,8 @@ namespace {
 class Sinker {
 public:
   explicit Sinker(FunctionEditor Editor)
-      : Editor(Editor), F(Editor.function()), Tree(F.snapshot<Dominance>()),
-        Numbers(F.snapshot<BlockNumbering>()), NeededIn(F.numIds()) {}
+      : Editor(Editor), F(Editor.function()), Tree(F.get<Dominance>()),
+        Numbers(F.get<BlockNumbering>()), NeededIn(F.numIds()) {}
 
   void run() {
     // Back edges carry values whose definitions the sweep meets first.
@@ -64,6 +68,7 @@ private:
 
   /// Null if it is best left where it is.
   const Block *placeFor(const Inst &I) const {
+    // Bounds the climb below, which keeps the pass linear in deep nests.
     constexpr unsigned MaxLoopsCrossed = 8;
     const Block &Home = I.block();
     const Block *Lower = NeededIn.lookup(I);
@@ -85,8 +90,8 @@ private:
 
   FunctionEditor Editor;
   const Function &F;
-  std::shared_ptr<const Dominance> Tree;
-  std::shared_ptr<const BlockNumbering> Numbers;
+  AnalysisHandle<Dominance> Tree;
+  AnalysisHandle<BlockNumbering> Numbers;
   IdMap<const Block *> NeededIn;
 };
 

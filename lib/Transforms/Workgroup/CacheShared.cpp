@@ -20,7 +20,7 @@
 #include "nir/IR/Deref.h"
 #include "nir/IR/TargetInfo.h"
 #include "nir/IR/Walk.h"
-#include "nir/Transforms/Memory.h"
+#include "nir/Transforms/Workgroup.h"
 
 using namespace nir;
 
@@ -98,7 +98,7 @@ public:
         noteWrite(I);
     if (llvm::none_of(Arrays, [](const SharedArray &A) { return A.isOwned(); }))
       return;
-    Tree = F.snapshot<Dominance>();
+    Tree = F.get<Dominance>();
     for (const Inst &I : F.instructions())
       if (I.has(op::Reads | op::Writes | op::Terminator))
         visit(I);
@@ -182,7 +182,7 @@ private:
     if (Cached.Lane >= Lanes)
       return std::nullopt;
     if (!Divergent)
-      Divergent = F.snapshot<SubgroupDivergence>();
+      Divergent = F.get<SubgroupDivergence>();
     if (Divergent->isDivergent(LastBarrier->block()))
       return std::nullopt;
     return Cached;
@@ -250,8 +250,8 @@ private:
     for (const StoreRun &Run : findStoreRuns(F, Var)) {
       WriteBack Last{Run.Barrier, onlyIndexOf(Run.Stores[0]->operand(0), 0)};
       if (!Current.isIndex(Last.Index) ||
-          !F.snapshot<Dominance>()->dominates(Last.Index->block(),
-                                              Run.Barrier->block()))
+          !F.get<Dominance>()->dominates(Last.Index->block(),
+                                         Run.Barrier->block()))
         continue;
       for (const Inst *Store : Run.Stores) {
         Last.Limit = std::max(Last.Limit, Current.limitIn(Store->block()));
@@ -280,8 +280,8 @@ private:
   Builder B;
   InvocationIndices Indices;
   uint32_t Lanes;
-  std::shared_ptr<const Dominance> Tree;
-  std::shared_ptr<const SubgroupDivergence> Divergent;
+  AnalysisHandle<Dominance> Tree;
+  AnalysisHandle<SubgroupDivergence> Divergent;
   SmallVector<SharedArray, 0> Arrays;
 
   uint32_t Time = 0, LastBarrierTime = 0;

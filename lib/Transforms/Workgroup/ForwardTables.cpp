@@ -8,7 +8,7 @@
 #include "../Memory/Building.h"
 
 #include "nir/IR/Walk.h"
-#include "nir/Transforms/Memory.h"
+#include "nir/Transforms/Workgroup.h"
 
 using namespace nir;
 

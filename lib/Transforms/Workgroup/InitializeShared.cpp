@@ -3,7 +3,7 @@
 
 #include "../Memory/Building.h"
 
-#include "nir/Transforms/Memory.h"
+#include "nir/Transforms/Workgroup.h"
 
 using namespace nir;
 

@@ -49,6 +49,7 @@ bool InvocationIndices::isIndex(Value V) const {
 
 uint32_t InvocationIndices::limitUnder(Value Condition, bool Truth,
                                        unsigned Depth) const {
+  // Bounds the recursion; conditions in the source seldom nest deeper.
   constexpr unsigned MaxDepth = 3;
   const Inst &I = Condition.def();
   if (I.is(Truth ? Op::IAnd : Op::IOr) && Depth < MaxDepth)

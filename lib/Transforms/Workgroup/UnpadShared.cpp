@@ -11,9 +11,9 @@
 #include "nir/Analysis/Ranges.h"
 #include "nir/IR/Deref.h"
 #include "nir/IR/Walk.h"
-#include "nir/Transforms/Access.h"
-#include "nir/Transforms/Layout.h"
-#include "nir/Transforms/Memory.h"
+#include "nir/Transforms/Memory/Access.h"
+#include "nir/Transforms/Memory/Layout.h"
+#include "nir/Transforms/Workgroup.h"
 
 #include <bit>
 #include <numeric>
@@ -138,7 +138,7 @@ void unpadShared(ShaderEditor &Editor) {
   if (S.functions().size() != 1 || llvm::none_of(S.variables(), mayBePadded))
     return;
   const Function &F = S.entryPoint();
-  std::shared_ptr<const Ranges> Known = F.snapshot<Ranges>();
+  auto Known = F.snapshot<Ranges>();
   SmallVector<const Variable *, 4> Candidates(
       llvm::make_filter_range(S.variables(), mayBePadded));
   SmallVector<PaddedArray, 0> Arrays(S.numVariableIds());

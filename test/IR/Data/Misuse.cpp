@@ -1,3 +1,4 @@
+#include "nir/Analysis/Dominance.h"
 #include "nir/IR/Editor.h"
 
 using namespace nir;
@@ -22,6 +23,9 @@ void misuse(FunctionEditor &Editor, PassContext &Context) {
   // ...or write without its editor...
   // CHECK: Misuse.cpp:[[#@LINE+1]]:{{.*}} error:
   F.entry().front().desc().Flags = 0;
+  // ...or hold a snapshot unchecked...
+  // CHECK: Misuse.cpp:[[#@LINE+1]]:{{.*}} error:
+  std::shared_ptr<const Dominance> Tree = F.snapshot<Dominance>();
   // ...or get an editor for another function.
   // CHECK: Misuse.cpp:[[#@LINE+1]]:{{.*}} error:
   FunctionEditor Neighbour(*F.shader().functions().back());

@@ -5,6 +5,12 @@
 // RUN: grep @store_shared %t.nir | count 1
 // RUN: grep @load_shared %t.nir | count 1
 // RUN: nrun -compare=interp,valhall -seeds=3 %s
+//
+// By itself, the pass leaves only the array that is filled in another order.
+// RUN: nopt -passes=default,forward-tables,dce %s -o %t.alone.nir
+// RUN: grep 'deref_var &' %t.alone.nir | FileCheck %s --implicit-check-not='&converted' --implicit-check-not='&copied'
+// RUN: nrun -engine=interp -against=%t.alone.nir %s
+// CHECK: &reversed
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 layout(local_size_x = 16) in;

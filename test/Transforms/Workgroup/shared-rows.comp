@@ -2,6 +2,12 @@
 //
 // RUN: nllc -stop-after=vectorize-memory %s | FileCheck %s
 // RUN: nrun -compare=interp,valhall %s
+//
+// RUN: nopt -passes=default,unpad-shared %s -o %t.nir
+// RUN: FileCheck %s --check-prefix=ALONE --implicit-check-not='uint[32] full' < %t.nir
+// RUN: nrun -engine=interp -against=%t.nir %s
+// ALONE: decl_var shared uint[32] padded
+// ALONE: decl_var shared uint[32] nested
 #version 450
 layout(local_size_x = 8) in;
 layout(binding = 0) buffer Data { uvec4 rows[8]; };

@@ -10,7 +10,8 @@ namespace nir {
 /// Finds an equal instruction that dominates the current place.
 ///
 /// It tracks a chain of *open* blocks, each dominating the next and ending in
-/// the current one, and so needs no dominator tree. Entries are never removed:
+/// the current one, and so needs no dominator tree, which could not
+/// follow the blocks that a builder adds meanwhile. Entries are never removed:
 /// one whose block has closed is simply overwritten.
 ///
 /// Equal instructions have the same newest operand, and most values are that

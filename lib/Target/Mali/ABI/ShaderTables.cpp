@@ -1,7 +1,7 @@
 #include "ShaderTables.h"
 
 #include "Workgroup.h"
-#include "nir/Transforms/Layout.h"
+#include "nir/Transforms/Memory/Layout.h"
 
 namespace nir::mali {
 

@@ -240,7 +240,7 @@ void lowerALU(FunctionEditor &Editor, PassContext &Context) {
   if (!HasWork)
     return;
   const bool ExpandsDivisions = Context.parameter("divisions", 1);
-  std::shared_ptr<const Uniformity> Uniform;
+  Snapshot<Uniformity> Uniform;
   if (ExpandsDivisions && isUniformWorkFree(Context) && hasDivisions(Fn))
     Uniform = Fn.snapshot<Uniformity>();
 

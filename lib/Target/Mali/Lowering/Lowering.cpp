@@ -3,12 +3,15 @@
 #include "../ABI/ShaderTables.h"
 #include "Passes.h"
 #include "nir/IR/Walk.h"
+#include "nir/Transforms/ControlFlow.h"
+#include "nir/Transforms/Float.h"
 #include "nir/Transforms/Interface.h"
-#include "nir/Transforms/Layout.h"
 #include "nir/Transforms/Memory.h"
+#include "nir/Transforms/Memory/Layout.h"
+#include "nir/Transforms/Pilot.h"
 #include "nir/Transforms/Pipelines.h"
 #include "nir/Transforms/Scalar.h"
-#include "nir/Transforms/Uniforms.h"
+#include "nir/Transforms/Workgroup.h"
 
 namespace nir::mali {
 namespace {

@@ -4,7 +4,7 @@
 #include "Formula.h"
 #include "Passes.h"
 #include "nir/IR/Walk.h"
-#include "nir/Transforms/Layout.h"
+#include "nir/Transforms/Memory/Layout.h"
 
 namespace nir::mali {
 namespace {

@@ -62,7 +62,7 @@ private:
 
   FunctionEditor Editor;
   Builder B;
-  std::shared_ptr<const Uniformity> Uniform;
+  Snapshot<Uniformity> Uniform;
   bool HasPilot;
   /// Whether some user is exact, or would need an instruction to widen it.
   IdMap<bool> NeedsWord;

@@ -13,7 +13,7 @@
 #include "nir/Analysis/Aliasing.h"
 #include "nir/Analysis/Uniformity.h"
 #include "nir/IR/Walk.h"
-#include "nir/Transforms/Access.h"
+#include "nir/Transforms/Memory/Access.h"
 
 #include <bit>
 
@@ -266,7 +266,7 @@ private:
   /// Without a pilot, a buffer's address and size take two messages. And helper
   /// lanes may get nothing from an address.
   bool ReadsByAddress;
-  std::shared_ptr<const Uniformity> Uniform;
+  Snapshot<Uniformity> Uniform;
   /// Of the current block, with no store since that may change what they read.
   SmallVector<const Inst *, 16> Pending;
 };

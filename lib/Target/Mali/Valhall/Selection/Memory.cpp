@@ -5,7 +5,7 @@
 
 #include "../../ABI/Workgroup.h"
 #include "nir/Target/Mali/Valhall/Emission.h"
-#include "nir/Transforms/Layout.h"
+#include "nir/Transforms/Memory/Layout.h"
 
 #include <bit>
 

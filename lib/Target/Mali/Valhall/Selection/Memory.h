@@ -5,7 +5,7 @@
 
 #include "Selector.h"
 
-#include "nir/Transforms/Access.h"
+#include "nir/Transforms/Memory/Access.h"
 
 namespace nir::valhall {
 

@@ -1,7 +1,7 @@
 // What the passes that widen memory accesses have in common.
 
-#ifndef NIR_TRANSFORMS_ACCESS_H
-#define NIR_TRANSFORMS_ACCESS_H
+#ifndef NIR_TRANSFORMS_MEMORY_ACCESS_H
+#define NIR_TRANSFORMS_MEMORY_ACCESS_H
 
 #include "nir/IR/Builder.h"
 
@@ -15,4 +15,4 @@ Value partOfWord(Builder &B, Value Word, unsigned Byte, unsigned Size);
 
 } // namespace nir
 
-#endif // NIR_TRANSFORMS_ACCESS_H
+#endif // NIR_TRANSFORMS_MEMORY_ACCESS_H

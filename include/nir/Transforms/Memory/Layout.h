@@ -1,7 +1,7 @@
 // Where the parts of a type lie in memory.
 
-#ifndef NIR_TRANSFORMS_LAYOUT_H
-#define NIR_TRANSFORMS_LAYOUT_H
+#ifndef NIR_TRANSFORMS_MEMORY_LAYOUT_H
+#define NIR_TRANSFORMS_MEMORY_LAYOUT_H
 
 #include "nir/IR/Variable.h"
 
@@ -54,4 +54,4 @@ private:
 
 } // namespace nir
 
-#endif // NIR_TRANSFORMS_LAYOUT_H
+#endif // NIR_TRANSFORMS_MEMORY_LAYOUT_H

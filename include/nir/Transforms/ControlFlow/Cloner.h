@@ -1,8 +1,8 @@
 // Copies code through a builder, so that the copy is folded as it is made and
 // a branch that cannot be taken is never copied.
 
-#ifndef NIR_TRANSFORMS_CLONER_H
-#define NIR_TRANSFORMS_CLONER_H
+#ifndef NIR_TRANSFORMS_CONTROLFLOW_CLONER_H
+#define NIR_TRANSFORMS_CONTROLFLOW_CLONER_H
 
 #include "nir/IR/Builder.h"
 
@@ -67,4 +67,4 @@ private:
 
 } // namespace nir
 
-#endif // NIR_TRANSFORMS_CLONER_H
+#endif // NIR_TRANSFORMS_CONTROLFLOW_CLONER_H

@@ -1,12 +1,13 @@
 // Costs and safety of instructions.
 
-#include "nir/Transforms/Cost.h"
+#include "nir/Analysis/Cost.h"
 
 #include "nir/IR/Deref.h"
 
 using namespace nir;
 
-unsigned nir::estimateCost(const Inst &I) {
+unsigned nir::sizeOf(const Inst &I, const TargetInfo &Target) {
+  const WorkCosts &Costs = Target.Costs;
   switch (I.op()) {
   case Op::Mov:
   case Op::FNeg:
@@ -23,32 +24,70 @@ unsigned nir::estimateCost(const Inst &I) {
   case Op::FLrp:
   case Op::FRcp:
   case Op::FRsq:
-    return 2;
+    return Costs.TwoSteps;
   case Op::FDiv:
   case Op::FSqrt:
   case Op::FExp2:
   case Op::FLog2:
-    return 3;
+    return Costs.Transcendental;
   case Op::FMod:
   case Op::FRem:
   case Op::FPow:
   case Op::FSin:
   case Op::FCos:
-    return 6;
+    return Costs.Reduced;
   case Op::IDiv:
   case Op::UDiv:
   case Op::IRem:
   case Op::IMod:
   case Op::UMod:
-    return I.operand(1).isConstant() ? 4 : 16;
+    return I.operand(1).isConstant() ? Costs.FixedDivision : Costs.Routine;
   case Op::FAsin:
   case Op::FAcos:
   case Op::FAtan:
   case Op::FAtan2:
-    return 16;
+    return Costs.Routine;
   default:
     return I.isDeref() ? 0 : 1;
   }
+}
+
+bool nir::isDriverWord(const Inst &I) {
+  return I.is(Op::LoadSystemValue) ||
+         (I.is(Op::LoadPushConstant) && I.operand(0).isConstant());
+}
+
+bool nir::isFreeToRead(const Inst &I) {
+  switch (I.op()) {
+  case Op::FNeg:
+  case Op::FAbs:
+  case Op::Pack64_2x32:
+  case Op::Unpack64_2x32X:
+  case Op::Unpack64_2x32Y:
+  case Op::Unpack32_2x16X:
+  case Op::Unpack32_2x16Y:
+  case Op::SpecConst:
+    return true;
+  default:
+    return I.isDeref() || isDriverWord(I);
+  }
+}
+
+unsigned nir::costOf(const Inst &I, const TargetInfo &Target) {
+  auto IsOwnProduct = [](Value V) {
+    return V->is(Op::FMul) && V.numUses() == 1;
+  };
+  bool IsFused = (I.is(Op::FAdd) || I.is(Op::FSub)) &&
+                 llvm::any_of(I.operands(), IsOwnProduct);
+  if (IsFused || isFreeToRead(I))
+    return 0;
+  if (I.isALU() || I.isPhi())
+    return sizeOf(I, Target);
+  if (I.is(Op::LoadDeref) && I.operand(0)->mode() == Mode::PushConstant)
+    return 0;
+  if (I.is(Op::LoadDeref) && I.operand(0)->mode() == Mode::Ubo)
+    return Target.uniformLoadCost();
+  return Target.Costs.Load;
 }
 
 /// Whether every index on the way is a constant within bounds.
@@ -73,7 +112,9 @@ static bool readsInputPatch(const Inst &Load, Stage S) {
          isPerVertex(*variableOf(Load.operand(0)), S);
 }
 
-bool nir::mayBeUndefinedInSpirv(const Inst &I) {
+/// Whether it is a division or conversion whose behaviour, and not only whose
+/// value, SPIR-V leaves undefined for operands that it might have.
+static bool mayBeUndefinedInSpirv(const Inst &I) {
   switch (I.op()) {
   case Op::UDiv:
   case Op::UMod:
@@ -92,8 +133,7 @@ bool nir::mayBeUndefinedInSpirv(const Inst &I) {
   }
 }
 
-bool nir::isSafeToSpeculate(const Inst &I, Stage S,
-                            SpeculationOptions Options) {
+bool nir::isSafeToSpeculate(const Inst &I, Stage S, const TargetInfo &Target) {
   switch (I.op()) {
   case Op::SpecConst:
   case Op::LoadParam:
@@ -109,7 +149,7 @@ bool nir::isSafeToSpeculate(const Inst &I, Stage S,
             (Where == Mode::Input && !readsInputPatch(I, S)));
   }
   default:
-    return I.isDeref() || (I.isALU() && (Options.ArithmeticIsTotal ||
-                                         !mayBeUndefinedInSpirv(I)));
+    return I.isDeref() ||
+           (I.isALU() && (Target.IsMachineCode || !mayBeUndefinedInSpirv(I)));
   }
 }

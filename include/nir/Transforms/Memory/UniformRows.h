@@ -1,10 +1,10 @@
 // Uniform buffers seen as rows of 16 aligned bytes, each of which a GPU fetches
 // with one load.
 
-#ifndef NIR_TRANSFORMS_UNIFORMROWS_H
-#define NIR_TRANSFORMS_UNIFORMROWS_H
+#ifndef NIR_TRANSFORMS_MEMORY_UNIFORMROWS_H
+#define NIR_TRANSFORMS_MEMORY_UNIFORMROWS_H
 
-#include "nir/IR/Editor.h"
+#include "nir/IR/Function.h"
 
 #include <optional>
 
@@ -29,11 +29,6 @@ struct UniformWords {
   }
 };
 
-/// `merge-uniform-loads`: where several loads read one row of a uniform buffer,
-/// makes each load the whole row, through a second block at the same binding.
-/// Value numbering then leaves one.
-extern const ShaderPass UniformLoadMerging;
-
 } // namespace nir
 
-#endif // NIR_TRANSFORMS_UNIFORMROWS_H
+#endif // NIR_TRANSFORMS_MEMORY_UNIFORMROWS_H

@@ -1,0 +1,28 @@
+// Passes over the memory that a workgroup shares.
+
+#ifndef NIR_TRANSFORMS_WORKGROUP_H
+#define NIR_TRANSFORMS_WORKGROUP_H
+
+#include "nir/IR/Editor.h"
+
+namespace nir {
+
+/// `initialize-shared`: fills workgroup memory that must start as zeros.
+extern const ShaderPass SharedInitialization;
+
+/// `forward-tables`: reads a constant table in place of a shared array that is
+/// only ever a copy of it.
+extern const FunctionPass TableForwarding;
+
+/// `cache-shared`: if each invocation writes only its own elements of a shared
+/// array, it reads those from a local. With `lanes=N`, each N invocations in a
+/// row are a subgroup, and read one another's. Run `vars-to-ssa` afterwards.
+extern const FunctionPass SharedCaching;
+
+/// `unpad-shared`: drops unused elements from the end of each row of a shared
+/// array, if rows then start at multiples of 16 bytes.
+extern const ShaderPass SharedUnpadding;
+
+} // namespace nir
+
+#endif // NIR_TRANSFORMS_WORKGROUP_H
