@@ -34,6 +34,8 @@ STEPS = [
     "{to} = {x} + 0.02 * fract({y} * {u} + {s});",
     "if ({u}.z > 1) {{ {to} = {m} * {n} * {x}; {work} }} else {{ {to} = {m} * {n} * {y} + {s}; }}",
     "if (a1.y > 0.5) {{ {to} = {x} * {u} + {s}; {work} }} else {{ {to} = {y}; }}",
+    "{{ mat4 t = {m} * {n}; {to} = {m} * (t * {x}); {indexing} }}",
+    "{{ vec4 t[4]; t[0] = t[2] = t[3] = {m} * {x}; t[1] = {n} * t[0]; {to} = t[1]; {indexing} }}",
     "{to} = {x}; for (int i = 0; i < 3; ++i) {{ {to} = {to} * {u} + {s} * i; {work} }}",
     "{to} = {x}; for (int i = 0; i < n; ++i) {{ {to} = {m} * {to}; {work} }}",
 ]
@@ -47,6 +49,12 @@ OTHER_WORK = [
     "for (int j = 0; j < n; ++j) v0 = v0 * {x} + {y};",
     # Enough to keep a branch or a loop around it as it is.
     "for (int j = 0; j < 30; ++j) v1 = cos(v1 * {x});",
+]
+# For a step that has `t`, a matrix or an array of four vectors.
+INDEXING = [
+    "v0 += t[n];",
+    "for (int j = 0; j < 3; ++j) v1 += t[j];",
+    "t[n] = a1; v0 += t[3 - n];",
 ]
 
 
@@ -73,6 +81,7 @@ def shaders(seed: int, variant: int) -> dict[str, str]:
         )
         inside = inside.format(**names)
         body += [f"vec4 p{step};", before.format(**names)]
+        names["indexing"] = other.choice(INDEXING) if variant else ""
         body.append(formula.choice(STEPS).format(to=f"p{step}", work=inside, **names))
     vertex = "layout(location=0) in vec4 p0; layout(location=1) in vec4 a1;\n"
     vertex += "layout(location=0) out vec4 v0; layout(location=1) out vec4 v1;\n"
