@@ -334,7 +334,7 @@ bool GraphColourer::colour(RegisterMask Allowed) {
   }
   for (Variable &Var : Variables)
     Var.Weight = 0;
-  auto Live = F.snapshot<Liveness>();
+  auto Live = F.get<Liveness>();
   auto Loops = F.get<LoopNest>();
   llvm::SparseSet<ValueId> LiveNow;
   LiveNow.setUniverse(F.numValues());

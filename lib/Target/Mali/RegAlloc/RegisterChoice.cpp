@@ -56,7 +56,7 @@ static bool isWorthSqueezing(const MachineFunction &F, const Liveness &Live,
   if (Peak > Limit + MaxSqueezedWords)
     return false;
 
-  auto Loops = F.snapshot<LoopNest>();
+  auto Loops = F.get<LoopNest>();
   const unsigned Idle =
       std::min(Peak - Limit, countIdleValues(F, Live, *Loops, Pressure, Limit));
   Limit += Idle;
@@ -83,7 +83,7 @@ static void chooseRegisterFile(MachineEditor &Editor, PassContext &Context) {
     return;
   RegisterMask All = registersWithinLimit(F, Context);
   RegisterMask Few = All & F.target().FullOccupancyRegisters;
-  auto Live = F.snapshot<Liveness>();
+  auto Live = F.get<Liveness>();
   bool Fits = Few == All || Live->pressure() <= countOf(Few) ||
               isWorthSqueezing(F, *Live, countOf(Few), targetOf(Context).Rates);
   if (Context.wantsRemarks())

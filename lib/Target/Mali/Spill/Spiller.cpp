@@ -406,7 +406,7 @@ static void spillToLimit(MachineEditor &Editor, PassContext &Context) {
     return;
 
   uint32_t PrivateBytes = F.properties().StackBytes;
-  if (Spiller(Editor, *Live, *F.snapshot<LoopNest>()).run())
+  if (Spiller(Editor, *Live, *F.get<LoopNest>()).run())
     eraseSupersededDefinitions(Editor);
   Editor.setForm(Form::Spilled);
   checkStackReach(F, PrivateBytes, Context);
