@@ -153,6 +153,8 @@ class Body:
             again = self.rng.choice(varying.scalars(vertex, self.index()))
             if self.rng.random() < 0.25:
                 value = self.output_value(varying.integer)
+                if varying.qualifier == "patch":  # Or one invocation's writes race with another's.
+                    self.lines.append("barrier();")
                 self.lines.append(f"if ({self.condition()}) {again} = {value};")
             elif reread and self.rng.random() < 0.2:
                 self.define(f"float({again})")

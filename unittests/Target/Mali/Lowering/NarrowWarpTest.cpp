@@ -92,8 +92,9 @@ TEST_P(NarrowWarp, OperationsKeepTheirValues) {
         "32 %result = @exclusive_scan (%x) (reduction_op=ixor)",
         "32 %result = @rotate (%x, 3)",
         "32 %lane = iand %x, 3\n32 %result = @shuffle (%x, %lane)",
-        "1 %five = ieq %index, 5\n1 %any = @reduce (%five) "
-        "(reduction_op=ior)\n32 %result = b2i32 %any"}) {
+        R"(1 %five = ieq %index, 5
+           1 %any = @reduce (%five) (reduction_op=ior)
+           32 %result = b2i32 %any)"}) {
     const auto P = kernel(Body, MaxInvocations);
     expectSameWhenLowered(*P);
     for (Op Gone : {Op::Reduce, Op::InclusiveScan, Op::ExclusiveScan,
