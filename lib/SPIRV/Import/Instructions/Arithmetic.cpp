@@ -11,6 +11,7 @@ using namespace nir::spirv;
 /// The ALU op for each opcode that has one; mov for the others.
 static constexpr auto AluOpByOpcode = [] {
   std::array<Op, unsigned(spv::Op::OpBitCount) + 1> Table{};
+  Table.fill(Op::Mov);
   for (auto [Theirs, Ours] : ArithmeticOpcodes)
     Table[unsigned(Theirs)] = Ours;
   return Table;
