@@ -248,9 +248,11 @@ Id FunctionWriter::dotProduct(const Inst &I, ArrayRef<Word> Operands) {
   constexpr auto Packed = spv::PackedVectorFormat::PackedVectorFormat4x8Bit;
   W.require(spv::Capability::DotProduct);
   W.require(spv::Capability::DotProductInput4x8BitPacked);
-  // Both list the six forms in the same order.
-  const auto Opcode =
-      spv::Op(unsigned(OpSDot) + unsigned(I.op()) - unsigned(Op::SDot4x8IAdd));
+  static constexpr Match<spv::Op, Op> Forms[] = {
+      {OpSDot, Op::SDot4x8IAdd},   {OpSDotAccSat, Op::SDot4x8IAddSat},
+      {OpUDot, Op::UDot4x8UAdd},   {OpUDotAccSat, Op::UDot4x8UAddSat},
+      {OpSUDot, Op::SUDot4x8IAdd}, {OpSUDotAccSat, Op::SUDot4x8IAddSat}};
+  const spv::Op Opcode = *toSpirv(Forms, I.op());
   if (Opcode >= OpSDotAccSat)
     return emit(Opcode, uint32Type(),
                 {Operands[0], Operands[1], Operands[2], Packed});

@@ -147,7 +147,7 @@ Datum MemoryUnit::atomic(const Inst &I, Place P, ArrayRef<Value> Data,
   bool IsSwap = Data.size() == 2;
   Op Combiner = IsSwap ? Op::Mov : combinerOf(I.get(attr::Atomic));
   Datum Operand = lane(Data.back(), Lane);
-  uint8_t Family = Combiner == Op::Mov ? 0 : static_cast<uint8_t>(Combiner);
+  uint8_t Family = Combiner == Op::Mov ? 0 : 1 + static_cast<uint8_t>(Combiner);
   return Memory->update(
       P.Offset, Size, Family, State.stampOf(Lane), [&](Datum Old) {
         Datum New = Operand;
