@@ -98,7 +98,7 @@ Expected<std::string> nir::compileGlsl(StringRef Path, Stage S,
     if (auto Text = llvm::expectedToOptional(readFile(Rule.path())))
       llvm::cl::TokenizeGNUCommandLine(*Text, Saver, Words);
     for (StringRef Word : Words)
-      if (Word != GlslangInputName && !Word.endswith(":"))
+      if (Word != GlslangInputName && Word.take_back() != ":")
         Included.push_back(Word.str());
     return readFile(Module.path());
   }

@@ -107,7 +107,7 @@ static Expected<InputFiles> listStageFiles(StringRef Directory) {
       Found.SpecFile = Entry->path();
     else if (Name == "state.json")
       Found.StateFile = Entry->path();
-    else if (!Name.startswith(".")) // Editors and archives leave those.
+    else if (Name.front() != '.') // Editors and archives leave those.
       if (Error Unreadable = addOffers(Entry->path(), Offers))
         return Unreadable;
   }

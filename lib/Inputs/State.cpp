@@ -94,7 +94,7 @@ public:
         return Member.fail("unknown member" + suggestion(Name, Known));
       if (Member.Value.is_null())
         return;
-      llvm::erase_value(Missing, *Found);
+      llvm::erase_if(Missing, [&](StringRef Other) { return Other == Name; });
       Readers.begin()[Found - Known.begin()].second(Member);
     });
     if (!Missing.empty())

@@ -33,8 +33,8 @@ static std::string fileToReplace(StringRef Path) {
   std::filesystem::path Current = Path.str();
   std::error_code Ignored;
   for (unsigned Links = 0; Links != MaxLinks; ++Links) {
-    if (StringRef(Current.native()).startswith("/dev/fd/") ||
-        StringRef(Current.native()).startswith("/proc/"))
+    if (Current.native().starts_with("/dev/fd/") ||
+        Current.native().starts_with("/proc/"))
       break;
     if (!std::filesystem::is_symlink(Current, Ignored)) {
       if (fs::exists(Current.native()) &&
