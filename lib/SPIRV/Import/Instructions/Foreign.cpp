@@ -31,7 +31,7 @@ bool spirv::translateForeign(Translation &T, spv::Op Opcode) {
   const GrammarEntry Grammar = grammarOf(Opcode);
   StringRef Kinds = Grammar.Operands;
   if (T.Options.Flatten || !Grammar.isForeign() || Kinds.contains('?') ||
-      Kinds.startswith("r"))
+      Kinds.take_front() == "r")
     return false;
   const Type *Result =
       Kinds.consume_front("tr") ? &T.dataType(T.In[1]) : nullptr;

@@ -20,7 +20,7 @@ protected:
     return llvm::cantFail(
         parsePipeline(("shader compute {\n workgroup_size " +
                        Twine(Invocations) + "\n decl_var shader_in " +
-                       (BuiltIn.endswith("mask") ? "uvec4" : "uint") +
+                       (BuiltIn.contains("mask") ? "uvec4" : "uint") +
                        " given (builtin=" + BuiltIn + R"()
   decl_var shader_in uint index (builtin=local_invocation_index)
   decl_struct Out (block) {
