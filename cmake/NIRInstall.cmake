@@ -12,7 +12,7 @@ install(TARGETS nirkit EXPORT NIRKitShared)
 install(TARGETS ${tools})
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY docs/ DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/nirkit")
-install(FILES README.md LICENSE
+install(FILES README.md CHANGELOG.md LICENSE
   DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/nirkit")
 install(EXPORT NIRKitTargets NAMESPACE NIRKit:: DESTINATION "${config_dir}")
 install(EXPORT NIRKitShared NAMESPACE NIRKit:: DESTINATION "${config_dir}")
